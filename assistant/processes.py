@@ -6,10 +6,10 @@ from pathlib import Path
 PRACTICE_APP = "Practice Mail"
 CHILD_FLAG = "--child"
 CHILD_MODULES = {
-    "capture": "assistant.capture.child",
-    "training": "assistant.engine.training_child",
-    "guide": "assistant.engine.guide_child",
-    "practice": "assistant.ui.practice.window",
+    "capture": "assistant.capture.process.child",
+    "training": "assistant.engine.learning.training_child",
+    "guide": "assistant.engine.guides.child",
+    "practice": "assistant.ui.onboarding.practice_mail",
 }
 
 

@@ -19,7 +19,7 @@ class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Manners(_Section):
+class HintPolicy(_Section):
     """When a hint that is sure enough is also welcome."""
 
     on_demand: bool = Field(False, description="Give no hints unless a task is picked by name.")
@@ -43,7 +43,7 @@ class Settings(_Section):
     paused: bool = Field(False, description="Recording is paused.")
     paused_until: AwareDatetime | None = Field(None, description="When a timed pause ends.")
     snoozed_until: AwareDatetime | None = Field(None, description="No hints before this time.")
-    manners: Manners = Manners()
+    manners: HintPolicy = HintPolicy()
 
     @field_validator("version")
     @classmethod

@@ -11,11 +11,11 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
-from db.actions import ActionRow, store_actions
 from db.connections import insert_rows
-from db.erasure import drop_unfinished_batches, purge_if_due
+from db.deletion.erasure import drop_unfinished_batches, purge_if_due
 from db.errors import StoreError
-from db.goals import add_goal
+from db.queries.actions import ActionRow, store_actions
+from db.queries.goals import add_goal
 from db.store import LAST_BATCH, Store, write_fact
 from db.upkeep import keep_up
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 from sqlalchemy import Connection, exists, func, or_, select
 
-from db.cells import Moment
 from db.connections import run_sql
-from db.copies import note_export, was_exported_to
-from db.episodes import LoggedEpisode, run_prefix
+from db.deletion.copies import note_export, was_exported_to
 from db.errors import StoreError
-from db.hints import StoredHint, read_hints
-from db.people import read_profiles
+from db.queries.hints import StoredHint, read_hints
+from db.queries.people import read_profiles
+from db.queries.sequences import walk_sequences
 from db.schema import Source, attributes, episodes, events, people, recordings
-from db.sequences import walk_sequences
 from db.store import Store
-from db.tables import write_table
+from db.tabular.cells import Moment
+from db.tabular.episodes import LoggedEpisode, run_prefix
+from db.tabular.tables import write_table
+from db.tabular.xes import write_xes
 from db.words import counted, listed
-from db.xes import write_xes
 
 _HINT_COLUMNS = ["user", "time", "goal", "step", "confidence", "reason", "shown", "outcome"]
 

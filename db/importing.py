@@ -14,17 +14,17 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from db.actions import ActionRow
 from db.batches import Batch, hidden_batch
 from db.connections import insert_rows, run_sql
-from db.episodes import LoggedEpisode, group_episodes, run_prefix
 from db.errors import StoreError
 from db.keys import is_token
-from db.logs import EVENT_COLUMNS, LogOptions, read_events_file, read_profiles_for
-from db.memory import without_cycle_collection
-from db.people import add_attributes, imported_id, own_spellings, write_values
+from db.queries.actions import ActionRow
+from db.queries.people import add_attributes, imported_id, own_spellings, write_values
 from db.schema import EVENT_ROW, Source, people, tombstones
 from db.store import Store
+from db.tabular.episodes import LoggedEpisode, group_episodes, run_prefix
+from db.tabular.event_logs import EVENT_COLUMNS, LogOptions, read_events_file, read_profiles_for
+from db.tabular.memory import without_cycle_collection
 from db.words import counted, listed
 
 _EPISODE_COLUMNS = "episodes (id, recording, first, last, goal, name, is_trainable, is_readable, source, updated_at)"

@@ -9,7 +9,7 @@ import secrets
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from db.cells import tidy
+from db.tabular.cells import tidy
 
 _NAMING_VERSION = b"foretask-name-1"
 _TOKEN = re.compile(r"#[0-9a-f]{8}:[0-9a-f]{24}")

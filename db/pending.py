@@ -11,10 +11,10 @@ from uuid import UUID
 from sqlalchemy import Connection, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from db.actions import ActionRow, store_actions
 from db.connections import insert_rows
-from db.goals import add_goal
-from db.people import read_profiles, write_profile
+from db.queries.actions import ActionRow, store_actions
+from db.queries.goals import add_goal
+from db.queries.people import read_profiles, write_profile
 from db.schema import EVENT_ROW, Source, actions, episodes, events, gaps, hints, manners, recordings
 
 

@@ -11,7 +11,7 @@ from typing import Self
 from sqlalchemy import Connection, QueuePool, create_engine, select
 from sqlalchemy.dialects.sqlite import insert
 
-from db import study_tables  # noqa: F401  (adds its tables to the metadata)
+from db import schema  # noqa: F401  (adds its tables to the metadata)
 from db.backups import Backups
 from db.connections import check_pages, connect, plain_errors
 from db.errors import DamagedStoreError, StoreError

@@ -2,7 +2,7 @@
 
 import logging
 
-from db.erasure import drop_unfinished_batches, purge_if_due
+from db.deletion.erasure import drop_unfinished_batches, purge_if_due
 from db.errors import BusyStoreError, StoreError
 from db.store import Store
 

@@ -12,9 +12,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, insert, select
 
-from db.actions import ActionRow
 from db.errors import StoreError
-from db.goals import goal_name
 from db.pending import (
     Note,
     PendingEpisode,
@@ -27,7 +25,9 @@ from db.pending import (
     Target,
     store_events,
 )
-from db.people import add_person, find_person
+from db.queries.actions import ActionRow
+from db.queries.goals import goal_name
+from db.queries.people import add_person, find_person
 from db.schema import Source, recordings
 from db.store import Store
 from db.upkeep import keep_up

@@ -19,9 +19,9 @@ sys.path.append(str(Path(__file__).absolute().parents[1]))
 
 import openpyxl
 
-from assistant.engine.practice import ATTRIBUTE, TASKS, simulated_episodes
+from assistant.engine.demo import ATTRIBUTE, TASKS, simulated_episodes
 from db.store import FORMAT_VERSION, Store
-from tests.assistant.engine.scripted_browsing import record_manners
+from tests.assistant.engine.behaviour.scripted_browsing import record_manners
 from tests.assistant.study.simulated import run_simulated, write_guided_example
 
 

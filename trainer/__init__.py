@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from trainer.evaluation import evaluate
     from trainer.fitting import fit
-    from trainer.hmm.conversion import to_hmmlearn
     from trainer.interface import load, save, stream
     from trainer.runtime.episodes import Episode
     from trainer.runtime.errors import TrainerError
     from trainer.runtime.model import Model
     from trainer.runtime.predictor import Prediction, predict
+    from trainer.trees.hmm.conversion import to_hmmlearn
 
 __all__ = [
     "Episode",
@@ -40,7 +40,7 @@ _MODULES = {
     "predict": "runtime.predictor",
     "save": "interface",
     "stream": "interface",
-    "to_hmmlearn": "hmm.conversion",
+    "to_hmmlearn": "trees.hmm.conversion",
 }
 
 

@@ -6,16 +6,16 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from trainer.auto import growth as auto_growth
-from trainer.auto.blending import fit_blend
 from trainer.runtime.episodes import Episode
 from trainer.runtime.errors import TrainerError
-from trainer.runtime.hmm import MAX_STATES
 from trainer.runtime.model import Model
 from trainer.runtime.model_file import MAX_ACTIONS, MAX_GOALS
-from trainer.runtime.tree import Stop
+from trainer.runtime.trees.hmm import MAX_STATES
+from trainer.runtime.trees.tree import Stop
 from trainer.streams import fit_stream
 from trainer.trees import pruning
+from trainer.trees.auto import growth as auto_growth
+from trainer.trees.auto.blending import fit_blend
 from trainer.trees.branch import Branch
 from trainer.trees.corpus import Corpus
 from trainer.trees.growth import grow
@@ -105,10 +105,10 @@ def grow_trees(episodes: Iterable[Episode]) -> Model:
 def _learner(corpus: Corpus, method: str, iterations: int | None, states: States, jobs: int, seed: int) -> NodeLearner:
     """Learners are imported here because they need SciPy, which training on a few examples does not wait for."""
     if "crf" in method:
-        from trainer.crf.learner import CrfLearner
+        from trainer.trees.crf.learner import CrfLearner
 
         return CrfLearner(iterations, jobs).tuned(corpus, seed)
-    from trainer.hmm.learner import ITERATIONS, HmmLearner
+    from trainer.trees.hmm.learner import ITERATIONS, HmmLearner
 
     most_states = MAX_STATES if states is None or states == "cv" else int(states)
     learner = HmmLearner((most_states,) * len(corpus.goal_names), iterations or ITERATIONS, jobs)

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple, Protocol, TypeAlias
 
 from assistant.capture.events import Rect, RunningApp
-from assistant.capture.pages import RawPage
+from assistant.capture.pages.meter import RawPage
 from assistant.capture.signals import Signal
 
 
@@ -26,7 +26,7 @@ class Unavailable(Exception):
 
 
 class Kind(Enum):
-    """What an element is. Elements of no kind here, such as layout boxes, are left out of a lineage."""
+    """What an element is. Elements of no kind here, such as layout boxes, are left out of the ancestors."""
 
     WINDOW = auto()
     DIALOG = auto()
@@ -62,7 +62,7 @@ NAMED_BY_CONTENTS = (Kind.ROW, Kind.CELL, Kind.TAB, Kind.BUTTON, Kind.LINK, Kind
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class Control:
     kind: Kind
     name: str = field(default="", repr=False)
     """The label as the application gives it. Never the value of a field or a choice."""
@@ -72,7 +72,7 @@ class Node:
     """Of a PAGE."""
 
 
-Lineage: TypeAlias = tuple[Node, ...]
+Ancestors: TypeAlias = tuple[Control, ...]
 """An element and what holds it, outermost first. A menu item's holds the menus that lead to it."""
 
 
@@ -117,27 +117,27 @@ class Screen(Protocol):
         Empty if it is not to be had just now.
         """
 
-    def control_at(self, window: Window, x: int, y: int) -> Lineage: ...
+    def control_at(self, window: Window, x: int, y: int) -> Ancestors: ...
 
-    def focus(self, window: Window) -> Lineage | None:
+    def focus(self, window: Window) -> Ancestors | None:
         """None when in doubt."""
 
-    def lineage(self, window: Window, handle: Hashable) -> Lineage | None:
+    def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
         """Of the element that an Aimed signal names; None if it is another application's. Unused with a pointer."""
 
-    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Lineage]:
+    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
         """The showing elements of these kinds whose name is wanted. Never walks a sheet or a long list."""
 
-    def cell(self, sheet: Lineage, row: int, column: int) -> Lineage:
+    def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
         """Counted from zero."""
 
-    def place(self, window: Window, lineage: Lineage) -> Rect | None:
+    def place(self, window: Window, ancestors: Ancestors) -> Rect | None:
         """Where the last element is now; None if it does not show."""
 
-    def page(self, window: Window) -> Lineage | None:
+    def page(self, window: Window) -> Ancestors | None:
         """The page of a browser's front tab."""
 
-    def read_page(self, page: Lineage) -> RawPage: ...
+    def read_page(self, page: Ancestors) -> RawPage: ...
 
     def running(self) -> list[RunningApp]:
         """The programs that have windows, each under its `Window.program`."""

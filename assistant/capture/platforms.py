@@ -1,4 +1,4 @@
-"""Chooses the back end for this desktop."""
+"""Chooses the back end for this desktop, and says what works on it and how to mend what does not."""
 
 import sys
 
@@ -37,3 +37,8 @@ def platform_checks() -> list[Check]:
 
         return checks()
     return [Check("Platform", False, _UNSUPPORTED)]
+
+
+def checks() -> list[Check]:
+    """Changes nothing, and asks no application about its content."""
+    return platform_checks()

@@ -15,14 +15,14 @@ from assistant.home import Home
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from assistant.engine.frames_file import FramesFile
+    from assistant.engine.behaviour.frames_file import FramesFile
     from trainer.behaviour.options import Options
     from trainer.runtime.behaviour.model import BehaviourModel
 
 app = typer.Typer()
 
 
-class Method(StrEnum):
+class BehaviourMethodOption(StrEnum):
     AUTO = "auto"
     HMM = "hmm"
     MS_HMM = "ms-hmm"
@@ -56,7 +56,7 @@ def frames(
     db: StoreOption = None, out: TableOption = None, seconds: SecondsOption = 60, user: UserOption = None
 ) -> None:
     """Export the nine features of what was recorded in a browser."""
-    from assistant.engine.behaviour_training import export_frames
+    from assistant.engine.behaviour.training import export_frames
     from db.store import Store
 
     check_output(out, store_path(db))
@@ -73,7 +73,9 @@ def train(
     out: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Default, from your store: the tray's model.")
     ] = None,
-    method: Annotated[Method, typer.Option(help="auto tracks best; the rest are as published.")] = Method.AUTO,
+    method: Annotated[
+        BehaviourMethodOption, typer.Option(help="auto tracks best; the rest are as published.")
+    ] = BehaviourMethodOption.AUTO,
     stream: StreamsOption = None,
     states: StatesOption = None,
     seed: SeedOption = 0,
@@ -97,7 +99,7 @@ def train(
         learned = _read(file, dates, ignored=ignore).frames
         save_model(fit(learned, options), out)
     else:
-        from assistant.engine.behaviour_training import train_from_store
+        from assistant.engine.behaviour.training import train_from_store
         from db.store import Store
 
         with Store.open(store_path(db), create=False) as store:
@@ -138,7 +140,9 @@ def cluster(
         list[str] | None, typer.Option(metavar="N=NAME", help="Name a cluster; several may share one.")
     ] = None,
     cut: Annotated[int | None, typer.Option(min=1, metavar="N", help="Cut sessions into pieces of N frames.")] = None,
-    method: Annotated[Method, typer.Option(metavar="hmm|ms-hmm|mc|ms-mc", help="Each cluster's model.")] = Method.HMM,
+    method: Annotated[
+        BehaviourMethodOption, typer.Option(metavar="hmm|ms-hmm|mc|ms-mc", help="Each cluster's model.")
+    ] = BehaviourMethodOption.HMM,
     stream: StreamsOption = None,
     states: StatesOption = None,
     seed: SeedOption = 0,
@@ -166,7 +170,9 @@ def cluster(
 def evaluate(
     file: FramesArgument,
     out: Annotated[Path | None, typer.Option(metavar="REPORT.html", help="Default: the tables as text.")] = None,
-    method: Annotated[list[Method] | None, typer.Option(help="Only these. Default: all that apply.")] = None,
+    method: Annotated[
+        list[BehaviourMethodOption] | None, typer.Option(help="Only these. Default: all that apply.")
+    ] = None,
     unsupervised: Annotated[bool, typer.Option(help="Also score mixtures learned without the labels.")] = True,
     similar: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="Confusing these costs a half. Default: the paper's pairs.")
@@ -188,7 +194,10 @@ def evaluate(
     from trainer.behaviour.scores import similar_pairs
 
     check_output(out, file)
-    labelled, options = _read(file, dates, ignored=ignore).frames, _options(Method.AUTO, stream, states, seed)
+    labelled, options = (
+        _read(file, dates, ignored=ignore).frames,
+        _options(BehaviourMethodOption.AUTO, stream, states, seed),
+    )
     pairs = similar_pairs(labelled.behaviours, [_listed(pair) for pair in similar or ()])
     if not method and not options.named_streams(labelled.features):
         typer.echo("The multi-stream models are left out: no --stream was given.", err=True)
@@ -204,8 +213,8 @@ def evaluate(
 def _read(
     file: Path, dates: Dates | None, features: "Sequence[str]" = (), ignored: list[str] | None = None
 ) -> "FramesFile":
-    from assistant.engine.frames_file import read_frames_file
-    from db.cells import DateOrder
+    from assistant.engine.behaviour.frames_file import read_frames_file
+    from db.tabular.cells import DateOrder
 
     read = read_frames_file(file, features, ignored or (), DateOrder(dates) if dates else None)
     if read.left_out:
@@ -227,11 +236,11 @@ def _open(model: Path, file: Path, out: Path | None, dates: Dates | None) -> "tu
     return loaded, asked
 
 
-def _options(method: Method, streams: list[str] | None, states: int | None, seed: int) -> "Options":
+def _options(method: BehaviourMethodOption, streams: list[str] | None, states: int | None, seed: int) -> "Options":
     from trainer.behaviour import options
 
     named = {name: _listed(features) for name, features in _pairs("--stream", streams).items()}
-    return options.Options(options.Method(method), named, states, seed)
+    return options.Options(options.BehaviourMethod(method), named, states, seed)
 
 
 def _pairs(option: str, given: list[str] | None) -> dict[str, str]:

@@ -31,7 +31,7 @@ def record(
 ) -> None:
     """Record chosen applications, without windows."""
     from assistant.capture.events import Policy
-    from assistant.capture.supervisor import CaptureProcess
+    from assistant.capture.process.supervisor import CaptureProcess
     from assistant.engine import headless
     from db.store import Store
 
@@ -41,7 +41,9 @@ def record(
         read_pages=read_pages or site_map is not None,
         site_map=str(site_map.absolute()) if site_map else "",
     )
-    plan = headless.Plan(policy, headless.own_code() if user is None else user.strip(), goal, behaviour, seconds)
+    plan = headless.RecordingPlan(
+        policy, headless.own_code() if user is None else user.strip(), goal, behaviour, seconds
+    )
     plan.check()
     with Store.open(store_path(db)) as store:
         if store.notice:
@@ -52,7 +54,7 @@ def record(
 @app.command()
 def doctor() -> None:
     """Show what works on this desktop, and how to mend what does not."""
-    from assistant.capture.doctor import checks
+    from assistant.capture.platforms import checks
 
     found = checks()
     width = max(len(check.name) for check in found)

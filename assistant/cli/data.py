@@ -41,11 +41,11 @@ def import_events(
     db: StoreOption = None,
 ) -> None:
     """Add a file of events to the store: all of it or nothing, and nothing twice."""
-    from db.cells import DateOrder
     from db.errors import StoreError
     from db.importing import import_log, read_log
-    from db.logs import LogOptions
     from db.store import Store
+    from db.tabular.cells import DateOrder
+    from db.tabular.event_logs import LogOptions
 
     options = LogOptions(dict(map(_mapping, column or ())), default_user, DateOrder(dates) if dates else None)
     try:
@@ -113,7 +113,7 @@ def forget(
     if not yes:
         raise UserError(f'This deletes everything about "{user}" and cannot be undone. Add --yes to go ahead.')
     from assistant.settings import Settings, load_settings, save_settings
-    from db import forgetting
+    from db.deletion import forgetting
     from db.store import Store
 
     with Store.open(store_path(db), create=False) as store:

@@ -21,9 +21,9 @@ def discover(
     as_json: Annotated[bool, typer.Option("--json", help="List the routines with every occurrence.")] = False,
 ) -> None:
     """List the routines that are repeated but were never taught, or name some."""
-    from assistant.engine.routines import adopt_routine, find_routines, routines_to_json
+    from assistant.engine.learning.routines import adopt_routine, find_routines, routines_to_json
     from db.keys import is_token
-    from db.people import list_people
+    from db.queries.people import list_people
     from db.store import Store
 
     names = dict(map(_numbered, name or ()))

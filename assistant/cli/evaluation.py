@@ -28,7 +28,7 @@ def show(
 ) -> None:
     """Print each goal's tree, user types and usual paths."""
     from trainer.runtime.model import Model
-    from trainer.runtime.outline import outline, outline_document
+    from trainer.runtime.trees.outline import outline, outline_document
 
     if model is None and not Home.default().model.exists():
         raise UserError("You have no model yet. Teach a task, or name a model file.")
@@ -52,11 +52,11 @@ def evaluate(
     seed: Annotated[int, typer.Option(metavar="N", help="Decides who is held out.")] = 0,
 ) -> None:
     """Compare the methods on people they were not trained on."""
-    from assistant.engine.corpus import load_corpus
-    from db.copies import note_export
+    from assistant.engine.learning.corpus import load_corpus
+    from db.deletion.copies import note_export
     from db.files import write_text
     from db.store import Store
-    from db.tables import write_table
+    from db.tabular.tables import write_table
     from trainer.evaluation import evaluate as run_protocol
     from trainer.evaluation.results import Row
 

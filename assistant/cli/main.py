@@ -33,10 +33,10 @@ def demo(
 ) -> None:
     """A guided first try on a practice application, with a model of simulated users."""
     if app_only:
-        from assistant.ui.practice.window import main
+        from assistant.ui.onboarding.practice_mail import main
 
         main([])
     else:
-        from assistant.ui.demo import run_demo
+        from assistant.ui.onboarding.demo import run_demo
 
         run_demo(Home.default().create().demo)

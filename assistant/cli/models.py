@@ -14,7 +14,7 @@ from assistant.home import Home
 app = typer.Typer()
 
 
-class Method(StrEnum):
+class GoalMethodOption(StrEnum):
     AUTO = "auto"
     HMM_TREE = "hmm-tree"
     SINGLE_HMM = "single-hmm"
@@ -26,7 +26,9 @@ class Method(StrEnum):
 def train(
     db: StoreOption = None,
     out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Default: the model that guides you.")] = None,
-    method: Annotated[Method, typer.Option(help="auto is the most accurate; the rest are as published.")] = Method.AUTO,
+    method: Annotated[
+        GoalMethodOption, typer.Option(help="auto is the most accurate; the rest are as published.")
+    ] = GoalMethodOption.AUTO,
     prune: Annotated[bool, typer.Option(help="Keep only the splits that hold up on held-out people.")] = True,
     iterations: Annotated[int | None, typer.Option(min=1, metavar="N", help="Steps of each iterative fit.")] = None,
     states: Annotated[
@@ -37,7 +39,7 @@ def train(
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides who is held out.")] = 0,
 ) -> None:
     """Learn a model from the store's episodes."""
-    from assistant.engine.training import train_store
+    from assistant.engine.learning.training import train_store
     from db.store import Store
 
     source = store_path(db)
@@ -73,10 +75,10 @@ def predict(
     out: Annotated[Path | None, typer.Option(metavar="CSV", help="Default: standard output.")] = None,
 ) -> None:
     """Give the likeliest goal and next action after each row of a file."""
-    from assistant.engine.predicting import HEADER, answer_rows, cautions
-    from db.episodes import group_episodes
-    from db.logs import read_events_file, read_profiles_for
-    from db.tables import write_table
+    from assistant.engine.learning.predicting import HEADER, answer_rows, cautions
+    from db.tabular.episodes import group_episodes
+    from db.tabular.event_logs import read_events_file, read_profiles_for
+    from db.tabular.tables import write_table
     from trainer.runtime.model import Model
 
     if not 0 <= threshold <= 1:

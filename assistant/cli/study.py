@@ -27,7 +27,7 @@ CodeArgument = Annotated[str, typer.Argument(metavar="CODE", help="The participa
 PilotsOption = Annotated[bool, typer.Option("--pilots", help="Use the pilots instead of the participants.")]
 
 
-class Example(StrEnum):
+class ExampleProtocol(StrEnum):
     USABILITY = "usability"
     BEHAVIOURS = "behaviours"
 
@@ -43,7 +43,7 @@ class Verdict(StrEnum):
 @app.command()
 def new(
     place: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the study will live.")] = Path(),
-    example: Annotated[Example, typer.Option(help="The protocol to begin from.")] = Example.USABILITY,
+    example: Annotated[ExampleProtocol, typer.Option(help="The protocol to begin from.")] = ExampleProtocol.USABILITY,
 ) -> None:
     """Write a commented protocol that runs as it is."""
     from assistant.study.folder import write_example
@@ -58,8 +58,8 @@ def check(
     db: StoreOption = None,
 ) -> None:
     """Name a protocol's mistakes, and print what it stores, for an ethics board."""
-    from assistant.study.checking import check_study
-    from assistant.study.ethics import ethics_sheet
+    from assistant.study.design.checking import check_study
+    from assistant.study.design.ethics import ethics_sheet
     from assistant.study.folder import Study
     from db.files import write_text
 
@@ -77,7 +77,7 @@ def prepare(
     db: StoreOption = None,
 ) -> None:
     """Write one bundle for each machine, with the study's key, its model and a share of the slots."""
-    from assistant.study import bundles
+    from assistant.study.design import bundles
     from assistant.study.folder import Study
 
     print(*bundles.prepare(Study.open(place, db), machines), sep="\n")
@@ -92,23 +92,23 @@ def run(
     db: StoreOption = None,
 ) -> None:
     """Run the next participant, or resume with one who did not finish."""
+    from assistant.study.analysis.progress import summary
     from assistant.study.folder import Study
-    from assistant.study.progress import summary
 
     study = Study.open(place, db)
-    from assistant.ui.study import session
+    from assistant.ui.study.session import run as run_session
 
-    sitting = session.run(study, pilot, condition).sitting
-    if sitting:
-        print(f"{sitting.code}: {sitting.participant.status}")
+    session = run_session(study, pilot, condition).session
+    if session:
+        print(f"{session.code}: {session.participant.status}")
     print(summary(study.records(), study.protocol.participants), file=sys.stderr)
 
 
 @app.command()
 def status(place: StudyArgument = Path(), db: StoreOption = None) -> None:
     """List the participants and how far each has come."""
+    from assistant.study.analysis.progress import Standing, standing, summary
     from assistant.study.folder import Study
-    from assistant.study.progress import Standing, standing, summary
 
     study = Study.open(place, db)
     records = study.records()
@@ -131,9 +131,9 @@ def mark(
     db: StoreOption = None,
 ) -> None:
     """Mark a trial or a participant. On their own machine, the next participant replaces one who is left out."""
-    from assistant.study import outcomes
+    from assistant.study.analysis import outcomes
     from assistant.study.folder import Study
-    from db.studies import Mark, Participant, Trial
+    from db.queries.studies import Mark, Participant, Trial
 
     study = Study.open(place, db)
     records = study.records()
@@ -211,8 +211,8 @@ def export(
 def _open(place: Path | None, db: Path | None) -> tuple["Store", str | None, Path]:
     """The store, the study's name if a protocol gives one, and the folder for results."""
     from assistant.study.folder import PROTOCOL_FILE, STORE_FILE, Study, protocol_path
+    from db.queries.studies import study_names
     from db.store import Store
-    from db.studies import study_names
 
     if place is None and (db or not Path(PROTOCOL_FILE).exists()):
         return Store.open(store_path(db), create=False), None, Path()

@@ -9,21 +9,21 @@ from typing import Any
 from assistant.capture import autostart
 from assistant.capture.actions import Role
 from assistant.capture.events import Capture, Event, Health, Report
-from assistant.engine.gate import Gate
-from assistant.engine.hints import Outcome
-from assistant.engine.housekeeping import Retention, erase_home
-from assistant.engine.library import Library
-from assistant.engine.library_files import LibraryFiles
-from assistant.engine.retraining import Retraining
-from assistant.engine.seat import Seat
+from assistant.engine.deletion import Retention, erase_home
+from assistant.engine.hints.hint import HintOutcome
+from assistant.engine.hints.library import Library
+from assistant.engine.hints.library_files import LibraryFiles
+from assistant.engine.learning.retraining import Retraining
+from assistant.engine.learning.training_job import TrainingStatus
+from assistant.engine.recording_switch import RecordingSwitch
+from assistant.engine.session import UserSession
 from assistant.engine.settings_file import SettingsFile
 from assistant.engine.topics import Listeners, Topic
-from assistant.engine.training_job import TrainingStatus
 from assistant.errors import UserError
 from assistant.home import Home
 from assistant.processes import login_command
 from assistant.settings import Settings
-from db.goals import goal_name, list_goals
+from db.queries.goals import goal_name, list_goals
 from db.store import Store
 from trainer.runtime.episodes import Profile
 
@@ -64,14 +64,14 @@ class Assistant(Listeners):
         self.latest_event: Event | None = None
         """In memory only: its name may be content that the store does not hold."""
         self._has_new_examples = self._is_erasing = self._is_closed = False
-        self._gate = Gate(capture, wall_clock)
+        self._switch = RecordingSwitch(capture, wall_clock)
         self._settings_file = SettingsFile(home.settings)
         self.store = Store.open(home.store)
         self._retraining = Retraining(home, self.store, post, clock, self._on_training)
         self._retention = Retention(self.store, clock)
         self._library_files = LibraryFiles(home, self.store, post)
-        self._take_seat()
-        capture.start(self._gate.policy, lambda report: post(lambda: self._on_report(report)))
+        self._take_session()
+        capture.start(self._switch.policy, lambda report: post(lambda: self._on_report(report)))
         self._apply_settings()
         self.catch_up()
 
@@ -79,7 +79,7 @@ class Assistant(Listeners):
         self._is_closed = True
         self.capture.stop()
         self._retraining.cancel()
-        self._leave_seat()
+        self._leave_session()
         self.store.close()
 
     # What there is to show
@@ -91,8 +91,8 @@ class Assistant(Listeners):
     @property
     def problem(self) -> str:
         """Why recording has stopped although it should run; empty if it has not."""
-        deaf = self._gate.is_open and not self.health.listening
-        return self._settings_file.problem or self._seat.writer.problem or (self.health.problem if deaf else "")
+        deaf = self._switch.is_open and not self.health.listening
+        return self._settings_file.problem or self._session.writer.problem or (self.health.problem if deaf else "")
 
     @property
     def state(self) -> State:
@@ -100,7 +100,7 @@ class Assistant(Listeners):
             return State.PROBLEM
         if not (self.settings.consented and self.settings.apps):
             return State.OFF
-        if not self._gate.is_open:
+        if not self._switch.is_open:
             return State.PAUSED
         if self.teaching:
             return State.TEACHING
@@ -128,19 +128,19 @@ class Assistant(Listeners):
 
     @property
     def taught_steps(self) -> int:
-        return len(self._seat.recorder.episode_actions)
+        return len(self._session.recorder.episode_actions)
 
     # Settings
 
     def update_settings(self, **changes: Any) -> None:
-        """Validate, save and apply. A change of `person` switches to that person's profile and habits."""
+        """Validate, save and apply. A change of `person` switches to that person's profile and feedback."""
         try:
             self._settings_file.update(**changes)
         finally:
             self._apply_settings()
 
     def set_profile(self, values: Profile) -> None:
-        self._seat.set_profile(values)
+        self._session.set_profile(values)
         self.notify(Topic.SETTINGS)
 
     @property
@@ -157,7 +157,7 @@ class Assistant(Listeners):
         self.update_settings(paused=False, paused_until=None)
 
     def snooze(self, minutes: float = 60) -> None:
-        self.guidance.dismiss(Outcome.SNOOZED)
+        self.guidance.dismiss(HintOutcome.SNOOZED)
         self.update_settings(snoozed_until=self._in_minutes(minutes))
 
     def end_snooze(self) -> None:
@@ -165,11 +165,11 @@ class Assistant(Listeners):
 
     def suspend(self) -> None:
         """Neither record nor hint while a study participant has the desk."""
-        self._gate.suspensions += 1
+        self._switch.suspensions += 1
         self._apply_settings()
 
     def unsuspend(self) -> None:
-        self._gate.suspensions = max(self._gate.suspensions - 1, 0)
+        self._switch.suspensions = max(self._switch.suspensions - 1, 0)
         self._apply_settings()
 
     def erase_everything(self, done: Callable[[str], None] = lambda problem: None) -> None:
@@ -178,7 +178,7 @@ class Assistant(Listeners):
         def begin_again(problem: str) -> None:
             self._is_erasing = False
             self._settings_file.refresh()
-            self._take_seat()
+            self._take_session()
             self.unsuspend()
             for topic in (Topic.LIBRARY, Topic.HINT, Topic.EVENT):
                 self.notify(topic)
@@ -187,7 +187,7 @@ class Assistant(Listeners):
         self._is_erasing = True
         self.suspend()
         self._retraining.cancel()
-        self._leave_seat()
+        self._leave_session()
         self.latest_event, self._has_new_examples = None, False
         erase_home(self.home, self.store, lambda problem: self.post(lambda: begin_again(problem)))
 
@@ -198,7 +198,7 @@ class Assistant(Listeners):
         if self.state not in (State.RECORDING, State.TRAINING):
             raise UserError(self.problem or _WHY_NOT_TEACH[self.state])
         self.guidance.end_walkthrough()
-        self._seat.recorder.begin_episode()
+        self._session.recorder.begin_episode()
         self.is_exercise = is_exercise
         self._set_teaching(name if is_exercise else self.task_name(name))
 
@@ -214,19 +214,19 @@ class Assistant(Listeners):
             self.end_behaviour(keep=True)
             return
         if self.taught_steps:
-            self._seat.recorder.end_episode(self.teaching)
-            self._seat.writer.when_stored(lambda: self.post(lambda: self.notify(Topic.LIBRARY)))
+            self._session.recorder.end_episode(self.teaching)
+            self._session.writer.when_stored(lambda: self.post(lambda: self.notify(Topic.LIBRARY)))
             self._has_new_examples = True
         elif repeat or not self._has_new_examples:
             raise UserError(f"No step was recorded yet. Do the task in {' or '.join(self.settings.apps)}, then finish.")
         if repeat:
-            self._seat.recorder.begin_episode()
+            self._session.recorder.begin_episode()
             self.notify(Topic.STATE)
         else:
             self.discard_teaching()
 
     def discard_teaching(self) -> None:
-        self._seat.recorder.discard_episode()
+        self._session.recorder.discard_episode()
         self._set_teaching(None)
         if self._has_new_examples:
             self.retrain()
@@ -237,18 +237,18 @@ class Assistant(Listeners):
 
     def end_behaviour(self, keep: bool) -> None:
         if keep and self.teaching:
-            self._seat.recorder.end_episode(self.teaching, "behaviour", readable=False, trainable=False)
+            self._session.recorder.end_episode(self.teaching, "behaviour", readable=False, trainable=False)
         self.discard_teaching()
 
     def flush(self) -> None:
         """Make all that was recorded so far visible to readers of the store. It may wait: use another thread."""
-        self._seat.writer.flush()
+        self._session.writer.flush()
 
     def retrain(self) -> None:
         """Call after any change to the examples. A training that is under way starts again."""
         self._has_new_examples = False
         if not self._is_erasing:
-            self._retraining.start(self._seat.writer)
+            self._retraining.start(self._session.writer)
 
     def catch_up(self) -> None:
         """Train if the store holds something that has not been learned."""
@@ -260,7 +260,7 @@ class Assistant(Listeners):
 
     def reload(self) -> None:
         """Open the models and guides again, after a file or a step's wording changed. LIBRARY says when."""
-        self._seat.read_again()
+        self._session.read_again()
         self._library_files.open_later(self.profile, self._use_library)
 
     def tick(self) -> None:
@@ -273,7 +273,7 @@ class Assistant(Listeners):
             self.catch_up()
         if self._retraining.is_due and not self.teaching:
             self.retrain()
-        self._seat.tick()
+        self._session.tick()
         if self._settings_file.problem:
             return
         if self.settings.consented:
@@ -285,15 +285,15 @@ class Assistant(Listeners):
 
     # The work behind it
 
-    def _take_seat(self) -> None:
+    def _take_session(self) -> None:
         library, clocks = self._library_files.open_now(), (self._wall_clock, self._clock)
-        self._seat = Seat(self.home, self.store, self.settings, library, self.notify, self.post, *clocks)
-        self.guidance, self.behaviour = self._seat.guidance, self._seat.behaviour
+        self._session = UserSession(self.home, self.store, self.settings, library, self.notify, self.post, *clocks)
+        self.guidance, self.behaviour = self._session.guidance, self._session.behaviour
 
-    def _leave_seat(self) -> None:
+    def _leave_session(self) -> None:
         self.teaching = None
         self._library_files.cancel()
-        self._seat.close()
+        self._session.close()
 
     def _use_library(self, library: Library) -> None:
         self.guidance.use(library, self.profile)
@@ -301,16 +301,16 @@ class Assistant(Listeners):
 
     def _apply_settings(self) -> None:
         settings = self.settings
-        if settings.person != self._seat.person and not self._is_erasing:
-            self._leave_seat()
-            self._take_seat()
+        if settings.person != self._session.person and not self._is_erasing:
+            self._leave_session()
+            self._take_session()
             self.discard_teaching()
             self.notify(Topic.HINT)
-        coach, policy = self._seat.coach, self._gate.policy
-        if pause := self._gate.apply(settings, is_valid=not self._settings_file.problem):
-            self._seat.recorder.record(pause)
-        if self._gate.policy != policy:
-            self._seat.interrupt()
+        coach, policy = self._session.coach, self._switch.policy
+        if pause := self._switch.apply(settings, is_valid=not self._settings_file.problem):
+            self._session.recorder.record(pause)
+        if self._switch.policy != policy:
+            self._session.interrupt()
         coach.threshold, coach.manners = settings.threshold, settings.manners
         self._set_teaching(self.teaching)
         self.notify(Topic.SETTINGS)
@@ -318,7 +318,7 @@ class Assistant(Listeners):
     def _set_teaching(self, name: str | None) -> None:
         if name != self.teaching:
             self.teaching = name
-            self._seat.coach.restart()
+            self._session.coach.restart()
         self.guidance.silence(self.settings.snoozed_until is not None)
         self.notify(Topic.STATE)
 
@@ -330,13 +330,13 @@ class Assistant(Listeners):
         if isinstance(report, Health):
             self.health = report
             self.notify(Topic.STATE)
-        elif not self._gate.is_open:
+        elif not self._switch.is_open:
             # It was already on its way when recording stopped.
             return
         elif isinstance(report, Event) and (report.action.role, report.action.name) == (Role.SHORTCUT, HINT_KEY):
             self.notify(Topic.HINT_KEY)
         else:
-            self._seat.observe(report, is_teaching=self.teaching is not None)
+            self._session.observe(report, is_teaching=self.teaching is not None)
             if isinstance(report, Event):
                 self.latest_event = report
                 self._retraining.count_event()

@@ -6,15 +6,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from assistant.capture import applications
 from assistant.capture.events import Capture, Event, Health, Policy, Report
-from assistant.capture.site_map import SiteMap
+from assistant.capture.naming import applications
+from assistant.capture.pages.site_map import SiteMap
 from assistant.engine.recorder import NOT_ACTIONS, Recorder
 from assistant.errors import UserError
 from assistant.home import Home
 from assistant.settings import load_settings, save_settings
 from db.errors import StoreError
-from db.goals import goal_name
+from db.queries.goals import goal_name
 from db.store import Store
 from db.writer import Writer
 
@@ -24,7 +24,7 @@ _WAKE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Plan:
+class RecordingPlan:
     policy: Policy
     person: str
     goal: str | None = None
@@ -62,7 +62,7 @@ def own_code() -> str:
     return settings.person
 
 
-def record(store: Store, capture: Capture, plan: Plan, say: Callable[[str], None]) -> None:
+def record(store: Store, capture: Capture, plan: RecordingPlan, say: Callable[[str], None]) -> None:
     """Until the time is up, or the process is interrupted or told to end. Call it on the main thread."""
     news: queue.SimpleQueue[Health | None] = queue.SimpleQueue()
     actions = 0
@@ -100,7 +100,7 @@ def record(store: Store, capture: Capture, plan: Plan, say: Callable[[str], None
     say(f"Stored {actions} action{'' if actions == 1 else 's'}{label}.{hint}")
 
 
-def _wait(news: queue.SimpleQueue[Health | None], plan: Plan, say: Callable[[str], None]) -> None:
+def _wait(news: queue.SimpleQueue[Health | None], plan: RecordingPlan, say: Callable[[str], None]) -> None:
     end, has_begun, problem = time.monotonic() + _START_SECONDS, False, ""
     while (left := end - time.monotonic()) > 0:
         try:
@@ -121,7 +121,7 @@ def _wait(news: queue.SimpleQueue[Health | None], plan: Plan, say: Callable[[str
         raise UserError("Listening did not begin: `foretask doctor` shows what works on this desktop.")
 
 
-def _announce(plan: Plan, say: Callable[[str], None]) -> None:
+def _announce(plan: RecordingPlan, say: Callable[[str], None]) -> None:
     names = [*map(applications.everyday_name, plan.policy.apps), *plan.policy.sites]
     until = f"for {plan.seconds:g} seconds" if plan.seconds else "until Ctrl+C"
     say(f"Recording {', '.join(names)} {until}.")

@@ -4,11 +4,28 @@ import json
 from pathlib import Path
 from typing import Any
 
-from assistant.engine.watched_file import WatchedFile
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
 from assistant.settings import Settings, load_settings, save_settings
 from assistant.toml_files import read_toml_text
 from db.files import write_text
+
+
+class WatchedFile:
+    """At first a file that exists counts as changed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._stamp: tuple[int, int, int] | None = None
+
+    def has_changed(self) -> bool:
+        """Whether it was written, made or removed since this was last asked."""
+        try:
+            status = self.path.stat()
+            stamp = status.st_ino, status.st_mtime_ns, status.st_size
+        except OSError:
+            stamp = None
+        changed, self._stamp = stamp != self._stamp, stamp
+        return changed
 
 
 class SettingsFile:

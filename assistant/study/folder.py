@@ -10,13 +10,13 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from assistant.errors import UserError
-from assistant.study.allocation import Machine
-from assistant.study.protocol import Protocol
+from assistant.study.design.allocation import Machine
+from assistant.study.design.protocol import Protocol
 from assistant.toml_files import Mistake, locate, parse_toml, read_toml_text
 from db.files import write_text
 from db.keys import ActionKey
+from db.queries.studies import StoredProtocol, StudyRecords, read_study
 from db.store import Store
-from db.studies import StoredProtocol, StudyRecords, read_study
 
 PROTOCOL_FILE = "protocol.toml"
 STORE_FILE = "study.db"
@@ -97,7 +97,9 @@ def write_example(place: Path, example: str = "usability") -> Path:
     path = protocol_path(place)
     if path.exists():
         raise UserError(f"{path} is already there. Choose another folder.")
-    write_text(path, (resources.files(__package__) / "examples" / f"{example}.toml").read_text(encoding="utf-8"))
+    write_text(
+        path, (resources.files("assistant.study.design") / "examples" / f"{example}.toml").read_text(encoding="utf-8")
+    )
     return path
 
 

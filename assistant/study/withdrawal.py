@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from assistant.engine.guides import SUFFIX
+from assistant.engine.guides.installed import SUFFIX
 from assistant.errors import UserError
 from assistant.study.export import remove_export
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, STORE_FILE, file_digest, protocol_path
 from db.backups import Backups
+from db.deletion.forgetting import Forgotten, forget
 from db.errors import StoreError
-from db.forgetting import Forgotten, forget
+from db.queries.studies import known_code, model_digests
 from db.store import Store, read_version
-from db.studies import known_code, model_digests
 
 
 def withdraw(place: Path, code: str) -> str:

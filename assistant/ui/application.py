@@ -15,7 +15,7 @@ import shiboken6
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
-from assistant.capture.supervisor import CaptureProcess
+from assistant.capture.process.supervisor import CaptureProcess
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
 from assistant.errors import EXPECTED_ERRORS, explain
@@ -23,17 +23,16 @@ from assistant.home import Home
 from assistant.logs import log_to
 from assistant.processes import own_command
 from assistant.ui.background import on_interface_thread
-from assistant.ui.desk import is_desk_taken
-from assistant.ui.instance import Instance
-from assistant.ui.overlay import Overlay
+from assistant.ui.instance import Instance, is_desk_taken
+from assistant.ui.overlay.card import Overlay
+from assistant.ui.overlay.teaching import TeachingBar
+from assistant.ui.overlay.walkthrough import WalkthroughWindow
 from assistant.ui.qt import start_qt
-from assistant.ui.teaching import TeachingBar
 from assistant.ui.tray import Tray
-from assistant.ui.walkthrough import WalkthroughWindow
 from assistant.ui.widgets import Dialog, attempt
 
 if TYPE_CHECKING:
-    from assistant.ui.window.main_window import MainWindow
+    from assistant.ui.views.main_window import MainWindow
 
 _TICK_MS = 1000
 _LATE_TRAY_MS = 3000
@@ -92,7 +91,7 @@ class Application(QObject):
 
     @cached_property
     def _main_window(self) -> "MainWindow":
-        from assistant.ui.window.main_window import MainWindow
+        from assistant.ui.views.main_window import MainWindow
 
         window = MainWindow(self.assistant)
         window.demo_requested.connect(self._start_demo)
@@ -100,7 +99,7 @@ class Application(QObject):
         return window
 
     def _welcome(self) -> None:
-        from assistant.ui.first_run import FirstRun
+        from assistant.ui.onboarding.first_run import FirstRun
 
         if self._first_run is None or self._first_run.isHidden():
             self._first_run = flow = FirstRun(self.assistant)
@@ -113,7 +112,7 @@ class Application(QObject):
             self._demo = subprocess.Popen(own_command("demo"))
 
     def _start_exercise(self) -> None:
-        from assistant.ui.exercise import ExerciseWindow
+        from assistant.ui.onboarding.exercise import ExerciseWindow
 
         if self._exercise is None or not shiboken6.isValid(self._exercise):
             self._exercise = ExerciseWindow(self.assistant)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon
 from assistant.engine.assistant import Assistant, State
 from assistant.engine.topics import Topic
 from assistant.ui.icons import tray_icon
-from assistant.ui.teaching import ask_to_teach
+from assistant.ui.overlay.teaching import ask_to_teach
 from assistant.ui.widgets import attempt, literal
 
 PAUSES = {"For 15 minutes": 15, "For an hour": 60, "For 8 hours": 480, "Until I resume": None}
@@ -112,7 +112,7 @@ class Tray(QSystemTrayIcon):
             _add(menu, f"Show &hints again (snoozed until {_clock_time(until)})", assistant.end_snooze)
         else:
             _add(menu, "Snooze &hints for an hour", assistant.snooze)
-        if muted := guidance.coach.habits.muted_goals:
+        if muted := guidance.coach.feedback.muted_goals:
             unmute = menu.addMenu("&Unmute")
             for goal in muted:
                 _add(unmute, _quoted(goal), partial(guidance.unmute, goal))

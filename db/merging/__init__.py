@@ -13,17 +13,17 @@ from sqlalchemy.dialects.sqlite import insert
 from db.backups import SCRATCH_PREFIX, copy_store
 from db.batches import Batch, hidden_batch
 from db.connections import check_pages
-from db.copies import CopyKind, add_copies
-from db.erasure import Erasure, drop_leftovers, drop_unfinished_batches
+from db.deletion.copies import CopyKind, add_copies
+from db.deletion.erasure import Erasure, drop_leftovers, drop_unfinished_batches
+from db.deletion.forgetting import IS_BURIED
 from db.errors import DamagedStoreError, StoreError
-from db.forgetting import IS_BURIED
 from db.keys import ActionKey
 from db.merging.records import merge_people, merge_records
 from db.merging.result import MergeResult
 from db.merging.traces import Traces
+from db.queries.studies import study_names
 from db.schema import copies, people, tombstones
 from db.store import Store, read_fact, read_version, write_fact
-from db.studies import study_names
 
 __all__ = ["MergeResult", "merge_stores"]
 

@@ -8,12 +8,11 @@ from uuid import UUID
 from sqlalchemy import Connection, Row, Table, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from db.copies import CopyKind
-from db.goals import add_goal
+from db.deletion.copies import CopyKind
 from db.merging.result import MergeResult
-from db.people import own_spellings
-from db.schema import attribute_values, attributes, copies, goals, manners, people, tombstones, wordings
-from db.study_tables import STUDY_TABLES
+from db.queries.goals import add_goal
+from db.queries.people import own_spellings
+from db.schema import STUDY_TABLES, attribute_values, attributes, copies, goals, manners, people, tombstones, wordings
 
 
 def merge_people(theirs: Connection, ours: Connection, result: MergeResult) -> None:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from db.actions import ActionRow, hide_unheld_names
 from db.batches import Batch
 from db.connections import run_sql
-from db.goals import add_goal
 from db.merging.result import MergeResult
+from db.queries.actions import ActionRow, hide_unheld_names
+from db.queries.goals import add_goal
 from db.schema import EVENT_ROW, Source, actions, goals
 from db.store import Store
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.errors import UserError
-from assistant.settings import Manners, Settings, load_settings, save_settings
+from assistant.settings import HintPolicy, Settings, load_settings, save_settings
 
 # Reading composes accents and takes a no-break space for a space.
 letters = st.characters(exclude_categories=["Cs"], exclude_characters="\N{NO-BREAK SPACE}")
@@ -21,7 +21,7 @@ names = st.text(letters, min_size=1, max_size=20).map(partial(unicodedata.normal
 def test_saved_settings_read_back_the_same(tmp_path_factory, apps, threshold, cap):
     path = tmp_path_factory.mktemp("home") / "settings.toml"
     until = datetime(2030, 1, 2, 3, 4, tzinfo=UTC)
-    settings = Settings(apps=apps, threshold=threshold, paused_until=until, manners=Manners(hourly_cap=cap))
+    settings = Settings(apps=apps, threshold=threshold, paused_until=until, manners=HintPolicy(hourly_cap=cap))
     save_settings(settings, path)
     assert load_settings(path) == settings
     assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600

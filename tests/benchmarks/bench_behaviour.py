@@ -9,18 +9,17 @@ from pathlib import Path
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
 
-from assistant.engine.behaviour import LiveBehaviour
-from assistant.engine.behaviour_training import train_from_store
-from assistant.engine.frames_file import read_frames_file
-from assistant.engine.stored_frames import read_frames
+from assistant.engine.behaviour.frames_file import read_frames_file
+from assistant.engine.behaviour.live import LiveBehaviour
+from assistant.engine.behaviour.training import read_frames, train_from_store
 from assistant.processes import own_command
 from db.store import Store
-from db.tables import write_table
-from tests.assistant.engine.scripted_browsing import MANNERS, START, SimulatedBrowser, record_manners
+from db.tabular.tables import write_table
+from tests.assistant.engine.behaviour.scripted_browsing import MANNERS, START, SimulatedBrowser, record_manners
 from tests.benchmarks.figure import Figure
 from tests.trainer.behaviour.simulated import simulate
 from trainer.behaviour.fitting import fit
-from trainer.behaviour.options import Method, Options
+from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.behaviour.scaling import Scaling
 
 MOST_SESSIONS_FOR_HMMLEARN = 60
@@ -69,7 +68,7 @@ def speed_up(frames):
             hmm = GaussianHMM(7, random_state=0, startprob_prior=1.2, transmat_prior=1.2, means_weight=0.01)
             hmm.fit(scaled[recordings.labels == name], recordings.lengths[owners == name])
 
-    return seconds(plain) / seconds(lambda: fit(recordings, Options(Method.HMM)))
+    return seconds(plain) / seconds(lambda: fit(recordings, Options(BehaviourMethod.HMM)))
 
 
 def in_the_tray(folder):

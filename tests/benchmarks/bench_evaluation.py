@@ -7,7 +7,7 @@ from tests.benchmarks.figure import Figure
 from tests.trainer.simulated import office, planted
 from trainer import evaluate, fit, predict
 from trainer.evaluation.protocol import split_episodes
-from trainer.evaluation.trials import Trial
+from trainer.evaluation.trials import SplitRun
 
 FAMILIES = {
     "auto": ["auto"],
@@ -35,7 +35,7 @@ def run(data):
     sets = {folder.name: read_episodes(folder) for folder in folders} or {"simulated": planted(400)}
     for name, episodes in sets.items():
         known, asked = ([episodes[index] for index in part] for part in split_episodes(episodes, seed=0))
-        trial = Trial(known, asked, sorted({episode.goal for episode in episodes}), steps=10, seed=0)
+        trial = SplitRun(known, asked, sorted({episode.goal for episode in episodes}), steps=10, seed=0)
         for family, methods in FAMILIES.items():
             started = time.process_time()
             trial.run(methods)

@@ -4,8 +4,8 @@ import random
 import tempfile
 import time
 
-from db.activity import read_events
-from db.hints import read_hints
+from db.queries.activity import read_events
+from db.queries.hints import read_hints
 from db.store import Store
 from tests.benchmarks.figure import Figure
 from tests.desktop.foretask import UNHURRIED, Foretask

@@ -14,8 +14,7 @@ from Xlib import X
 from Xlib.display import Display
 from Xlib.ext.xtest import fake_input
 
-from assistant.engine.demo import prepare_demo
-from assistant.engine.practice import PRACTICE_APP
+from assistant.engine.demo import PRACTICE_APP, prepare_demo
 from assistant.home import Home
 from tests.assistant.engine.traces import EXPORT, TABLE, Desk
 from tests.benchmarks.figure import Figure

@@ -14,7 +14,7 @@ from trainer.discovery import discover
 from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
 from trainer.runtime.predictor import Predictor
-from trainer.runtime.route import advise
+from trainer.runtime.stream.route import advise
 from trainer.streams import fit_stream
 
 

@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 from assistant.processes import own_command
-from assistant.study.allocation import slot
-from assistant.study.enrolment import enrol
+from assistant.study.design.allocation import slot
 from assistant.study.folder import Study
-from db.people import set_profile
-from db.studies import Answer, Ending, Trial, read_study, save
+from assistant.study.session.enrolment import enrol
+from db.queries.people import set_profile
+from db.queries.studies import Answer, Ending, Trial, read_study, save
 from db.writer import NewEvent, Writer
 from tests.benchmarks.figure import Figure
 

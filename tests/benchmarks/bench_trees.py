@@ -16,15 +16,15 @@ import numpy as np
 from db.importing import import_file, read_log
 from db.store import Store
 from tests.benchmarks.figure import Figure
-from tests.trainer.hmm.oracle import fit_with_hmmlearn
 from tests.trainer.simulated import office, planted, write_files
+from tests.trainer.trees.hmm.oracle import fit_with_hmmlearn
 from trainer.fitting import fit
-from trainer.hmm.learner import ITERATIONS, HmmLearner
 from trainer.runtime.episodes import Episode
-from trainer.runtime.hmm import MAX_STATES
 from trainer.runtime.predictor import Predictor
+from trainer.runtime.trees.hmm import MAX_STATES
 from trainer.trees.corpus import Corpus
 from trainer.trees.growth import grow
+from trainer.trees.hmm.learner import ITERATIONS, HmmLearner
 
 MOST_PEER_FITS = 100
 

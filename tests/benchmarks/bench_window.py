@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from assistant.engine.training import train_store
+from assistant.engine.learning.training import train_store
 from assistant.home import Home
 from db.store import Store
 from tests.benchmarks.bench_store import fill_year

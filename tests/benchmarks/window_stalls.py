@@ -11,12 +11,12 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QListWidget, QTabWidget, QTreeWidget
 
 from assistant.engine.assistant import Assistant
-from assistant.engine.guide_drafts import draft_guide
+from assistant.engine.guides.drafts import draft_guide
 from assistant.home import Home
 from assistant.ui.background import is_idle, on_interface_thread
 from assistant.ui.qt import start_qt
 from tests.assistant.engine.traces import event
-from tests.assistant.ui.window.samples import ListingCapture
+from tests.assistant.ui.views.samples import ListingCapture
 
 
 def watch(assistant, command, at_least=0.1):
@@ -44,7 +44,7 @@ def measure(assistant):
     opened = []
 
     def open_window():
-        from assistant.ui.window.main_window import MainWindow
+        from assistant.ui.views.main_window import MainWindow
 
         opened.append(MainWindow(assistant))
         opened[0].show()
@@ -75,7 +75,7 @@ def measure(assistant):
     yield stall("scrolling back 2,000 events", *[shown(QTreeWidget)[0].scrollToBottom] * 20, at_least=0.02)
     yield stall("a new event", lambda: assistant.capture.report(event("Writer: menu File", time.time())), at_least=0.6)
     yield stall("reloading the model after an edit or a training", assistant.reload)
-    from assistant.ui.window.guide_sharing import ReviewDialog
+    from assistant.ui.views.guides.sharing import ReviewDialog
 
     draft = draft_guide(assistant.store, assistant.library.goals)
     yield stall(

@@ -5,11 +5,11 @@ import queue
 import threading
 import time
 
-from assistant.capture import wire
 from assistant.capture.actions import Action
 from assistant.capture.backend import Unavailable
-from assistant.capture.child import Service
 from assistant.capture.events import Event, EventKind, Health, Policy
+from assistant.capture.process import wire
+from assistant.capture.process.child import Service
 from assistant.capture.signals import Broken
 
 PATIENCE = float(os.environ.get("DESKTOP_PATIENCE", 60))
@@ -68,7 +68,7 @@ class CaptureThreads:
     def __init__(self, backend):
         self._backend = backend
         self._answers = []
-        self._echoes = queue.SimpleQueue()
+        self._content_tracker = queue.SimpleQueue()
 
     def start(self, policy, report):
         self._report = report
@@ -76,21 +76,21 @@ class CaptureThreads:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._service.inbox.post(policy)
         self._thread.start()
-        for work in (self._service.enquiries.run, self._service.survey):
+        for work in (self._service.queries.run, self._service.survey):
             threading.Thread(target=work, daemon=True).start()
 
     def catch_up(self):
         """Return once every signal so far has been looked at."""
         self._service.inbox.post(wire.Ping())
-        self._echoes.get(timeout=PATIENCE)
+        self._content_tracker.get(timeout=PATIENCE)
 
     def locate(self, action, answer):
         self._answers.append(answer)
-        self._service.enquiries.ask(wire.Locate(len(self._answers) - 1, action))
+        self._service.queries.ask(wire.Locate(len(self._answers) - 1, action))
 
     def running_apps(self, answer):
         self._answers.append(answer)
-        self._service.enquiries.ask(wire.ListApps(len(self._answers) - 1))
+        self._service.queries.ask(wire.ListApps(len(self._answers) - 1))
 
     def stop(self):
         self._service.inbox.post(Broken(""))
@@ -105,8 +105,8 @@ class CaptureThreads:
 
     def _receive(self, message):
         if isinstance(message, wire.Ping):
-            self._echoes.put(message)
-        elif isinstance(message, wire.Answer):
+            self._content_tracker.put(message)
+        elif isinstance(message, wire.Reply):
             self._answers[message.number](message.value)
         else:
             self._report(message)

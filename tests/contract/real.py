@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from assistant.capture.supervisor import CaptureProcess
+from assistant.capture.process.supervisor import CaptureProcess
 from assistant.processes import PRACTICE_APP, child_command, own_command
 from tests.contract.hearing import Hearing
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-from db.sequences import read_sequences
+from db.queries.sequences import read_sequences
 from db.writer import NewEvent, Writer
 
 NOON = 1_700_000_000.0

@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from db import batches, goals, people
+from db import batches
 from db import store as store_module
 from db.errors import DamagedStoreError, StoreError
 from db.importing import import_file
 from db.merging import merge_stores
-from db.sequences import read_sequences
+from db.queries import goals, people
+from db.queries.sequences import read_sequences
 from db.store import Store
 from db.upkeep import keep_up
 from db.writer import Writer

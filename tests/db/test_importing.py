@@ -5,16 +5,17 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from db import batches, goals, importing, people
-from db.cells import Moment, tidy
-from db.episodes import LoggedEpisode
+from db import batches, importing
 from db.errors import StoreError
 from db.exporting import export_store
 from db.importing import import_file, read_log
-from db.logs import LogOptions, read_users_file
-from db.sequences import read_sequences
+from db.queries import goals, people
+from db.queries.sequences import read_sequences
+from db.tabular.cells import Moment, tidy
+from db.tabular.episodes import LoggedEpisode
+from db.tabular.event_logs import LogOptions, read_users_file
+from db.tabular.xes import write_xes
 from db.writer import Writer
-from db.xes import write_xes
 from tests.db.helpers import click, files_holding, learned, record, teach
 
 HEADER = "episode,user,goal,action\n"

@@ -4,15 +4,17 @@ from itertools import permutations
 import pytest
 from sqlalchemy import insert, select, update
 
-from db import activity, goals, history, merging, people
+from db import merging
+from db.deletion import events
+from db.deletion.forgetting import forget
 from db.errors import StoreError
-from db.forgetting import forget
-from db.hints import read_hints
 from db.importing import import_file
 from db.keys import ActionKey
 from db.merging import merge_stores
-from db.sequences import read_families, read_sequences
-from db.study_tables import arrivals
+from db.queries import activity, goals, people
+from db.queries.hints import read_hints
+from db.queries.sequences import read_families, read_sequences
+from db.schema import arrivals
 from db.writer import Writer
 from tests.db.helpers import NOON, ROWS, click, files_holding, learned, record, teach
 
@@ -100,7 +102,7 @@ def test_what_was_deleted_here_does_not_come_back(store, new_store):
     record(other, "ann", ["a", "Overdraft"], at=NOON + 10)
     merge_stores(store, [other.path])
     goals.delete_example(store, example)
-    history.delete_events(store, NOON + 11)
+    events.delete_events(store, NOON + 11)
     merge_stores(store, [other.path])
     assert learned(store) == [("ann", None, ["a"])]
     assert files_holding(store, "Salary") == files_holding(store, "Overdraft") == []

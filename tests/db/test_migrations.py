@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from db import goals, migrations
+from db import migrations
 from db import store as store_module
 from db.errors import StoreError
-from db.hints import read_hints
-from db.manners import read_manners
 from db.merging import merge_stores
-from db.people import profile_of
+from db.queries import goals
+from db.queries.hints import read_feedback, read_hints
+from db.queries.people import profile_of
 from db.store import FORMAT_VERSION, Store, read_version
 from tests.db.helpers import learned, record
 
@@ -96,5 +96,5 @@ def test_a_store_of_every_format_opens(tmp_path, version):
         ]
         assert store.notice == "" and profile_of(store, "me") == {"role": "clerk"}
         assert goals.read_wordings(store) == {"Reply": {"send": "Send it off"}}
-        assert read_manners(store, "me") == {"Reply": {"muted": True}}
+        assert read_feedback(store, "me") == {"Reply": {"muted": True}}
         assert [hint.outcome for hint in read_hints(store)] == ["followed"]

@@ -2,15 +2,14 @@ import threading
 
 import pytest
 
-from db import activity
 from db import writer as writer_module
 from db.errors import StoreError
-from db.goals import list_goals, rename_goal
-from db.hints import read_hints
 from db.keys import ActionKey, is_token
-from db.manners import read_manners
-from db.people import set_consent, set_profile
-from db.sequences import read_families, read_sequences
+from db.queries import activity
+from db.queries.goals import list_goals, rename_goal
+from db.queries.hints import read_feedback, read_hints
+from db.queries.people import set_consent, set_profile
+from db.queries.sequences import read_families, read_sequences
 from db.writer import NewEvent, Writer
 from tests.db.helpers import NOON, ROWS, click, files_holding, learned, record, teach, wait_until
 
@@ -112,7 +111,7 @@ def test_hints_and_manners_follow_a_renamed_goal(store):
         ("Answer", "a", "followed"),
         ("From a guide", store.key.token("<their secret>"), None),
     ]
-    assert read_manners(store, "me") == {"Answer": {"muted": True}}
+    assert read_feedback(store, "me") == {"Answer": {"muted": True}}
     assert list_goals(store) == [("Answer", 1)]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from assistant.capture.events import Rect
 from assistant.home import Home
 from assistant.settings import Settings, save_settings
-from db.goals import list_goals
+from db.queries.goals import list_goals
 from db.store import Store
 from tests.desktop.x11 import centre
 

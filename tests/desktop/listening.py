@@ -4,7 +4,7 @@ import queue
 import time
 
 from assistant.capture.events import Event, EventKind, Health, Policy
-from assistant.capture.supervisor import CaptureProcess
+from assistant.capture.process.supervisor import CaptureProcess
 from assistant.processes import child_command
 from tests.desktop.session import PATIENCE, wait_until
 

@@ -12,13 +12,12 @@ from dataclasses import replace
 import numpy as np
 
 from assistant.capture.events import Event, EventKind
-from assistant.engine.behaviour import LiveBehaviour
-from assistant.engine.behaviour_training import train_from_store
+from assistant.engine.behaviour.live import LiveBehaviour
+from assistant.engine.behaviour.training import read_frames, train_from_store
 from assistant.engine.recorder import Recorder
-from assistant.engine.stored_frames import read_frames
 from db.store import Store
 from db.writer import Writer
-from tests.assistant.engine.scripted_browsing import (
+from tests.assistant.engine.behaviour.scripted_browsing import (
     EXPECTED_FRAMES,
     MANNERS,
     SCREENS,

@@ -8,7 +8,7 @@ import pytest
 from jeepney import DBusAddress, Properties, new_signal
 
 from assistant.capture.events import EventKind, Gap, GapReason, Policy
-from db.sequences import read_sequences
+from db.queries.sequences import read_sequences
 from db.store import Store
 from tests.desktop.listening import Listening
 from tests.desktop.session import ACCESSIBILITY_STATUS

@@ -2,7 +2,7 @@
 
 from assistant.home import Home
 from db.store import Store
-from tests.assistant.ui.window.samples import record
+from tests.assistant.ui.views.samples import record
 from tests.desktop.foretask import APP, Foretask
 from trainer.runtime.episodes import Episode
 

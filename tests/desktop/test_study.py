@@ -8,10 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from assistant.cli.main import app
+from assistant.study.analysis.outcomes import find_participant
+from assistant.study.analysis.results import read_results
 from assistant.study.folder import Study
-from assistant.study.outcomes import find_participant
-from assistant.study.results import read_results
-from db.activity import read_events
+from db.queries.activity import read_events
 from tests.assistant.study.pages import ReportPage
 from trainer.runtime.model import Model
 

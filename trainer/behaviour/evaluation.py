@@ -9,8 +9,8 @@ import numpy as np
 
 from trainer.behaviour.fitting import check_trainable, fit
 from trainer.behaviour.mixture import TooFewRecordingsError, fit_mixture
-from trainer.behaviour.options import Method, Options, Progress, no_progress
-from trainer.behaviour.scores import Edits, count_confusions, count_edits
+from trainer.behaviour.options import BehaviourMethod, Options, Progress, no_progress
+from trainer.behaviour.scores import EditCounts, count_confusions, count_edits
 from trainer.runtime.arrays import Ints, ranges
 from trainer.runtime.behaviour.frames import UNLABELLED, Frames, Names
 from trainer.runtime.behaviour.model import BehaviourModel
@@ -22,7 +22,7 @@ _FOLDS_OTHERWISE = 5
 
 
 class System(NamedTuple):
-    method: Method
+    method: BehaviourMethod
     is_supervised: bool
 
 
@@ -32,12 +32,12 @@ class Scores:
     """Of whole recordings, as [true, answered]."""
     tracked: Names
     """The on-line label of every frame, in the sessions as they were recorded."""
-    edits: Edits = field(default=Edits(0, 0, 0, 0))
+    edits: EditCounts = field(default=EditCounts(0, 0, 0, 0))
     cluster_counts: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class BehaviourEvaluation:
     frames: Frames
     folds: int
     scores: dict[System, Scores]
@@ -46,7 +46,9 @@ class Evaluation:
 def systems_for(frames: Frames, options: Options, methods: Sequence[str], unsupervised: bool) -> list[System]:
     """The rows of the tables. Without `methods`: all, but the multi-stream ones only if there are streams."""
     has_streams = bool(options.named_streams(frames.features))
-    chosen = [each for each in Method if (each in methods if methods else has_streams or not each.is_multi_stream)]
+    chosen = [
+        each for each in BehaviourMethod if (each in methods if methods else has_streams or not each.is_multi_stream)
+    ]
     mixtures = [System(method, False) for method in chosen if unsupervised and method.is_markov]
     return [*(System(method, True) for method in chosen), *mixtures]
 
@@ -58,7 +60,7 @@ def evaluate(
     fold_count: int | None = None,
     clusters: int | None = None,
     progress: Progress = no_progress,
-) -> Evaluation:
+) -> BehaviourEvaluation:
     """`options` gives every system its streams, states and seed."""
     check_trainable(frames)
     for system in systems:
@@ -82,11 +84,11 @@ def evaluate(
                 model = _named_by_majority(recordings, chosen, clusters)
                 score.cluster_counts.append(len(model.labels))
             score.confusions += count_confusions(behaviours, asked.labels[asked.starts], model.classify(asked).labels)
-            score.edits = Edits(*map(sum, zip(score.edits, *_edits(model, joined), strict=True)))
-            if system.method is Method.AUTO and len(recordings.lengths) > len(sessions.lengths):
+            score.edits = EditCounts(*map(sum, zip(score.edits, *_edits(model, joined), strict=True)))
+            if system.method is BehaviourMethod.AUTO and len(recordings.lengths) > len(sessions.lengths):
                 model = fit(sessions, chosen)  # It alone also learns from the order of behaviours in a session.
             score.tracked[rows] = model.track(tested).labels
-    return Evaluation(frames, len(splits), scores)
+    return BehaviourEvaluation(frames, len(splits), scores)
 
 
 def _splits(frames: Frames, count: int | None, seed: int) -> list[tuple[Ints, Ints]]:
@@ -123,7 +125,7 @@ def _named_by_majority(recordings: Frames, options: Options, clusters: int | Non
     return replace(mixture.model, labels=names)
 
 
-def _edits(model: BehaviourModel, sessions: Frames) -> list[Edits]:
+def _edits(model: BehaviourModel, sessions: Frames) -> list[EditCounts]:
     true, tracked = (
         np.split(labels, sessions.starts[1:]) for labels in (sessions.labels, model.best_path(sessions)[0])
     )

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from trainer.behaviour.committee import fit_committee
 from trainer.behaviour.learners import fit_least_squares
 from trainer.behaviour.markov import chance_of_leaving, first_guess, fit_stream
-from trainer.behaviour.options import Method, Options
+from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.arrays import Floats, Ints
 from trainer.runtime.behaviour.frames import UNLABELLED, Frames
 from trainer.runtime.behaviour.markov import MarkovModels
@@ -28,7 +28,7 @@ def fit(frames: Frames, options: Options) -> BehaviourModel:
     tracker: Tracker
     preferences, loyalty = np.ones(len(behaviours)), 1.0
     with threadpool_limits(1):  # The matrices are small: more threads only wait for each other.
-        if options.method is Method.AUTO:
+        if options.method is BehaviourMethod.AUTO:
             tracker = fit_committee(frames, scaling, options.seed)
             preferences *= np.bincount(owners, recordings.lengths) ** -_BALANCE
             loyalty = _LOYALTY
@@ -60,7 +60,7 @@ def check_trainable(frames: Frames) -> None:
 def _fit_published(scaled: Floats, recordings: Frames, owners: Ints, options: Options) -> MarkovModels | Perceptron:
     lengths, weights = recordings.lengths, np.eye(owners.max() + 1)[owners]
     members, leaving = np.repeat(weights, lengths, axis=0), chance_of_leaving(lengths, weights)
-    if options.method is Method.MLP:
+    if options.method is BehaviourMethod.MLP:
         return Perceptron(fit_least_squares(scaled, members, options.seed), leaving)
     layout, states = options.layout(recordings.features)
     guesses = [first_guess(scaled, members, part, states, options.method.is_gaussian, options.seed) for part in layout]

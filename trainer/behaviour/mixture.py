@@ -14,7 +14,7 @@ from trainer.behaviour.options import Options
 from trainer.runtime.arrays import Floats, Ints, softmax
 from trainer.runtime.behaviour.frames import Frames, session_means
 from trainer.runtime.behaviour.markov import MarkovModels, Stream
-from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, Answers, BehaviourModel
+from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, BehaviourModel, FrameLabels
 from trainer.runtime.behaviour.scaling import Scaling
 from trainer.runtime.errors import TrainerError
 
@@ -41,7 +41,7 @@ class Mixture:
         return self.memberships.argmax(axis=1)  # type: ignore[no-any-return]
 
     @property
-    def answers(self) -> Answers:
+    def answers(self) -> FrameLabels:
         return self.model.answers(self.assignments, self.memberships)
 
 

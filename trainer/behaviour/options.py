@@ -20,7 +20,7 @@ def no_progress(fraction: float, text: str) -> None:
     """For callers that show none."""
 
 
-class Method(StrEnum):
+class BehaviourMethod(StrEnum):
     AUTO = "auto"
     HMM = "hmm"
     MS_HMM = "ms-hmm"
@@ -30,20 +30,20 @@ class Method(StrEnum):
 
     @property
     def is_markov(self) -> bool:
-        return self not in (Method.AUTO, Method.MLP)
+        return self not in (BehaviourMethod.AUTO, BehaviourMethod.MLP)
 
     @property
     def is_gaussian(self) -> bool:
-        return self in (Method.HMM, Method.MS_HMM)
+        return self in (BehaviourMethod.HMM, BehaviourMethod.MS_HMM)
 
     @property
     def is_multi_stream(self) -> bool:
-        return self in (Method.MS_HMM, Method.MS_MC)
+        return self in (BehaviourMethod.MS_HMM, BehaviourMethod.MS_MC)
 
 
 @dataclass(frozen=True)
 class Options:
-    method: Method = Method.AUTO
+    method: BehaviourMethod = BehaviourMethod.AUTO
     streams: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The features of each stream. Without any, features named STREAM.FEATURE are grouped by their names."""
     states: int | None = None

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from trainer.behaviour.evaluation import Evaluation, Scores, System
-from trainer.behaviour.options import Method
+from trainer.behaviour.evaluation import BehaviourEvaluation, Scores, System
+from trainer.behaviour.options import BehaviourMethod
 from trainer.behaviour.scores import accuracy, count_changes, count_confusions, credit_for, mean_recall
 from trainer.report import Block, Details, Fact, Facts, Note, Paragraph, Report, Section, Table, decimal, percent
 from trainer.report.charts import INK, SERIES, add_legend, chart, shortened
@@ -21,7 +21,7 @@ _FRAMES_DRAWN = 300
 _FEW_PEOPLE = 10
 
 
-def report_of(evaluation: Evaluation, source: str, similar: Sequence[Sequence[str]]) -> Report:
+def report_of(evaluation: BehaviourEvaluation, source: str, similar: Sequence[Sequence[str]]) -> Report:
     frames = evaluation.frames
     sections = [
         Section("Summary", _summary(evaluation)),
@@ -51,8 +51,8 @@ def _aligned(table: Table) -> str:
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))
 
 
-def _name(method: Method) -> str:
-    return method.value if method is Method.AUTO else method.value.upper()
+def _name(method: BehaviourMethod) -> str:
+    return method.value if method is BehaviourMethod.AUTO else method.value.upper()
 
 
 def _row_start(system: System) -> list[str]:
@@ -64,7 +64,7 @@ def _frame_confusions(frames: Frames, tracked: Names) -> Ints:
     return count_confusions(frames.behaviours, frames.labels[is_known], tracked[is_known])
 
 
-def _summary(evaluation: Evaluation) -> list[Block]:
+def _summary(evaluation: BehaviourEvaluation) -> list[Block]:
     frames, (system, scores) = evaluation.frames, next(iter(evaluation.scores.items()))
     people, confusions = len(set(frames.users)), _frame_confusions(frames, scores.tracked)
     commonest, name = confusions.sum(axis=1), _name(system.method)
@@ -93,7 +93,7 @@ def _summary(evaluation: Evaluation) -> list[Block]:
     return blocks
 
 
-def _classification(evaluation: Evaluation, similar: Sequence[Sequence[str]]) -> list[Block]:
+def _classification(evaluation: BehaviourEvaluation, similar: Sequence[Sequence[str]]) -> list[Block]:
     behaviours = evaluation.frames.behaviours
     credit = credit_for(behaviours, similar)
     pairs = [f"{behaviours[one]} with {behaviours[other]}" for one, other in np.argwhere(np.triu(credit, 1))]
@@ -130,7 +130,7 @@ def _cluster_range(scores: Scores) -> str:
     return "–".join(map(str, sorted({min(counts), max(counts)}))) if counts else ""
 
 
-def _segmentation(evaluation: Evaluation) -> list[Block]:
+def _segmentation(evaluation: BehaviourEvaluation) -> list[Block]:
     rows = [[*_row_start(system), *map(percent, scores.edits.shares)] for system, scores in evaluation.scores.items()]
     header = ["Training", "Model", "Correct", "Substituted", "Deleted", "Inserted"]
     return [
@@ -143,7 +143,7 @@ def _segmentation(evaluation: Evaluation) -> list[Block]:
     ]
 
 
-def _on_line(evaluation: Evaluation) -> list[Block]:
+def _on_line(evaluation: BehaviourEvaluation) -> list[Block]:
     frames, (shown, shown_scores) = evaluation.frames, next(iter(evaluation.scores.items()))
     true_changes = count_changes(frames.labels, frames.starts)
     rows = []

@@ -12,7 +12,7 @@ from trainer.runtime.errors import TrainerError
 _PAPERS_PAIRS = (("scanning", "exploring"), ("searching", "wandering"))
 
 
-class Edits(NamedTuple):
+class EditCounts(NamedTuple):
     """What turns the true sequence of behaviours, `length` long, into the tracked one."""
 
     length: int
@@ -27,7 +27,7 @@ class Edits(NamedTuple):
         return 1 - substituted - deleted, substituted, deleted, inserted
 
 
-def count_edits(true: Names, tracked: Names) -> Edits:
+def count_edits(true: Names, tracked: Names) -> EditCounts:
     """Unit costs, with runs of one label collapsed. Of equally short edits, the one with the fewest matches counts."""
     true, tracked = _collapsed(true), _collapsed(tracked)
     edit = len(tracked) + 1  # Costs are edits * edit + insertions, so that fewer insertions win a tie.
@@ -39,7 +39,7 @@ def count_edits(true: Names, tracked: Names) -> Edits:
         costs = np.minimum.accumulate(reached - inserting) + inserting
     edits, insertions = divmod(int(costs[-1]), edit)
     deletions = len(true) - len(tracked) + insertions
-    return Edits(len(true), edits - insertions - deletions, deletions, insertions)
+    return EditCounts(len(true), edits - insertions - deletions, deletions, insertions)
 
 
 def _collapsed(labels: Names) -> Names:

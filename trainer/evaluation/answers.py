@@ -27,7 +27,7 @@ class ConfidenceBin(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answers:
+class PrefixAnswers:
     """One entry for each prefix. Goals are numbered; steps count from 1."""
 
     step: Ints

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from trainer.evaluation.methods import BASELINES, METHODS, chosen_methods
 from trainer.evaluation.results import Evaluation
-from trainer.evaluation.trials import Trial, fit_family
+from trainer.evaluation.trials import SplitRun, fit_family
 from trainer.runtime.arrays import Ints
 from trainer.runtime.episodes import Episode
 from trainer.runtime.errors import TrainerError
@@ -48,7 +48,7 @@ def evaluate(
     trials = []
     for split_seed in range(seed, seed + splits):
         known, asked = ([labelled[index] for index in part] for part in split_episodes(labelled, split_seed))
-        trials.append(Trial(known, asked, goals, steps, split_seed))
+        trials.append(SplitRun(known, asked, goals, steps, split_seed))
 
     families: dict[str, list[str]] = {}
     for name in names:

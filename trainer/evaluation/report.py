@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from trainer.evaluation.answers import Answers
+from trainer.evaluation.answers import PrefixAnswers
 from trainer.evaluation.methods import BASELINES, METHODS
 from trainer.evaluation.report_charts import accuracy_chart, reliability_chart, step_chart, threshold_chart
-from trainer.evaluation.results import Comparison, Evaluation
+from trainer.evaluation.results import Evaluation, MethodComparison
 from trainer.report import (
     Block,
     Bullets,
@@ -27,7 +27,7 @@ from trainer.report import (
 )
 from trainer.report.confusion import confusion_table
 from trainer.report.trees import goal_details
-from trainer.runtime.describe import counted, user_types
+from trainer.runtime.trees.describe import counted, user_types
 
 SIGNIFICANCE = 0.05
 _FEWEST_SPLITS = 6  # With fewer, the two-sided signed-rank test cannot reach 0.05.
@@ -119,9 +119,9 @@ def _differences(evaluation: Evaluation) -> Iterator[Block]:
 
 def _by_step(evaluation: Evaluation) -> Iterator[Block]:
     names = _drawn_methods(evaluation)
-    charts = [step_chart(evaluation, names, Answers.accuracy, "Goal named correctly")]
+    charts = [step_chart(evaluation, names, PrefixAnswers.accuracy, "Goal named correctly")]
     if models := [name for name in names if not math.isnan(evaluation.scores[name].next_action)]:
-        charts.append(step_chart(evaluation, models, Answers.next_action_accuracy, "Next action foreseen"))
+        charts.append(step_chart(evaluation, models, PrefixAnswers.next_action_accuracy, "Next action foreseen"))
     yield Paragraph("Short episodes drop out as the steps go on, so later steps describe the longer episodes only.")
     yield Columns(charts)
     steps = range(1, evaluation.pooled[names[0]].step.max() + 1)
@@ -156,9 +156,13 @@ def _confidence(evaluation: Evaluation) -> Iterator[Block]:
     precision = f"Precision. The dotted line is the threshold, {percent(evaluation.threshold)}."
     yield Columns(
         [
-            threshold_chart(evaluation, names, Answers.precision, "Sure answers that are right", precision),
+            threshold_chart(evaluation, names, PrefixAnswers.precision, "Sure answers that are right", precision),
             threshold_chart(
-                evaluation, names, Answers.coverage, "Answers that are sure", "Coverage: how often a method speaks."
+                evaluation,
+                names,
+                PrefixAnswers.coverage,
+                "Answers that are sure",
+                "Coverage: how often a method speaks.",
             ),
             reliability_chart(evaluation, names),
             _threshold_table(evaluation, names[0]),
@@ -214,7 +218,7 @@ def _drawn_methods(evaluation: Evaluation) -> list[str]:
     return [name for name in names if name not in spare[: max(0, len(names) - _MOST_LINES)]]
 
 
-def _accuracy_table(kind: str, names: Sequence[str], rows: Sequence[tuple[str, Sequence[Answers]]]) -> Table:
+def _accuracy_table(kind: str, names: Sequence[str], rows: Sequence[tuple[str, Sequence[PrefixAnswers]]]) -> Table:
     return Table(
         [kind, "Answers", *map(_title, names)],
         [
@@ -231,7 +235,7 @@ def _shares(values: Sequence[float]) -> list[Cell]:
     return [Cell(text, strong=text == best and len(set(texts)) > 1) for text in texts]
 
 
-def _verdict(pair: Comparison, evaluation: Evaluation) -> Cell:
+def _verdict(pair: MethodComparison, evaluation: Evaluation) -> Cell:
     if evaluation.has_few_examples:
         return Cell("Too few examples")
     if evaluation.splits < _FEWEST_SPLITS:
@@ -241,7 +245,7 @@ def _verdict(pair: Comparison, evaluation: Evaluation) -> Cell:
     return Cell("Better" if pair.difference > 0 else "Worse", strong=True)
 
 
-def _points(pair: Comparison) -> str:
+def _points(pair: MethodComparison) -> str:
     return ("+" if round(100 * pair.difference, 1) > 0 else "") + decimal(100 * pair.difference, 1)
 
 

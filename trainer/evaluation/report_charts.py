@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from trainer.evaluation.answers import Answers, Share
+from trainer.evaluation.answers import PrefixAnswers, Share
 from trainer.evaluation.methods import METHODS
 from trainer.evaluation.results import THRESHOLDS, Evaluation
 from trainer.report import Chart
@@ -31,7 +31,9 @@ def accuracy_chart(evaluation: Evaluation) -> Chart:
     return chart(draw, description, height=0.7 + 0.26 * len(scores))
 
 
-def step_chart(evaluation: Evaluation, names: Sequence[str], measure: Callable[[Answers], Share], label: str) -> Chart:
+def step_chart(
+    evaluation: Evaluation, names: Sequence[str], measure: Callable[[PrefixAnswers], Share], label: str
+) -> Chart:
     steps = range(1, evaluation.pooled[names[0]].step.max() + 1)
 
     def draw(axes: Axes) -> None:
@@ -43,7 +45,7 @@ def step_chart(evaluation: Evaluation, names: Sequence[str], measure: Callable[[
 
 
 def reliability_chart(evaluation: Evaluation, names: Sequence[str]) -> Chart:
-    def line(answers: Answers) -> Line:
+    def line(answers: PrefixAnswers) -> Line:
         bins = [own for own in answers.reliability() if own.right.total >= FEWEST_ANSWERS]
         return Line([own.confidence for own in bins], [own.right.value for own in bins])
 
@@ -58,9 +60,13 @@ def reliability_chart(evaluation: Evaluation, names: Sequence[str]) -> Chart:
 
 
 def threshold_chart(
-    evaluation: Evaluation, names: Sequence[str], measure: Callable[[Answers, float], Share], label: str, caption: str
+    evaluation: Evaluation,
+    names: Sequence[str],
+    measure: Callable[[PrefixAnswers, float], Share],
+    label: str,
+    caption: str,
 ) -> Chart:
-    def line(answers: Answers) -> Line:
+    def line(answers: PrefixAnswers) -> Line:
         shares = [measure(answers, threshold) for threshold in THRESHOLDS]
         return Line(THRESHOLDS, [share.value if share.total >= FEWEST_ANSWERS else math.nan for share in shares])
 
@@ -73,7 +79,9 @@ def threshold_chart(
     return chart(draw, f"{label}, against the threshold.", caption, HALF_WIDTH, _HEIGHT)
 
 
-def _draw_methods(axes: Axes, evaluation: Evaluation, names: Sequence[str], line: Callable[[Answers], Line]) -> None:
+def _draw_methods(
+    axes: Axes, evaluation: Evaluation, names: Sequence[str], line: Callable[[PrefixAnswers], Line]
+) -> None:
     draw_lines(axes, {METHODS[name].title: line(evaluation.pooled[name]) for name in names})
     # Methods differ by a few points, which the whole range would hide.
     low, high = np.clip(np.nan_to_num(axes.dataLim.intervaly, posinf=0, neginf=1), 0, 1)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trainer.evaluation.answers import Answers
+from trainer.evaluation.answers import PrefixAnswers
 from trainer.evaluation.significance import mean_interval, wilcoxon_p
-from trainer.runtime.describe import listed, user_types
 from trainer.runtime.model import Model
+from trainer.runtime.trees.describe import listed, user_types
 
 THRESHOLDS = tuple(step / 20 for step in range(20))
 _FEW_EPISODES_A_GOAL = 10
@@ -38,7 +38,7 @@ class Score(NamedTuple):
     calibration_error: float
 
 
-class Comparison(NamedTuple):
+class MethodComparison(NamedTuple):
     """Accuracy of two methods, paired by split."""
 
     method: str
@@ -65,7 +65,7 @@ class Row(NamedTuple):
 @dataclass(frozen=True, repr=False, eq=False)
 class Evaluation:
     goals: Sequence[str]
-    answers: Mapping[str, Sequence[Answers]]  # by method, then by split
+    answers: Mapping[str, Sequence[PrefixAnswers]]  # by method, then by split
     model: Model | None  # trained on everything, for its trees
     people: int
     episodes: int
@@ -87,8 +87,8 @@ class Evaluation:
         return self.episodes < _FEW_EPISODES_A_GOAL * len(self.goals)
 
     @cached_property
-    def pooled(self) -> dict[str, Answers]:
-        return {name: Answers.pooled(parts) for name, parts in self.answers.items()}
+    def pooled(self) -> dict[str, PrefixAnswers]:
+        return {name: PrefixAnswers.pooled(parts) for name, parts in self.answers.items()}
 
     @cached_property
     def accuracies(self) -> dict[str, list[float]]:
@@ -100,18 +100,18 @@ class Evaluation:
         return {name: self._score(name) for name in self.answers}
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[MethodComparison]:
         """The paper's pairs, then the first method against each of the others."""
         first, *others = self.answers
         pairs = [pair for pair in _PAPER_PAIRS if set(pair) <= set(self.answers)]
         pairs += [(first, other) for other in others if not {(first, other), (other, first)} & set(pairs)]
         return [self.compare(*pair) for pair in pairs]
 
-    def compare(self, method: str, other: str) -> Comparison:
+    def compare(self, method: str, other: str) -> MethodComparison:
         ours, theirs = self.accuracies[method], self.accuracies[other]
         gaps = np.subtract(ours, theirs)
         wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
-        return Comparison(method, other, float(gaps.mean()), wins, losses, wilcoxon_p(ours, theirs))
+        return MethodComparison(method, other, float(gaps.mean()), wins, losses, wilcoxon_p(ours, theirs))
 
     def summary(self) -> str:
         """The scores as a plain-text table."""
@@ -197,6 +197,6 @@ class Evaluation:
                 yield Row(measure, name, share.value, share.total, level=threshold)
 
 
-def _accuracies(name: str, answers: Answers) -> Iterator[Row]:
+def _accuracies(name: str, answers: PrefixAnswers) -> Iterator[Row]:
     for measure, share in (("accuracy", answers.accuracy()), ("next_action", answers.next_action_accuracy())):
         yield Row(measure, name, share.value, share.total)

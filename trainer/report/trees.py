@@ -5,9 +5,9 @@ from markupsafe import Markup
 from trainer.report.blocks import Cell, Chart, Details, Steps, Table
 from trainer.report.charts import shortened
 from trainer.report.page import TEMPLATES
-from trainer.runtime.describe import brief_steps, counted, lay_out, size, tree_summary, user_types
 from trainer.runtime.model import Model
-from trainer.runtime.tree import Node
+from trainer.runtime.trees.describe import brief_steps, counted, lay_out, size, tree_summary, user_types
+from trainer.runtime.trees.tree import Node
 
 # In pixels. The browser sets the text, so its width is a generous guess.
 _BOX_HEIGHT, _ROW_HEIGHT, _GAP, _PADDING, _LABEL_LETTER, _SIZE_LETTER = 44, 52, 32, 24, 8.0, 6.6

@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from trainer.runtime.attributes import Attribute
-from trainer.runtime.blend import Blend
 from trainer.runtime.errors import TrainerError
-from trainer.runtime.prior import GoalPrior
-from trainer.runtime.stream_model import StreamModel
-from trainer.runtime.tree import Node
+from trainer.runtime.stream.model import StreamModel
+from trainer.runtime.trees.attributes import Attribute
+from trainer.runtime.trees.blend import Blend
+from trainer.runtime.trees.prior import GoalPrior
+from trainer.runtime.trees.tree import Node
 
 
 @dataclass(frozen=True, eq=False, repr=False)

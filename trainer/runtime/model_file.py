@@ -8,25 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from trainer.runtime.archive import (
-    Arrays,
-    Document,
-    read_archive,
-    require,
-    require_numbers,
-    validating,
-    write_archive,
-)
-from trainer.runtime.attributes import Attribute
-from trainer.runtime.blend import Blend
-from trainer.runtime.chain import Chain
-from trainer.runtime.crf import Crf
-from trainer.runtime.hmm import Hmm
+from trainer.runtime.archive import Arrays, Document, read_archive, require, require_numbers, validating, write_archive
 from trainer.runtime.model import Model
-from trainer.runtime.nodes import NodeModel
-from trainer.runtime.prior import GoalPrior
-from trainer.runtime.stream_model import StreamModel
-from trainer.runtime.tree import Node, Stop, UsualPath
+from trainer.runtime.stream.model import StreamModel
+from trainer.runtime.trees.attributes import Attribute
+from trainer.runtime.trees.blend import Blend
+from trainer.runtime.trees.chain import Chain
+from trainer.runtime.trees.crf import Crf
+from trainer.runtime.trees.hmm import Hmm
+from trainer.runtime.trees.nodes import NodeModel
+from trainer.runtime.trees.prior import GoalPrior
+from trainer.runtime.trees.tree import Node, Stop, UsualPath
 
 KIND = "goal"
 NODE_KINDS: dict[str, type[NodeModel]] = {Crf.kind: Crf, Chain.kind: Chain, Hmm.kind: Hmm}

@@ -6,12 +6,12 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from trainer.runtime.arrays import Floats, softmax
-from trainer.runtime.belief import Belief
-from trainer.runtime.blend import BlendRace
 from trainer.runtime.episodes import Episode, Profile
 from trainer.runtime.errors import TrainerError
 from trainer.runtime.model import Model
-from trainer.runtime.nodes import Race, RacingModel
+from trainer.runtime.stream.belief import Belief
+from trainer.runtime.trees.blend import BlendScorer
+from trainer.runtime.trees.nodes import ForwardScorer, ScoringModel
 
 _DROPPED = -1e200
 
@@ -83,24 +83,24 @@ class _EpisodeBelief:
         if model.prior:
             self._log_prior = model.prior.log_probabilities(np.array([codes], dtype=np.int64))[0]
         if model.blend:
-            self._race: Race = BlendRace(model.blend, trees, profile, codes, self._log_prior, size)
+            self._scorer: ForwardScorer = BlendScorer(model.blend, trees, profile, codes, self._log_prior, size)
             self._log_prior = np.zeros(len(trees))
         else:
-            leaves = [cast(RacingModel, tree.leaf(profile).model) for tree in trees]
-            self._race = leaves[0].race(leaves, size)
+            leaves = [cast(ScoringModel, tree.leaf(profile).model) for tree in trees]
+            self._scorer = leaves[0].scorer(leaves, size)
         self.reset()
 
     def reset(self) -> None:
-        self._race.reset()
+        self._scorer.reset()
         self._offsets = self._log_prior.copy()
         self._is_over = False
 
     def update(self, action: str) -> Floats:
-        self._beliefs = softmax(self._race.update(self._codes.get(action, len(self._vocabulary))) + self._offsets)
+        self._beliefs = softmax(self._scorer.update(self._codes.get(action, len(self._vocabulary))) + self._offsets)
         return np.zeros(len(self.goals)) if self._is_over else self._beliefs
 
     def next_action(self) -> str | None:
-        action = self._race.next_action(self._beliefs)
+        action = self._scorer.next_action(self._beliefs)
         return None if action is None else self._vocabulary[action]
 
     def drop(self, goal: str) -> None:

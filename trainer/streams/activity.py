@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.runtime.arrays import Flags, Floats, Ints
-from trainer.runtime.attributes import Attribute
 from trainer.runtime.episodes import Episode
-from trainer.runtime.stream_chains import BORDER, FIRST_ACTION, UNKNOWN, Moves
+from trainer.runtime.stream.chains import BORDER, FIRST_ACTION, UNKNOWN, Moves
+from trainer.runtime.trees.attributes import Attribute
 from trainer.streams.history import History
 from trainer.streams.routes import Witnesses
 from trainer.streams.user_types import choose_attribute

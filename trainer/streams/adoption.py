@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.runtime.arrays import Flags, Floats
-from trainer.runtime.stream_chains import BORDER
+from trainer.runtime.stream.chains import BORDER
 from trainer.streams.activity import Activity
-from trainer.streams.history import Steps, posterior
+from trainer.streams.history import StepScores, posterior
 from trainer.streams.marks import Marks
 
 _ROUNDS = 3
@@ -27,7 +27,7 @@ _LOOSE, _CLOSE = 0.45, 0.63
 class Reading(NamedTuple):
     """Whose each step of the history is, and the counts that follow."""
 
-    shares: Steps
+    shares: StepScores
     counts: Floats  # (moves, owners)
     type_counts: Floats  # (moves, user types)
 
@@ -69,7 +69,7 @@ class Adoption:
             reading = self.recount(posterior(chances, prior / prior.sum()), self._every_piece)
         return reading
 
-    def recount(self, shares: Steps, pieces: Flags) -> Reading:
+    def recount(self, shares: StepScores, pieces: Flags) -> Reading:
         """Count some pieces, handing back to the background whatever a goal uses beyond its allowance."""
         moves = self._activity.moves
         counts, type_counts = self._activity.history.count(shares, pieces, self._activity.type_count)

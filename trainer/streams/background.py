@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from trainer.runtime.episodes import Episode
-from trainer.runtime.stream_chains import BORDER
-from trainer.runtime.stream_model import MoveCounts, StreamModel
+from trainer.runtime.stream.chains import BORDER
+from trainer.runtime.stream.model import MoveCounts, StreamModel
 from trainer.streams.activity import Activity
 from trainer.streams.adoption import Adoption
 from trainer.streams.marks import Marks

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.runtime.arrays import Flags, Floats, Ints
-from trainer.runtime.stream_dynamics import Dynamics
-from trainer.runtime.stream_filter import StreamFilter
-from trainer.runtime.stream_model import Calibration, CurvePoint, Recognition
+from trainer.runtime.stream.dynamics import Dynamics
+from trainer.runtime.stream.filter import StreamFilter
+from trainer.runtime.stream.model import Calibration, CurvePoint, Recognition
 from trainer.streams.activity import USUAL_EXAMPLES, Activity
-from trainer.streams.history import Steps
+from trainer.streams.history import StepScores
 
 _NO_GOAL = -1  # An example of a goal that the fold was not taught.
 UNLABELLED = -2  # History that no goal adopted: untaught work, or a taught task done another way.
@@ -25,14 +25,14 @@ _USUAL_THRESHOLD = 0.7
 _ENOUGH_EXAMPLES = 10
 
 
-class Task(NamedTuple):
+class HeldOutTask(NamedTuple):
     person: int
     user_type: int
     goal: int
     actions: Ints
 
 
-class Outcome(NamedTuple):
+class ReplayedTask(NamedTuple):
     """One held-out task: the likeliest goal after each of its actions."""
 
     goal: int
@@ -41,8 +41,8 @@ class Outcome(NamedTuple):
 
 
 def held_out_tasks(
-    activity: Activity, examples: Flags, pieces: Flags, shares: Steps, rng: np.random.Generator
-) -> list[Task]:
+    activity: Activity, examples: Flags, pieces: Flags, shares: StepScores, rng: np.random.Generator
+) -> list[HeldOutTask]:
     """The held-out examples, and the unadopted stretches of the held-out history, in their true proportion.
 
     What was adopted has no sure label, so the examples stand in for it.
@@ -50,7 +50,7 @@ def held_out_tasks(
     is_taught = np.bincount(activity.goal[~examples], minlength=activity.goal_count) > 0
     goals = np.where(is_taught[activity.goal], activity.goal, _NO_GOAL)
     taught = [
-        Task(activity.person[at], activity.user_type[at], goals[at], activity.examples[at])
+        HeldOutTask(activity.person[at], activity.user_type[at], goals[at], activity.examples[at])
         for at in np.flatnonzero(examples)
     ]
     untaught = list(_unadopted_stretches(activity, pieces, shares, rng))
@@ -60,7 +60,9 @@ def held_out_tasks(
     return _sample(tasks, _MOST_ACTIONS / _size(tasks), rng)
 
 
-def replay(tasks: Sequence[Task], dynamics: Callable[[int], Dynamics], rng: np.random.Generator) -> list[Outcome]:
+def replay(
+    tasks: Sequence[HeldOutTask], dynamics: Callable[[int], Dynamics], rng: np.random.Generator
+) -> list[ReplayedTask]:
     """Join each person's tasks in random order, breaking some off for the next one, and follow the stream."""
     queues: dict[tuple[int, int], list[int]] = {}
     for at in rng.permutation(len(tasks)):
@@ -79,11 +81,12 @@ def replay(tasks: Sequence[Task], dynamics: Callable[[int], Dynamics], rng: np.r
                 beliefs[task] += map(follower.update, actions.tolist())
     by_goal = [np.array(each)[:, :-1] for each in beliefs]
     return [
-        Outcome(task.goal, each.argmax(axis=1), each.max(axis=1)) for task, each in zip(tasks, by_goal, strict=True)
+        ReplayedTask(task.goal, each.argmax(axis=1), each.max(axis=1))
+        for task, each in zip(tasks, by_goal, strict=True)
     ]
 
 
-def calibrate(outcomes: Sequence[Outcome], may_raise: bool, is_absent: Flags) -> Calibration:
+def calibrate(outcomes: Sequence[ReplayedTask], may_raise: bool, is_absent: Flags) -> Calibration:
     """Platt scaling by Newton's method, held toward no change so that a few examples cannot move it far.
 
     Unlabelled work counts against a goal only if the goal `is_absent` from the history. Any other goal may be right
@@ -106,16 +109,16 @@ def calibrate(outcomes: Sequence[Outcome], may_raise: bool, is_absent: Flags) ->
     return Calibration(slope, float(line[1]) - _DISTRUST * max(0, _SOUND_SLOPE - slope), may_raise)
 
 
-def calibrated(outcomes: Sequence[Outcome], calibrations: Sequence[Calibration]) -> list[Outcome]:
+def calibrated(outcomes: Sequence[ReplayedTask], calibrations: Sequence[Calibration]) -> list[ReplayedTask]:
     return [
-        Outcome(
+        ReplayedTask(
             goal, leader, np.array([calibrations[g].apply(p) for g, p in zip(leader, belief.tolist(), strict=True)])
         )
         for goal, leader, belief in outcomes
     ]
 
 
-def threshold_curve(outcomes: Sequence[Outcome]) -> tuple[CurvePoint, ...]:
+def threshold_curve(outcomes: Sequence[ReplayedTask]) -> tuple[CurvePoint, ...]:
     confidence, leader, truth = _flatten(outcomes)
     right, taught = leader == truth, truth >= 0
     return tuple(
@@ -125,7 +128,7 @@ def threshold_curve(outcomes: Sequence[Outcome]) -> tuple[CurvePoint, ...]:
     )
 
 
-def recognition(outcomes: Sequence[Outcome], examples_of: Ints) -> list[Recognition]:
+def recognition(outcomes: Sequence[ReplayedTask], examples_of: Ints) -> list[Recognition]:
     """For each goal, how often it passed the usual threshold while there was still a step to advise."""
     results: list[list[bool]] = [[] for _ in examples_of]
     for goal, leader, confidence in outcomes:
@@ -141,7 +144,9 @@ def _more_examples(share: float | None, count: int) -> int:
     return 2 if share is not None and share < 0.6 and count < _ENOUGH_EXAMPLES else 0
 
 
-def _unadopted_stretches(activity: Activity, pieces: Flags, shares: Steps, rng: np.random.Generator) -> Iterator[Task]:
+def _unadopted_stretches(
+    activity: Activity, pieces: Flags, shares: StepScores, rng: np.random.Generator
+) -> Iterator[HeldOutTask]:
     history = activity.history
     begins = rng.random(history.actions.shape) < shares.begin.sum(axis=2)
     is_background = shares.begin[..., -1] + shares.go_on[..., -1] > 0.5
@@ -150,21 +155,21 @@ def _unadopted_stretches(activity: Activity, pieces: Flags, shares: Steps, rng: 
         cuts = [0, *np.flatnonzero(begins[1:length, piece]) + 1, length]
         for first, last in pairwise(cuts):
             if is_background[first:last, piece].all():
-                yield Task(
+                yield HeldOutTask(
                     history.person[piece], history.user_type[piece], UNLABELLED, history.actions[first:last, piece]
                 )
 
 
-def _size(tasks: Sequence[Task]) -> int:
+def _size(tasks: Sequence[HeldOutTask]) -> int:
     return max(1, sum(len(task.actions) for task in tasks))
 
 
-def _sample(tasks: Sequence[Task], share: float, rng: np.random.Generator) -> list[Task]:
+def _sample(tasks: Sequence[HeldOutTask], share: float, rng: np.random.Generator) -> list[HeldOutTask]:
     chosen = np.flatnonzero(rng.random(len(tasks)) < share).tolist()
     return [tasks[at]._replace(actions=tasks[at].actions[:_MOST_ACTIONS]) for at in chosen]
 
 
-def _flatten(outcomes: Sequence[Outcome]) -> tuple[Floats, Ints, Ints]:
+def _flatten(outcomes: Sequence[ReplayedTask]) -> tuple[Floats, Ints, Ints]:
     """For every action: the belief in the likeliest goal, that goal, and the true one."""
     truth = np.repeat([outcome.goal for outcome in outcomes], np.array([len(each.leader) for each in outcomes], int))
     leader = np.concatenate([[], *(outcome.leader for outcome in outcomes)]).astype(np.int64)

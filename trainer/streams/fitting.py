@@ -6,17 +6,17 @@ from functools import cache
 import numpy as np
 
 from trainer.runtime.arrays import Flags, Ints
-from trainer.runtime.attributes import Attribute
 from trainer.runtime.episodes import Episode
-from trainer.runtime.stream_chains import BORDER
-from trainer.runtime.stream_dynamics import Dynamics
-from trainer.runtime.stream_model import GoalRoutes, MoveCounts, StreamModel, UserType
-from trainer.runtime.tree import Node
+from trainer.runtime.stream.chains import BORDER
+from trainer.runtime.stream.dynamics import Dynamics
+from trainer.runtime.stream.model import GoalRoutes, MoveCounts, StreamModel, UserType
+from trainer.runtime.trees.attributes import Attribute
+from trainer.runtime.trees.tree import Node
 from trainer.splits import folds
 from trainer.streams.activity import Activity
 from trainer.streams.adoption import Adoption, Reading
 from trainer.streams.calibration import (
-    Outcome,
+    ReplayedTask,
     calibrate,
     calibrated,
     held_out_tasks,
@@ -94,7 +94,7 @@ def _held_out(activity: Activity, seed: int) -> list[tuple[Flags, Flags]]:
 
 def _try_out(
     activity: Activity, reading: Reading, examples: Flags, pieces: Flags, repeat: float, rng: np.random.Generator
-) -> list[Outcome]:
+) -> list[ReplayedTask]:
     """Follow what is held out with a model of the rest, slips left in: the held-out examples helped to find those."""
     counts, type_counts = activity.count(activity.shown, ~examples)
     counts, type_counts = counts + reading.counts, type_counts + reading.type_counts
@@ -109,7 +109,7 @@ def _try_out(
     return replay(held_out_tasks(activity, examples, pieces, reading.shares, rng), dynamics, rng)
 
 
-def _try_untaught(activity: Activity, adoption: Adoption, rng: np.random.Generator) -> list[Outcome]:
+def _try_untaught(activity: Activity, adoption: Adoption, rng: np.random.Generator) -> list[ReplayedTask]:
     """With no history, whole goals held out stand in for untaught work."""
     held = [activity.goal % _FOLDS == fold for fold in range(min(_FOLDS, activity.goal_count))]
     no_pieces = np.zeros(0, dtype=bool)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.runtime.arrays import Flags, Floats, Ints
-from trainer.runtime.stream_chains import BORDER, Moves, Smoothing, add_up
+from trainer.runtime.stream.chains import BORDER, Moves, SmoothedChains, add_up
 
 _PIECE = 100  # Runs are cut into pieces this long, which are then worked through side by side.
 
 
-class Steps(NamedTuple):
+class StepScores(NamedTuple):
     """A number for each (step, piece, owner) and each of the three things that an owner can do there."""
 
     begin: Floats
@@ -41,10 +41,10 @@ class History:
         self.uses_of_action = np.bincount(self.actions[self.is_real], minlength=moves.size)
         self.uses_of_move = np.bincount(self._rows[1][follows], minlength=len(moves) + 1)[:-1]
 
-    def chances(self, counts: Floats, type_counts: Floats) -> Steps:
+    def chances(self, counts: Floats, type_counts: Floats) -> StepScores:
         """The chance of each step under the chains that these counts give."""
-        smoothing = Smoothing(self._moves, counts)
-        steps = Steps(*np.empty((3, *self.actions.shape, counts.shape[1])))
+        smoothing = SmoothedChains(self._moves, counts)
+        steps = StepScores(*np.empty((3, *self.actions.shape, counts.shape[1])))
         for user_type in np.unique(self.user_type):
             chains = smoothing.chains(type_counts[:, user_type] if user_type >= 0 else None)
             pieces = self.user_type == user_type
@@ -54,7 +54,7 @@ class History:
         steps.begin[~self.is_real], steps.go_on[~self.is_real], steps.end_before[~self.is_real] = 0, 1, 0
         return steps
 
-    def count(self, shares: Steps, pieces: Flags, type_count: int) -> tuple[Floats, Floats]:
+    def count(self, shares: StepScores, pieces: Flags, type_count: int) -> tuple[Floats, Floats]:
         """Expected counts of each move in some pieces: (moves, owners) and (moves, user types)."""
         counted = self.is_real & pieces
         counted[0] &= self._opens_run  # A later piece's first action is no real beginning.
@@ -65,7 +65,7 @@ class History:
         return add_up(rows, weights, len(self._moves) + 1)[:-1], by_type
 
 
-def posterior(chances: Steps, prior: Floats) -> Steps:
+def posterior(chances: StepScores, prior: Floats) -> StepScores:
     """The probability of each step given its whole piece, when a new task is each owner's with chance `prior`."""
     begin, go_on, end = chances.begin * prior, chances.go_on, chances.end_before
     before = np.zeros_like(begin)  # Filtered, as of the previous step.
@@ -83,4 +83,4 @@ def posterior(chances: Steps, prior: Floats) -> Steps:
         ahead[step] = later / scale[step]
         afresh[step, :, 0] = np.einsum("po,po->p", begin[step], ahead[step])
         later = go_on[step] * ahead[step] + end[step] * afresh[step]
-    return Steps(ended * begin * ahead, before * go_on * ahead, before * end * afresh)
+    return StepScores(ended * begin * ahead, before * go_on * ahead, before * end * afresh)

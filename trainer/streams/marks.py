@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trainer.runtime.arrays import Flags, Floats, Ints
-from trainer.runtime.stream_chains import BORDER
+from trainer.runtime.stream.chains import BORDER
 from trainer.streams.activity import Activity
 
 _COMMON_SHARE = 0.3

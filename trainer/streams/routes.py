@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from trainer.runtime.stream_model import Route
+from trainer.runtime.stream.model import Route
 
 Path: TypeAlias = tuple[str, ...]
 

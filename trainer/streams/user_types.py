@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from trainer.runtime.arrays import Floats, Ints
-from trainer.runtime.attributes import Attribute
 from trainer.runtime.episodes import Profile
-from trainer.runtime.stream_chains import Moves
+from trainer.runtime.stream.chains import Moves
+from trainer.runtime.trees.attributes import Attribute
 
 _LEAST_PEOPLE = 10
 _MOST_VALUES = 12

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from trainer.runtime.arrays import Ints
-from trainer.runtime.attributes import Attribute, as_text, spelling_key, value_key
 from trainer.runtime.episodes import Profile
+from trainer.runtime.trees.attributes import Attribute, as_text, spelling_key, value_key
 
 MAX_VALUES = 20
 MAX_UNBINNED_NUMBERS = 5

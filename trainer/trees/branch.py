@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from trainer.runtime.nodes import NodeModel
-from trainer.runtime.tree import Node, Stop, UsualPath
+from trainer.runtime.trees.nodes import NodeModel
+from trainer.runtime.trees.tree import Node, Stop, UsualPath
 from trainer.trees.corpus import Corpus
 from trainer.trees.learner import Group
 

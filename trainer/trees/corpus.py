@@ -8,10 +8,10 @@ from itertools import chain, pairwise
 import numpy as np
 
 from trainer.runtime.arrays import Ints, ranges
-from trainer.runtime.attributes import Attribute
-from trainer.runtime.chain import START
 from trainer.runtime.episodes import Episode
 from trainer.runtime.errors import TrainerError
+from trainer.runtime.trees.attributes import Attribute
+from trainer.runtime.trees.chain import START
 from trainer.splits import units
 from trainer.trees.binning import code_profiles
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from trainer.runtime.tree import Stop
+from trainer.runtime.trees.tree import Stop
 from trainer.trees.branch import Branch, possible_splits, reason_to_stop, root_groups
 from trainer.trees.corpus import Corpus
 from trainer.trees.learner import Fitted, Group, NodeLearner

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from trainer.runtime.arrays import Floats, Ints
-from trainer.runtime.nodes import NodeModel
+from trainer.runtime.trees.nodes import NodeModel
 from trainer.trees.corpus import Corpus
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from trainer.runtime.arrays import Ints
-from trainer.runtime.prior import GoalPrior
+from trainer.runtime.trees.prior import GoalPrior
 from trainer.trees.corpus import Corpus
 
 _SHRINKAGE = 20  # Imagined episodes of each goal whose values are distributed like everyone's.

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from trainer.runtime.arrays import Floats, Ints
-from trainer.runtime.tree import Stop
+from trainer.runtime.trees.tree import Stop
 from trainer.splits import folds
 from trainer.trees.branch import Branch
 from trainer.trees.corpus import Corpus

@@ -12,12 +12,12 @@ def is_wayland() -> bool:
 
 
 def open_backend() -> Backend:
-    from assistant.capture.linux.x11_windows import is_xwayland
+    from assistant.capture.linux.x11.windows import is_xwayland
 
     if is_wayland() or is_xwayland():
-        from assistant.capture.linux.wayland import WaylandBackend
+        from assistant.capture.linux.wayland.backend import WaylandBackend
 
         return WaylandBackend()
-    from assistant.capture.linux.x11 import X11Backend
+    from assistant.capture.linux.x11.backend import X11Backend
 
     return X11Backend()

@@ -2,13 +2,14 @@
 
 from jeepney import message_bus
 
-from assistant.capture import applications
 from assistant.capture.backend import Check, Unanswered, Unavailable
-from assistant.capture.linux import bus, is_wayland
-from assistant.capture.linux.accessible_screen import processes_on
-from assistant.capture.linux.wayland import LIMITS
-from assistant.capture.linux.x11_pairing import NOT_ON_THE_BUS
-from assistant.capture.linux.x11_windows import X11Windows, is_xwayland
+from assistant.capture.linux import is_wayland
+from assistant.capture.linux.atspi import bus
+from assistant.capture.linux.atspi.screen import processes_on
+from assistant.capture.linux.wayland.backend import LIMITS
+from assistant.capture.linux.x11.pairing import NOT_ON_THE_BUS
+from assistant.capture.linux.x11.windows import X11Windows, is_xwayland
+from assistant.capture.naming import applications
 
 _TIMEOUT = 5
 _NO_TRAY = "There is no tray, so Foretask opens a window instead: on GNOME, switch on the AppIndicator extension."

@@ -11,7 +11,7 @@ from assistant.capture.backend import Screen
 from assistant.capture.macos import permission
 from assistant.capture.macos.accessibility import Accessibility
 from assistant.capture.macos.desk import MacDesk
-from assistant.capture.macos.listener import Listener
+from assistant.capture.macos.listener import MacListener
 from assistant.capture.signals import Signal
 from assistant.capture.tree.screen import TreeScreen
 
@@ -23,14 +23,14 @@ class MacBackend:
     def __init__(self) -> None:
         # Connects to the window server, without an icon in the Dock.
         NSApplication.sharedApplication().setActivationPolicy_(NSApplicationActivationPolicyProhibited)
-        self._listener: Listener | None = None
+        self._listener: MacListener | None = None
 
     def open_screen(self, timeout: float) -> Screen:
         return TreeScreen(MacDesk(), Accessibility(timeout, self._follow))
 
     def listen(self, post: Callable[[Signal], None]) -> None:
         permission.require()
-        self._listener = Listener(post)
+        self._listener = MacListener(post)
         self._listener.start()
 
     def stop_listening(self) -> None:

@@ -76,7 +76,7 @@ def open_tap(callback: Callable[..., object]) -> Any:
     return tap
 
 
-class Listener:
+class MacListener:
     def __init__(self, post: Callable[[Signal], None]) -> None:
         self._post = post
         self._watch = Watch(post)

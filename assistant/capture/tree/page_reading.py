@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from assistant.capture.backend import Kind, Unanswered
-from assistant.capture.pages import MAX_TEXT, RawPage
+from assistant.capture.pages.meter import MAX_TEXT, RawPage
 from assistant.capture.tree import walking
 from assistant.capture.tree.element import Element, Scroll, Tree
 

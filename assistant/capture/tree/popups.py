@@ -7,8 +7,8 @@ import itertools
 import time
 from dataclasses import replace
 
-from assistant.capture import applications
 from assistant.capture.backend import Kind, Unanswered, Window
+from assistant.capture.naming import applications
 from assistant.capture.tree import walking
 from assistant.capture.tree.element import Chain, Desk, Element, Tree, meet
 

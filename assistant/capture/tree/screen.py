@@ -5,13 +5,14 @@ import itertools
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator
 
-from assistant.capture import applications, privacy
-from assistant.capture.backend import Kind, Lineage, Unanswered, Window
+from assistant.capture.backend import Ancestors, Kind, Unanswered, Window
 from assistant.capture.events import Rect, RunningApp
-from assistant.capture.pages import RawPage
+from assistant.capture.naming import applications
+from assistant.capture.observe import privacy
+from assistant.capture.pages.meter import RawPage
 from assistant.capture.tree import walking
+from assistant.capture.tree.ancestors import ancestors_of
 from assistant.capture.tree.element import Chain, Desk, Element, Frozen, Tree, meet
-from assistant.capture.tree.lineages import lineage_of
 from assistant.capture.tree.page_reading import PageReader
 from assistant.capture.tree.popups import Popups
 
@@ -52,57 +53,57 @@ class TreeScreen:
                     return own
             return self._tree.title(self._main(window))
 
-    def control_at(self, window: Window, x: int, y: int) -> Lineage:
+    def control_at(self, window: Window, x: int, y: int) -> Ancestors:
         with self._asking(window.process):
             hit = self._tree.at(window, x, y)
             if not meet(hit.place, Rect(x, y, 1, 1), _SLACK):
                 raise Unanswered  # A browser's first answer may be one that it remembered.
-            return lineage_of(self._tree, self._chain(window, hit))
+            return ancestors_of(self._tree, self._chain(window, hit))
 
-    def focus(self, window: Window) -> Lineage | None:
+    def focus(self, window: Window) -> Ancestors | None:
         with self._asking(window.process):
             focus = self._tree.focused(window)
             if focus is None:
                 return None
             under = self._desk.window_at(*focus.place.middle) if focus.kind is Kind.MENU_ITEM and focus.place else None
             holder = under if under and under.is_popup and under.main == window.main else window
-            return lineage_of(self._tree, self._chain(holder, focus), is_focus=True)
+            return ancestors_of(self._tree, self._chain(holder, focus), is_focus=True)
 
-    def lineage(self, window: Window, handle: Hashable) -> Lineage | None:
+    def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
         with self._asking(window.process):
-            return lineage_of(self._tree, self._chain(window, _element(handle)))
+            return ancestors_of(self._tree, self._chain(window, _element(handle)))
 
-    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Lineage]:
+    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
         with self._asking(window.process):
             start = self._popups.chain_to(window) if window.is_popup else (self._tree.top(window),)
             for chain in walking.walk(self._tree, window, start, kinds):
-                lineage = lineage_of(self._tree, chain)
-                if lineage[-1].kind in kinds and wanted(lineage[-1].name):
-                    yield lineage
+                ancestors = ancestors_of(self._tree, chain)
+                if ancestors[-1].kind in kinds and wanted(ancestors[-1].name):
+                    yield ancestors
 
-    def cell(self, sheet: Lineage, row: int, column: int) -> Lineage:
+    def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
         grid = _element(sheet[-1].handle)
         with self._asking(grid.process):
             cell = self._tree.cell(grid, row, column)
-            return sheet + lineage_of(self._tree, (cell,))
+            return sheet + ancestors_of(self._tree, (cell,))
 
-    def place(self, window: Window, lineage: Lineage) -> Rect | None:
+    def place(self, window: Window, ancestors: Ancestors) -> Rect | None:
         with self._asking(window.process):
-            now = self._tree.fresh(_element(lineage[-1].handle))
+            now = self._tree.fresh(_element(ancestors[-1].handle))
             return None if now.is_hidden else now.place
 
-    def page(self, window: Window) -> Lineage | None:
+    def page(self, window: Window) -> Ancestors | None:
         main = self._main(window)
         # Pointing at it is far quicker than searching the browser's toolbars, which clicks would have to wait for.
         if main.place and self._desk.window_at(*main.place.middle) == main:
             with contextlib.suppress(Unanswered):
-                lineage = self.control_at(main, *main.place.middle)
-                if ends := [end for end, node in enumerate(lineage, 1) if node.kind is Kind.PAGE]:
-                    return lineage[: ends[0]]
+                ancestors = self.control_at(main, *main.place.middle)
+                if ends := [end for end, node in enumerate(ancestors, 1) if node.kind is Kind.PAGE]:
+                    return ancestors[: ends[0]]
         pages = [found for found in self.search(main, {Kind.PAGE}, lambda _: True) if found[-1].address]
         return max(pages, key=_area, default=None)  # The others are side panels.
 
-    def read_page(self, page: Lineage) -> RawPage:
+    def read_page(self, page: Ancestors) -> RawPage:
         element = _element(page[-1].handle)
         with self._asking(element.process):
             return self._reader.read(element)
@@ -140,6 +141,6 @@ def _element(handle: Hashable) -> Element:
     return handle
 
 
-def _area(lineage: Lineage) -> int:
-    place = _element(lineage[-1].handle).place
+def _area(ancestors: Ancestors) -> int:
+    place = _element(ancestors[-1].handle).place
     return place.width * place.height if place else 0

@@ -8,7 +8,7 @@ from assistant.capture.tree.screen import TreeScreen
 from assistant.capture.windows import win32
 from assistant.capture.windows.automation import Automation
 from assistant.capture.windows.desk import WindowsDesk
-from assistant.capture.windows.listener import Listener
+from assistant.capture.windows.listener import WindowsListener
 
 
 class WindowsBackend:
@@ -19,14 +19,14 @@ class WindowsBackend:
         self._api = win32.load()
         # Otherwise hooks would give device pixels, and windows their places in scaled ones.
         self._api.SetProcessDpiAwarenessContext(win32.DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2)
-        self._listener: Listener | None = None
+        self._listener: WindowsListener | None = None
 
     def open_screen(self, timeout: float) -> Screen:
         desk = WindowsDesk(self._api)
         return TreeScreen(desk, Automation(desk, timeout))
 
     def listen(self, post: Callable[[Signal], None]) -> None:
-        self._listener = Listener(self._api, post)
+        self._listener = WindowsListener(self._api, post)
         self._listener.start()
 
     def stop_listening(self) -> None:

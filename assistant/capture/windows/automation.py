@@ -9,9 +9,9 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
-from assistant.capture import applications
 from assistant.capture.backend import Inaccessible, Kind, Unanswered, Unavailable, Window
 from assistant.capture.events import Rect
+from assistant.capture.naming import applications
 from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll
 from assistant.capture.windows.desk import WindowsDesk
 

@@ -1,11 +1,11 @@
 """The doctor's checks on Windows."""
 
-from assistant.capture import applications
 from assistant.capture.backend import Check, Unavailable
+from assistant.capture.naming import applications
 from assistant.capture.windows import win32
 from assistant.capture.windows.automation import ELEVATED, Automation
 from assistant.capture.windows.desk import WindowsDesk
-from assistant.capture.windows.listener import Listener
+from assistant.capture.windows.listener import WindowsListener
 
 _TIMEOUT = 5
 _NO_TRAY = "There is no taskbar, so Foretask opens a window instead: restart Windows Explorer in Task Manager."
@@ -20,7 +20,7 @@ def checks() -> list[Check]:
 
 
 def _input(api: win32.Api) -> Check:
-    listener = Listener(api, lambda signal: None)
+    listener = WindowsListener(api, lambda signal: None)
     try:
         listener.start()
     except Unavailable as error:

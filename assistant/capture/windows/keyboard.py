@@ -2,7 +2,7 @@
 
 import ctypes
 
-from assistant.capture.keys import US_LAYOUT
+from assistant.capture.observe.keyboard import US_LAYOUT
 from assistant.capture.signals import Key, Modifier
 from assistant.capture.windows.win32 import KBDLLHOOKSTRUCT, Api
 

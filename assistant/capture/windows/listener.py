@@ -48,7 +48,7 @@ _UNHEARD_MS = 500
 _TICKS = 1 << 32
 
 
-class Listener:
+class WindowsListener:
     def __init__(self, api: win32.Api, post: Callable[[Signal], None]) -> None:
         self._api = api
         self._post = post

@@ -11,21 +11,21 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from assistant.errors import UserError
+from assistant.study.analysis.outcomes import is_trainable
+from assistant.study.analysis.progress import flow
+from assistant.study.analysis.results import NOT_STEPS, Member, Results, read_results
+from assistant.study.design.versions import frozen_versions, version_number
 from assistant.study.export.spss import spss_syntax
-from assistant.study.export.tables import TABLE_NAMES, Kind, TidyTable, Value, numbered_attempts, tidy_tables
+from assistant.study.export.tables import TABLE_NAMES, ColumnType, TidyTable, Value, numbered_attempts, tidy_tables
 from assistant.study.folder import protocol_of
-from assistant.study.outcomes import is_trainable
-from assistant.study.progress import flow
-from assistant.study.results import NOT_STEPS, Member, Results, read_results
-from assistant.study.versions import frozen_versions, version_number
-from db.cells import Moment
-from db.copies import note_export
-from db.episodes import LoggedEpisode
+from db.deletion.copies import note_export
 from db.files import replacing, write_text
 from db.store import Store
-from db.tables import write_table
+from db.tabular.cells import Moment
+from db.tabular.episodes import LoggedEpisode
+from db.tabular.tables import write_table
+from db.tabular.xes import write_xes
 from db.words import counted
-from db.xes import write_xes
 
 _MANIFEST = "manifest.json"
 _LOG = "events.xes"
@@ -114,7 +114,7 @@ def _codebook(tables: Sequence[TidyTable]) -> list[Sequence[Value]]:
             column.name,
             str(column.kind),
             " ".join(column.meaning.split()),
-            "0 no | 1 yes" if column.kind is Kind.FLAG else " | ".join(column.values) or None,
+            "0 no | 1 yes" if column.kind is ColumnType.FLAG else " | ".join(column.values) or None,
         )
         for table in tables
         for column in table.columns

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from assistant.study.export.tables import Kind, TidyTable
+from assistant.study.export.tables import ColumnType, TidyTable
 
-_FORMATS = {Kind.FLAG: "F1.0", Kind.INTEGER: "F10.0", Kind.NUMBER: "F14.4"}
+_FORMATS = {ColumnType.FLAG: "F1.0", ColumnType.INTEGER: "F10.0", ColumnType.NUMBER: "F14.4"}
 _LONGEST_STRING, _LONGEST_LABEL = 32_767, 180
 """Bytes."""
 _OPENING = """\
@@ -28,7 +28,9 @@ def _reading(table: TidyTable) -> str:
         lines.append(f"  {column.name} {_FORMATS.get(column.kind) or _string_format(table, index)}")
     lines[-1] += "."
     lines += [f"VARIABLE LABELS {column.name} {_quoted(column.meaning)}." for column in table.columns]
-    lines += [f"VALUE LABELS {column.name} 0 'no' 1 'yes'." for column in table.columns if column.kind is Kind.FLAG]
+    lines += [
+        f"VALUE LABELS {column.name} 0 'no' 1 'yes'." for column in table.columns if column.kind is ColumnType.FLAG
+    ]
     return "\n".join([*lines, "EXECUTE.", f"DATASET COPY {table.name}.", ""])
 
 

@@ -10,20 +10,20 @@ from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
 from assistant.capture.events import EventKind
-from assistant.engine.hints import Outcome as HintOutcome
+from assistant.engine.hints.hint import HintOutcome as HintOutcome
+from assistant.study.analysis.outcomes import TrialOutcome
+from assistant.study.analysis.results import Attempt, Member, Results
+from assistant.study.design.protocol import Protocol
+from assistant.study.design.questionnaires import SEQ, SUS, Item
 from assistant.study.folder import protocol_of
-from assistant.study.outcomes import Outcome
-from assistant.study.protocol import Protocol
-from assistant.study.questionnaires import SEQ, SUS, Item
-from assistant.study.results import Attempt, Member, Results
-from db.studies import Ending, Status
+from db.queries.studies import Ending, Status
 
 TABLE_NAMES = ("participants", "trials", "wide", "answers", "hints", "events")
 
 Value: TypeAlias = str | int | float | None
 
 
-class Kind(StrEnum):
+class ColumnType(StrEnum):
     TEXT = "text"
     CATEGORY = "category"
     FLAG = "flag"
@@ -33,7 +33,7 @@ class Kind(StrEnum):
 
 class Column(NamedTuple):
     name: str
-    kind: Kind
+    kind: ColumnType
     meaning: str
     read: Callable[[Any], Any]
     values: Sequence[str] = ()
@@ -58,7 +58,7 @@ def tidy_tables(results: Results, members: Sequence[Member]) -> list[TidyTable]:
     # The latest version first: it gives the order and the wording.
     protocols = [results.protocol, *versions] if results.protocol else []
     about_people, about_trials = _people_columns(results, protocols), _trial_columns(results, protocols)
-    trial_number = Column("trial", Kind.INTEGER, "The trial's number in this export", lambda row: row[0])
+    trial_number = Column("trial", ColumnType.INTEGER, "The trial's number in this export", lambda row: row[0])
     keys = [trial_number, *_through(lambda row: row[1], about_trials[:2])]
     events = [
         (number, each, event)
@@ -85,52 +85,67 @@ def _people_columns(results: Results, protocols: Sequence[Protocol]) -> list[Col
     for attribute in (attribute for protocol in protocols for attribute in protocol.attributes):
         offered.setdefault(attribute.name, {}).update(dict.fromkeys(attribute.values))
     own = [
-        Column("machine", Kind.INTEGER, "The bundle's number; 0 is the study's own folder", lambda it: it.machine),
-        Column("slot", Kind.INTEGER, "Place in the allocation; a replacement repeats one", lambda it: it.slot),
-        Column("status", Kind.CATEGORY, "How far the person came", lambda it: it.status, list(Status)),
-        Column("excluded", Kind.FLAG, "Excluded from the analysis", lambda it: it.is_excluded),
-        Column("reason", Kind.TEXT, "Why the person dropped out or was excluded", lambda it: it.reason),
-        Column("consented_at", Kind.TEXT, "Time of consent, in UTC", lambda it: _utc(it.consented_at)),
+        Column(
+            "machine", ColumnType.INTEGER, "The bundle's number; 0 is the study's own folder", lambda it: it.machine
+        ),
+        Column("slot", ColumnType.INTEGER, "Place in the allocation; a replacement repeats one", lambda it: it.slot),
+        Column("status", ColumnType.CATEGORY, "How far the person came", lambda it: it.status, list(Status)),
+        Column("excluded", ColumnType.FLAG, "Excluded from the analysis", lambda it: it.is_excluded),
+        Column("reason", ColumnType.TEXT, "Why the person dropped out or was excluded", lambda it: it.reason),
+        Column("consented_at", ColumnType.TEXT, "Time of consent, in UTC", lambda it: _utc(it.consented_at)),
     ]
     return [
-        Column("participant", Kind.TEXT, "The participant's code", lambda it: it.person.code),
-        Column("condition", Kind.CATEGORY, "The allocated condition", lambda it: it.condition, results.conditions),
-        Column("version", Kind.INTEGER, "The version of the protocol that was followed", lambda it: it.version),
+        Column("participant", ColumnType.TEXT, "The participant's code", lambda it: it.person.code),
+        Column(
+            "condition", ColumnType.CATEGORY, "The allocated condition", lambda it: it.condition, results.conditions
+        ),
+        Column("version", ColumnType.INTEGER, "The version of the protocol that was followed", lambda it: it.version),
         *_through(lambda member: member.participant, own),
-        Column("may_train", Kind.FLAG, "Agreed to the training of models", lambda it: it.person.may_train),
-        Column("may_share", Kind.FLAG, "Agreed to the data being passed on", lambda it: it.person.may_share),
+        Column("may_train", ColumnType.FLAG, "Agreed to the training of models", lambda it: it.person.may_train),
+        Column("may_share", ColumnType.FLAG, "Agreed to the data being passed on", lambda it: it.person.may_share),
         *(_attribute_column(name, list(values)) for name, values in offered.items()),
         *_rating_columns(item for protocol in protocols for item in protocol.closing_items),
-        Column("sus", Kind.NUMBER, "System Usability Scale, 0 to 100; needs all ten items", lambda it: it.sus),
+        Column("sus", ColumnType.NUMBER, "System Usability Scale, 0 to 100; needs all ten items", lambda it: it.sus),
     ]
 
 
 def _trial_columns(results: Results, protocols: Sequence[Protocol]) -> list[Column]:
     tasks = list(dict.fromkeys(task.name for protocol in protocols for task in protocol.tasks))
     return [
-        Column("participant", Kind.TEXT, "The participant's code", lambda it: it.member.person.code),
-        Column("task", Kind.CATEGORY, "The task", lambda it: it.task, tasks),
-        Column("condition", Kind.CATEGORY, "The condition", lambda it: it.member.condition, results.conditions),
-        Column("position", Kind.INTEGER, "The task's place in the person's order, practice included", _position),
-        Column("practice", Kind.FLAG, "A practice task", lambda it: it.is_practice),
+        Column("participant", ColumnType.TEXT, "The participant's code", lambda it: it.member.person.code),
+        Column("task", ColumnType.CATEGORY, "The task", lambda it: it.task, tasks),
+        Column("condition", ColumnType.CATEGORY, "The condition", lambda it: it.member.condition, results.conditions),
+        Column("position", ColumnType.INTEGER, "The task's place in the person's order, practice included", _position),
+        Column("practice", ColumnType.FLAG, "A practice task", lambda it: it.is_practice),
         Column(
-            "measured", Kind.FLAG, "Counted in the report: no practice, fault or exclusion", lambda it: it.is_measured
+            "measured",
+            ColumnType.FLAG,
+            "Counted in the report: no practice, fault or exclusion",
+            lambda it: it.is_measured,
         ),
-        Column("outcome", Kind.CATEGORY, "What the trial counts as", lambda it: it.outcome, list(Outcome)),
-        Column("success", Kind.FLAG, "Succeeded without help; empty if not measured or not judged", _success),
-        Column("verifiable", Kind.FLAG, "The task has a success action", lambda it: bool(it.definition.success)),
-        Column("ending", Kind.CATEGORY, "What ended the trial", lambda it: it.trial.ending, list(Ending)),
-        Column("started_at", Kind.TEXT, "Time of Start, in UTC", lambda it: _utc(it.trial.started_at)),
-        Column("seconds", Kind.NUMBER, "Seconds from Start to the end, whatever the outcome", lambda it: it.seconds),
-        Column("steps", Kind.INTEGER, "Actions but for scrolling and changes of window", lambda it: len(it.steps)),
-        Column("distinct_steps", Kind.INTEGER, "Different steps", lambda it: len(set(it.steps))),
-        Column("lostness", Kind.NUMBER, "Smith's lostness; of successes only", results.lostness),
+        Column("outcome", ColumnType.CATEGORY, "What the trial counts as", lambda it: it.outcome, list(TrialOutcome)),
+        Column("success", ColumnType.FLAG, "Succeeded without help; empty if not measured or not judged", _success),
+        Column("verifiable", ColumnType.FLAG, "The task has a success action", lambda it: bool(it.definition.success)),
+        Column("ending", ColumnType.CATEGORY, "What ended the trial", lambda it: it.trial.ending, list(Ending)),
+        Column("started_at", ColumnType.TEXT, "Time of Start, in UTC", lambda it: _utc(it.trial.started_at)),
+        Column(
+            "seconds", ColumnType.NUMBER, "Seconds from Start to the end, whatever the outcome", lambda it: it.seconds
+        ),
+        Column(
+            "steps", ColumnType.INTEGER, "Actions but for scrolling and changes of window", lambda it: len(it.steps)
+        ),
+        Column("distinct_steps", ColumnType.INTEGER, "Different steps", lambda it: len(set(it.steps))),
+        Column("lostness", ColumnType.NUMBER, "Smith's lostness; of successes only", results.lostness),
         *_rating_columns(item for protocol in protocols for item in protocol.task_items),
-        Column("hints", Kind.INTEGER, "Hints shown or, without guidance, withheld", lambda it: len(it.trace.hints)),
-        Column("gap_seconds", Kind.NUMBER, "Gaps in the recording", lambda it: sum(g.seconds for g in it.trace.gaps)),
-        Column("mark", Kind.TEXT, "The moderator's mark: assisted, faulty or excluded", lambda it: it.trial.mark),
-        Column("reason", Kind.TEXT, "The reason for the mark", lambda it: it.trial.reason),
-        Column("note", Kind.TEXT, "The moderator's note", lambda it: it.trial.note),
+        Column(
+            "hints", ColumnType.INTEGER, "Hints shown or, without guidance, withheld", lambda it: len(it.trace.hints)
+        ),
+        Column(
+            "gap_seconds", ColumnType.NUMBER, "Gaps in the recording", lambda it: sum(g.seconds for g in it.trace.gaps)
+        ),
+        Column("mark", ColumnType.TEXT, "The moderator's mark: assisted, faulty or excluded", lambda it: it.trial.mark),
+        Column("reason", ColumnType.TEXT, "The reason for the mark", lambda it: it.trial.reason),
+        Column("note", ColumnType.TEXT, "The moderator's note", lambda it: it.trial.note),
     ]
 
 
@@ -147,14 +162,14 @@ def _wide_columns(results: Results, protocols: Sequence[Protocol], about_trials:
 
 
 def _attribute_column(name: str, values: Sequence[str]) -> Column:
-    return Column(f"profile_{name}", Kind.CATEGORY, name, lambda member: member.person.profile.get(name), values)
+    return Column(f"profile_{name}", ColumnType.CATEGORY, name, lambda member: member.person.profile.get(name), values)
 
 
 def _rating_columns(items: Iterable[Item]) -> list[Column]:
     def column(item: Item) -> Column:
         name = item.name if item in (SEQ, *SUS) else f"rating_{item.name}"
         meaning = f"{item.text} From 1 ({item.low}) to {item.points} ({item.high})"
-        return Column(name, Kind.INTEGER, meaning, lambda row: row.ratings.get(item.name))
+        return Column(name, ColumnType.INTEGER, meaning, lambda row: row.ratings.get(item.name))
 
     first: dict[str, Item] = {}
     for item in items:
@@ -203,23 +218,32 @@ def _cell(value: Any) -> Value:
     return None if value is None else int(value)
 
 
-_SINCE_START = Column("seconds", Kind.NUMBER, "Seconds since Start", lambda row: row[2].time - row[1].trial.started_at)
+_SINCE_START = Column(
+    "seconds", ColumnType.NUMBER, "Seconds since Start", lambda row: row[2].time - row[1].trial.started_at
+)
 _EVENT_COLUMNS = (
-    Column("kind", Kind.CATEGORY, "The kind of input", lambda row: row[2].kind, [k for k in EventKind if k != "page"]),
-    Column("action", Kind.TEXT, "The action; a name that starts with # is a hash", lambda row: row[2].control.label),
+    Column(
+        "kind", ColumnType.CATEGORY, "The kind of input", lambda row: row[2].kind, [k for k in EventKind if k != "page"]
+    ),
+    Column(
+        "action", ColumnType.TEXT, "The action; a name that starts with # is a hash", lambda row: row[2].control.label
+    ),
 )
 _HINT_COLUMNS = (
-    Column("goal", Kind.TEXT, "The goal that the model inferred", lambda it: it.goal),
-    Column("step", Kind.TEXT, "The step that it advised", lambda it: it.step),
-    Column("confidence", Kind.NUMBER, "Its confidence in the goal, 0 to 1", lambda it: it.confidence),
-    Column("shown", Kind.FLAG, "The participant saw it", lambda it: it.is_shown),
-    Column("outcome", Kind.CATEGORY, "What became of it", lambda it: it.outcome, list(HintOutcome)),
+    Column("goal", ColumnType.TEXT, "The goal that the model inferred", lambda it: it.goal),
+    Column("step", ColumnType.TEXT, "The step that it advised", lambda it: it.step),
+    Column("confidence", ColumnType.NUMBER, "Its confidence in the goal, 0 to 1", lambda it: it.confidence),
+    Column("shown", ColumnType.FLAG, "The participant saw it", lambda it: it.is_shown),
+    Column("outcome", ColumnType.CATEGORY, "What became of it", lambda it: it.outcome, list(HintOutcome)),
 )
 _ANSWER_COLUMNS = (
     Column(
-        "trial", Kind.INTEGER, "The trial that was rated; empty at the end of the session", lambda row: row[0] or None
+        "trial",
+        ColumnType.INTEGER,
+        "The trial that was rated; empty at the end of the session",
+        lambda row: row[0] or None,
     ),
-    Column("participant", Kind.TEXT, "The participant's code", lambda row: row[1].person.code),
-    Column("item", Kind.TEXT, "The question's name", lambda row: row[2]),
-    Column("value", Kind.INTEGER, "The rating; empty if it was declined", lambda row: row[3]),
+    Column("participant", ColumnType.TEXT, "The participant's code", lambda row: row[1].person.code),
+    Column("item", ColumnType.TEXT, "The question's name", lambda row: row[2]),
+    Column("value", ColumnType.INTEGER, "The rating; empty if it was declined", lambda row: row[3]),
 )

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from assistant.study.analysis.results import Results, read_results
 from assistant.study.report import conditions, overview, paths, people, performance, recording
-from assistant.study.results import Results, read_results
-from db.copies import note_export
+from db.deletion.copies import note_export
 from db.files import write_text
-from db.sequences import read_families
+from db.queries.sequences import read_families
 from db.store import Store
 from trainer.report import Report, Section
 

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 from matplotlib.axes import Axes
 
 from assistant.capture.actions import Action
-from assistant.study.measures import Interval
-from assistant.study.results import Attempt, Results
+from assistant.study.analysis.measures import Interval
+from assistant.study.analysis.results import Attempt, Results
 from db.keys import is_token
 from trainer.report import Cell, Chart, Table, decimal
 from trainer.report.charts import Estimate, chart, draw_estimates
@@ -18,31 +18,33 @@ MOST_TASKS_DRAWN = 30
 Row: TypeAlias = list[str | int | Cell]
 
 
-class Group(NamedTuple):
+class AttemptGroup(NamedTuple):
     task: str
     condition: str
     attempts: list[Attempt]
 
 
-def groups(results: Results, keep: Callable[[Attempt], bool] = lambda attempt: True) -> list[Group]:
+def groups(results: Results, keep: Callable[[Attempt], bool] = lambda attempt: True) -> list[AttemptGroup]:
     """Each task's measured attempts, condition by condition; a group of none is left out."""
     conditions = results.conditions
     found = (
-        Group(task, condition, [each for each in attempts if each.member.condition == condition and keep(each)])
+        AttemptGroup(task, condition, [each for each in attempts if each.member.condition == condition and keep(each)])
         for task, attempts in results.measured.items()
         for condition in conditions
     )
     return [group for group in found if group.attempts]
 
 
-def group_table(results: Results, header: Sequence[str], rows: Iterable[tuple[Group, Row]], caption: str) -> Table:
+def group_table(
+    results: Results, header: Sequence[str], rows: Iterable[tuple[AttemptGroup, Row]], caption: str
+) -> Table:
     names = ["Task", "Condition"][: 1 + (len(results.conditions) > 1)]
     body = [[*(group.task, group.condition)[: len(names)], *row] for group, row in rows]
     return Table([*names, *header], body, caption, text_columns=len(names))
 
 
 def group_chart(
-    estimates: Iterable[tuple[Group, Interval]], description: str, finish: Callable[[Axes], object]
+    estimates: Iterable[tuple[AttemptGroup, Interval]], description: str, finish: Callable[[Axes], object]
 ) -> Chart:
     found = {(group.task, group.condition): Estimate(*interval) for group, interval in estimates}
     tasks = list(dict.fromkeys(task for task, _ in found))[:MOST_TASKS_DRAWN]

@@ -7,11 +7,11 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from assistant.study.comparisons import Comparison, compare_means, compare_rates, compare_times, holm
-from assistant.study.questionnaires import SEQ
+from assistant.study.analysis.comparisons import Comparison, compare_means, compare_rates, compare_times, holm
+from assistant.study.analysis.results import Attempt, Results
+from assistant.study.design.questionnaires import SEQ
 from assistant.study.report.cells import groups, places, with_interval
 from assistant.study.report.performance import closing_scores, counted_times, given, lostness_values
-from assistant.study.results import Attempt, Results
 from trainer.report import Block, Cell, Heading, Paragraph, Table, decimal, p_value
 
 _LEVEL = 0.05

@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from importlib import metadata
 from statistics import fmean, median
 
-from assistant.study import measures
-from assistant.study.allocation import block_size, task_orders
-from assistant.study.enrolment import holds_slot
+from assistant.study.analysis import measures
+from assistant.study.analysis.results import Results
+from assistant.study.design.allocation import block_size, task_orders
+from assistant.study.design.protocol import Protocol
+from assistant.study.design.questionnaires import SEQ
+from assistant.study.design.versions import frozen_versions, version_number
 from assistant.study.folder import protocol_of
-from assistant.study.protocol import Protocol
-from assistant.study.questionnaires import SEQ
 from assistant.study.report.cells import Row, places, span
 from assistant.study.report.conditions import personal_success
 from assistant.study.report.performance import given, lostness_values
-from assistant.study.results import Results
-from assistant.study.versions import frozen_versions, version_number
+from assistant.study.session.enrolment import holds_slot
 from db.words import counted
 from trainer.report import Block, Fact, Facts, Note, Paragraph, Table, decimal, percent
 

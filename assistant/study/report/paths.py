@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from assistant.study.paths import Fork, Route, forks
+from assistant.study.analysis.paths import Fork, TaskPath, forks
+from assistant.study.analysis.results import Results
 from assistant.study.report.cells import MOST_TASKS_DRAWN, step_names
-from assistant.study.results import Results
 from db.words import counted
 from trainer.report import Block, Chart, Heading, Note, Paragraph, percent
 from trainer.report.charts import shortened
@@ -89,7 +89,7 @@ def diagrams(results: Results) -> list[Block]:
     return blocks
 
 
-def _diagram(results: Results, task: str, route: Route) -> Chart:
+def _diagram(results: Results, task: str, route: TaskPath) -> Chart:
     attempts = results.measured[task]
     found = forks(route, ((attempt.steps, results.arrived(attempt)) for attempt in attempts))
     names = step_names([*route.steps, *(label for fork in found for label in fork.left if label)])

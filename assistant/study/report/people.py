@@ -4,19 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from statistics import fmean, median
 
-from assistant.engine.corpus import fold_content
-from assistant.study import measures
-from assistant.study.outcomes import UNMEASURED
-from assistant.study.progress import flow
+from assistant.engine.learning.corpus import fold_content
+from assistant.study.analysis import measures
+from assistant.study.analysis.outcomes import UNMEASURED
+from assistant.study.analysis.progress import flow
+from assistant.study.analysis.results import Attempt, Member, Results
 from assistant.study.report.cells import MOST_TASKS_DRAWN, Row, step_names, with_interval
-from assistant.study.results import Attempt, Member, Results
-from db.studies import Status
+from db.queries.studies import Status
 from db.words import counted, listed
 from trainer.fitting import grow_trees
 from trainer.report import Block, Cell, Details, Heading, Note, Paragraph, Steps, Table, decimal, percent
-from trainer.runtime import describe
 from trainer.runtime.episodes import Episode
-from trainer.runtime.tree import Node
+from trainer.runtime.trees import describe
+from trainer.runtime.trees.tree import Node
 
 SMALL_GROUP = 5
 _MOST_VALUES = 12

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from assistant.study import measures
-from assistant.study.measures import Interval, adjusted_wald
-from assistant.study.outcomes import Outcome
-from assistant.study.paths import Basis
-from assistant.study.questionnaires import SEQ, Item
-from assistant.study.report.cells import Group, Row, group_chart, group_table, groups, places, with_interval
-from assistant.study.results import Attempt, Results
+from assistant.study.analysis import measures
+from assistant.study.analysis.measures import Interval, adjusted_wald
+from assistant.study.analysis.outcomes import TrialOutcome
+from assistant.study.analysis.paths import Basis
+from assistant.study.analysis.results import Attempt, Results
+from assistant.study.design.questionnaires import SEQ, Item
+from assistant.study.report.cells import AttemptGroup, Row, group_chart, group_table, groups, places, with_interval
 from trainer.report import Block, Cell, Columns, Details, Heading, Note, Paragraph, Table, decimal, percent
 from trainer.report.charts import HALF_WIDTH, add_legend, chart, percent_axis
 
-_OTHER_OUTCOMES = (Outcome.ASSISTED, Outcome.FAILURE, Outcome.ABANDONED, Outcome.TIMED_OUT)
+_OTHER_OUTCOMES = (TrialOutcome.ASSISTED, TrialOutcome.FAILURE, TrialOutcome.ABANDONED, TrialOutcome.TIMED_OUT)
 _MOST_CURVES = 12
 
 
@@ -173,10 +173,10 @@ def closing_scores(results: Results) -> list[tuple[str, int, int, dict[str, list
     return found
 
 
-def _success_row(group: Group, rate: Interval) -> Row:
+def _success_row(group: AttemptGroup, rate: Interval) -> Row:
     counts = Counter(each.outcome for each in group.attempts)
     others = [counts[outcome] for outcome in _OTHER_OUTCOMES]
-    return [len(group.attempts), counts[Outcome.SUCCESS], with_interval(rate, percent), *others]
+    return [len(group.attempts), counts[TrialOutcome.SUCCESS], with_interval(rate, percent), *others]
 
 
 def _rating_row(values: Sequence[float], lowest: int, highest: int) -> Row:
@@ -187,14 +187,14 @@ def _scale(item: Item) -> str:
     return f"“{item.text}” From 1 ({item.low}) to {item.points} ({item.high})."
 
 
-def _curve(group: Group) -> list[tuple[float, float]]:
+def _curve(group: AttemptGroup) -> list[tuple[float, float]]:
     # Censoring those who gave up when they did would assume that they were as likely to succeed as anyone.
     end = max(each.seconds or 0.0 for each in group.attempts)
     seconds = [each.seconds or 0.0 if each.succeeded else end for each in group.attempts]
     return measures.completion_curve(seconds, [each.succeeded for each in group.attempts])
 
 
-def _curve_chart(of_task: Sequence[Group]) -> Block:
+def _curve_chart(of_task: Sequence[AttemptGroup]) -> Block:
     def draw(axes: Axes) -> None:
         handles = []
         for index, group in enumerate(of_task):

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from assistant.capture.events import EventKind
-from assistant.engine.hints import Outcome
+from assistant.engine.hints.hint import HintOutcome
+from assistant.study.analysis.results import Results
 from assistant.study.report.cells import Row, group_table, groups
-from assistant.study.results import Results
 from db.words import counted
 from trainer.report import Block, Cell, Paragraph, Table, decimal, percent
 
@@ -22,8 +22,8 @@ def hints(results: Results) -> list[Block]:
             _share(sum(bool(each.trace.hints) for each in group.attempts), len(group.attempts)),
             len(given),
             _share(sum(bool(task and hint.goal == task.label) for hint, task in given), len(given)),
-            _share(sum(hint.outcome == Outcome.FOLLOWED for hint, _ in given), len(given)),
-            sum(hint.outcome == Outcome.REJECTED for hint, _ in given),
+            _share(sum(hint.outcome == HintOutcome.FOLLOWED for hint, _ in given), len(given)),
+            sum(hint.outcome == HintOutcome.REJECTED for hint, _ in given),
         ]
         rows.append((group, row))
     caption = (

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from assistant.study.ethics import start_commands
-from assistant.study.runner import Runner
+from assistant.study.design.ethics import start_commands
+from assistant.study.session.runner import Runner
 from assistant.ui.study.pages import SessionPage, action
 from assistant.ui.widgets import STRETCH, Card, Notice, ask_text, attempt, button, label, row
 from assistant.ui.widgets.layouts import Item
@@ -12,24 +12,24 @@ from db.words import counted
 
 class CheckPage(SessionPage):
     def __init__(self, runner: Runner) -> None:
-        self._runner, sitting = runner, runner.sitting
+        self._runner, session = runner, runner.session
         self._verdict, self._problem = label(role="strong"), Notice(warning=True)
         self._heard = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._heard.setAccessibleName("Actions seen")
         self._heard.setPlaceholderText("Actions appear here, named as a protocol names them. They are not stored.")
         self._heard.setFixedHeight(self._heard.fontMetrics().lineSpacing() * 7)
-        self._begin = action(f"Resume with {sitting.code}" if sitting else "Go to consent", runner.begin, primary=True)
+        self._begin = action(f"Resume with {session.code}" if session else "Go to consent", runner.begin, primary=True)
         body: list[Item] = []
-        if sitting:
-            done = counted(len(sitting.finished_trials), "task")
-            who = f"{'Pilot ' * sitting.participant.is_pilot}{sitting.code} stopped after {done}."
+        if session:
+            done = counted(len(session.finished_trials), "task")
+            who = f"{'Pilot ' * session.participant.is_pilot}{session.code} stopped after {done}."
             body.append(Notice(f"{who} Resume only with the same person.", button("They dropped out…", self._replace)))
         if commands := start_commands(runner.protocol):
             opener = row(action("Run the first now", runner.open_application), STRETCH)
             warning = "Go on only if you trust them: they run with your rights."
             body.append(Card("The tasks start these programs", warning, *map(label, commands), opener))
         body += [Card("Capture check", "", self._verdict, self._heard), self._problem]
-        is_pilot = sitting.participant.is_pilot if sitting else runner.pilot
+        is_pilot = session.participant.is_pilot if session else runner.pilot
         subtitle = "For the moderator." + " This is a pilot: it is left out of the results." * is_pilot
         super().__init__("Before the participant begins", subtitle, body, [row(STRETCH, self._begin)])
 

@@ -7,25 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QSpinBox, QWidget
 
-from assistant.study.bundles import MOST_MACHINES
-from assistant.study.outcomes import dropped_out, excluded, marked, reinstated
-from assistant.study.protocol import Protocol
+from assistant.study.analysis.outcomes import dropped_out, excluded, marked, reinstated
+from assistant.study.design.bundles import MOST_MACHINES
+from assistant.study.design.protocol import Protocol
 from assistant.ui.study.moderator import MarkFields
-from assistant.ui.widgets import (
-    Dialog,
-    Notice,
-    attempt,
-    button,
-    check_box,
-    choice,
-    clear,
-    column,
-    form,
-    line_edit,
-    row,
-)
+from assistant.ui.widgets import Dialog, Notice, attempt, button, check_box, choice, clear, column, form, line_edit, row
 from db.files import write_text
-from db.studies import Participant, Status, Trial
+from db.queries.studies import Participant, Status, Trial
 
 _EXAMPLES = {"A usability study": "usability", "Four ways of navigating": "behaviours"}
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QButtonGroup, QPushButton, QRadioButton, QScrollArea, QWidget
 
-from assistant.study.ethics import NEVER_STORED, SHARING_QUESTION, TRAINING_QUESTION, what_is_stored
-from assistant.study.questionnaires import Item
-from assistant.study.runner import Runner
+from assistant.study.design.ethics import NEVER_STORED, SHARING_QUESTION, TRAINING_QUESTION, what_is_stored
+from assistant.study.design.questionnaires import Item
+from assistant.study.session.runner import Runner
 from assistant.ui.study.moderator import moderator_button
 from assistant.ui.widgets import (
     STRETCH,
@@ -26,7 +26,7 @@ from assistant.ui.widgets import (
 )
 from assistant.ui.widgets.layouts import Item as Part
 from assistant.ui.widgets.profile_form import DECLINED
-from db.studies import Status
+from db.queries.studies import Status
 from db.words import counted
 
 _OPTIONAL = "Answer only what you wish to."
@@ -145,8 +145,8 @@ def profile_page(runner: Runner) -> SessionPage:
 
 
 def questions_page(runner: Runner) -> SessionPage:
-    sitting = runner.seated
-    ratings = {item.name: Rating(item) for item in sitting.open_items}
+    session = runner.seated
+    ratings = {item.name: Rating(item) for item in session.open_items}
     reminder = label(role="muted")
 
     def send() -> None:
@@ -159,7 +159,7 @@ def questions_page(runner: Runner) -> SessionPage:
         else:
             runner.answer({name: rating.value for name, rating in ratings.items()})
 
-    title = "That task is over" if sitting.unrated_trial else "A few last questions"
+    title = "That task is over" if session.unrated_trial else "A few last questions"
     foot = row(moderator_button(runner), 12, reminder, action("Continue", send, primary=True), grow=reminder)
     page = SessionPage(title, _OPTIONAL, [Card("", "", rating) for rating in ratings.values()], [foot])
     return page
@@ -167,9 +167,9 @@ def questions_page(runner: Runner) -> SessionPage:
 
 def finished_page(runner: Runner) -> SessionPage:
     foot = [row(STRETCH, action("Close", QApplication.exit, primary=True))]
-    if runner.sitting is None:
+    if runner.session is None:
         return SessionPage("Thank you", "Nothing about you has been stored.", [], foot)
-    code = label(runner.sitting.code, "title", wrap=False)
+    code = label(runner.session.code, "title", wrap=False)
     code.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     card = Card(
         "Your code",
@@ -177,7 +177,7 @@ def finished_page(runner: Runner) -> SessionPage:
         code,
         label(runner.protocol.consent.contact),
     )
-    ended = "That was everything." if runner.sitting.participant.status == Status.FINISHED else "The session has ended."
+    ended = "That was everything." if runner.session.participant.status == Status.FINISHED else "The session has ended."
     return SessionPage("Thank you", f"{ended} Recording has stopped.", [card], foot)
 
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from assistant.study.runner import Runner, Stage
+from assistant.study.session.runner import Runner, Stage
 from assistant.ui.study.moderator import ask_before_closing, moderator_button
 from assistant.ui.study.pages import action
 from assistant.ui.widgets import STRETCH, Notice, column, label, row, scrolling
-from db.studies import Ending
+from db.queries.studies import Ending
 
 _WIDTH_IN_LETTERS = 50
 _MARGIN = 18
@@ -42,12 +42,12 @@ class PromptWindow(QWidget):
         self.move(self.screen().availableGeometry().topRight() + QPoint(-self.width() - 24, 24))
 
     def refresh(self) -> None:
-        runner, sitting = self._runner, self._runner.seated
-        task = runner.trial.task if runner.trial else sitting.next_task
+        runner, session = self._runner, self._runner.seated
+        task = runner.trial.task if runner.trial else session.next_task
         if task is None:
             return
         is_running = runner.stage is Stage.TASK
-        order = [name for name in sitting.participant.task_order if not runner.protocol.task(name).practice]
+        order = [name for name in session.participant.task_order if not runner.protocol.task(name).practice]
         self._place.setText("Practice" if task.practice else f"Task {order.index(task.name) + 1} of {len(order)}")
         self._state.setText("Recording" if is_running else "Not recording")
         self._prompt.setText(task.prompt)

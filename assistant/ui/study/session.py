@@ -6,15 +6,15 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from assistant.capture.events import Capture
-from assistant.capture.supervisor import CaptureProcess
+from assistant.capture.process.supervisor import CaptureProcess
 from assistant.errors import UserError
 from assistant.home import Home
 from assistant.logs import log_to
 from assistant.study.folder import Study
-from assistant.study.runner import Runner, Stage
+from assistant.study.session.runner import Runner, Stage
 from assistant.ui.background import on_interface_thread
-from assistant.ui.desk import take_desk
-from assistant.ui.overlay import Overlay
+from assistant.ui.instance import take_desk
+from assistant.ui.overlay.card import Overlay
 from assistant.ui.qt import start_qt
 from assistant.ui.study.prompt import PromptWindow
 from assistant.ui.study.session_window import SessionWindow

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from assistant.study.runner import Runner, Stage
+from assistant.study.session.runner import Runner, Stage
 from assistant.ui.study import pages
 from assistant.ui.study.check_page import CheckPage
 from assistant.ui.study.moderator import ask_before_closing
@@ -26,9 +26,9 @@ class SessionWindow(QWidget):
         self.page: pages.SessionPage | None = None
 
     def refresh(self) -> None:
-        runner, sitting = self._runner, self._runner.sitting
+        runner, session = self._runner, self._runner.session
         # Questions on the last task lead straight to the closing ones, in the same stage.
-        showing = (runner.stage, sitting, sitting and sitting.unrated_trial and sitting.unrated_trial.id)
+        showing = (runner.stage, session, session and session.unrated_trial and session.unrated_trial.id)
         if showing != self._showing or self.page is None:
             self._showing, self.page = showing, _PAGES[runner.stage](runner)
             clear(self._layout)

@@ -11,20 +11,21 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QWidget
 
 from assistant.engine.assistant import Assistant
-from assistant.engine.guides import SUFFIX
-from assistant.study.checking import check_study
-from assistant.study.enrolment import unfinished_here
-from assistant.study.ethics import ethics_sheet
+from assistant.engine.guides.installed import SUFFIX
+from assistant.study.analysis.outcomes import save_changes
+from assistant.study.analysis.progress import flow, summary
+from assistant.study.design.checking import check_study
+from assistant.study.design.ethics import ethics_sheet
+from assistant.study.design.versions import frozen_versions
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study, write_example
-from assistant.study.outcomes import save_changes
-from assistant.study.progress import flow, summary
-from assistant.study.versions import frozen_versions
+from assistant.study.session.enrolment import unfinished_here
 from assistant.ui.background import Loader, run_in_background
-from assistant.ui.desk import is_desk_taken
+from assistant.ui.instance import is_desk_taken
 from assistant.ui.study import dialogs
 from assistant.ui.study.jobs import Job
 from assistant.ui.study.recent import recent_studies, remember_study
 from assistant.ui.study.roster import Roster
+from assistant.ui.views.guides.sharing import share_tasks
 from assistant.ui.widgets import (
     STRETCH,
     Card,
@@ -39,10 +40,9 @@ from assistant.ui.widgets import (
     menu_button,
     row,
 )
-from assistant.ui.window.guide_sharing import share_tasks
-from assistant.ui.window.watcher import Watcher
+from assistant.ui.widgets.watcher import Watcher
+from db.queries.studies import Participant, StudyRecords, Trial
 from db.store import Store
-from db.studies import Participant, StudyRecords, Trial
 
 _POLL_MS = 3000
 """The protocol is edited, and participants run, in other programs."""

@@ -1,23 +1,23 @@
 """A hand-made screen, and the real observer watching it."""
 
-from assistant.capture.backend import Kind, Node, Unanswered, Window
+from assistant.capture.backend import Control, Kind, Unanswered, Window
 from assistant.capture.events import Event, Policy, Rect
-from assistant.capture.inbox import Inbox
-from assistant.capture.observer import Observer
-from assistant.capture.privacy import Consent
-from assistant.capture.sight import Viewer
+from assistant.capture.observe.filtered_screen import FilteredScreen
+from assistant.capture.observe.observer import Observer
+from assistant.capture.observe.prefetcher import Prefetcher
+from assistant.capture.observe.privacy import Consent
+from assistant.capture.process.inbox import Inbox
 from assistant.capture.signals import Changed, Key, Modifier, Moved, Pressed, Released
-from assistant.capture.survey import Surveyor
 
 OWN_PROCESS = 1
 
 
-def lineage(*parts):
+def ancestors(*parts):
     """From such as "MENU File" and "PAGE https://example.org"."""
     nodes = []
     for part in parts:
         kind, _, name = part.partition(" ")
-        nodes.append(Node(Kind[kind], "", part, name) if kind == "PAGE" else Node(Kind[kind], name, part))
+        nodes.append(Control(Kind[kind], "", part, name) if kind == "PAGE" else Control(Kind[kind], name, part))
     return tuple(nodes)
 
 
@@ -32,9 +32,9 @@ class Stage:
         self.focused = None
         self._windows = []
         self.inbox = Inbox()
-        self.surveyor = Surveyor(self.inbox)
-        viewer = Viewer(self, Consent(Policy(apps, sites), {OWN_PROCESS}))
-        self.observer = Observer(viewer, self.inbox, self.surveyor, self.reports.append, lambda: self.now)
+        self.prefetcher = Prefetcher(self.inbox)
+        filtered = FilteredScreen(self, Consent(Policy(apps, sites), {OWN_PROCESS}))
+        self.observer = Observer(filtered, self.inbox, self.prefetcher, self.reports.append, lambda: self.now)
 
     @property
     def names(self):

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from assistant.capture.pages import REMEMBERED_VISITS, PageMeter, RawPage
-from assistant.capture.site_map import ListedPage, PageKind, SiteMap
+from assistant.capture.pages.meter import REMEMBERED_VISITS, PageMeter, RawPage
+from assistant.capture.pages.site_map import ListedPage, PageKind, SiteMap
 from assistant.errors import EXPECTED_ERRORS
 
 PAGE = RawPage("https://site.test/a", "River river water, and so on", 2410, 0, 0, 500, 2000)

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from assistant.cli.behaviour import Method
+from assistant.cli.behaviour import BehaviourMethodOption
 from assistant.cli.main import app
-from assistant.engine.frame_features import FEATURES
+from assistant.engine.behaviour.frame_features import FEATURES
 from assistant.errors import EXPECTED_ERRORS
 from db.store import Store
-from tests.assistant.engine.scripted_browsing import MANNERS, record_manners
+from tests.assistant.engine.behaviour.scripted_browsing import MANNERS, record_manners
 from trainer.behaviour import options
 
 
@@ -40,7 +40,7 @@ def inside(folder, monkeypatch):
 
 
 def test_the_command_line_offers_every_method():
-    assert list(Method) == list(options.Method)
+    assert list(BehaviourMethodOption) == list(options.BehaviourMethod)
 
 
 @pytest.mark.parametrize("option", ["", "--best-path"])

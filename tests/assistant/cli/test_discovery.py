@@ -3,10 +3,10 @@ from typer.testing import CliRunner
 
 from assistant.capture.actions import Action, Role
 from assistant.cli.main import app
-from assistant.engine.corpus import load_corpus
-from assistant.engine.routines import find_routines, routines_from_json
+from assistant.engine.learning.corpus import load_corpus
+from assistant.engine.learning.routines import find_routines, routines_from_json
 from assistant.errors import UserError
-from db.goals import list_goals
+from db.queries.goals import list_goals
 from db.store import Store
 from db.writer import NewEvent, Writer
 from tests.trainer.streams.simulated import hinted

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from assistant.__main__ import main
-from assistant.cli.models import Method
+from assistant.cli.models import GoalMethodOption
 from assistant.home import Home
 from db.importing import import_file
 from db.store import Store
@@ -55,7 +55,7 @@ def ask(foretask, model, tmp_path):
 
 
 def test_every_method_can_be_chosen():
-    assert tuple(Method) == METHODS
+    assert tuple(GoalMethodOption) == METHODS
 
 
 @pytest.mark.usefixtures("store")

@@ -3,7 +3,7 @@ from typer.testing import CliRunner
 
 from assistant.cli.main import app
 from assistant.errors import UserError
-from tests.assistant.study.lab import sitting_at, take_part, write_study
+from tests.assistant.study.lab import session_at, take_part, write_study
 
 
 def study_command(*arguments):
@@ -25,9 +25,9 @@ def test_the_commands_default_to_the_current_folder(tmp_path, monkeypatch):
 def test_marks_show_in_the_status(tmp_path):
     study = write_study(tmp_path / "study")
     finished = take_part(study)
-    with sitting_at(study) as desk:
+    with session_at(study) as desk:
         desk.enrol()
-        unfinished = desk.runner.sitting.code
+        unfinished = desk.runner.session.code
     for arguments, message in (
         ((finished, "--as", "dropout"), "exclude them"),
         ((finished, "--as", "assisted"), "--task"),

@@ -5,22 +5,22 @@ import pytest
 
 from assistant.capture.events import Health, Policy
 from assistant.engine.assistant import State
-from assistant.engine.corpus import load_corpus
-from assistant.engine.guide_drafts import draft_guide, export_guide
-from assistant.engine.guides import install_guide, read_guide
+from assistant.engine.guides.drafts import draft_guide, export_guide
+from assistant.engine.guides.installed import install_guide, read_guide
+from assistant.engine.learning.corpus import load_corpus
+from assistant.engine.learning.training import train_home
 from assistant.engine.topics import Topic
-from assistant.engine.training import train_home
 from assistant.errors import UserError
 from assistant.home import Home
-from db import erasure
-from db.activity import timeline
+from db.deletion import erasure
+from db.deletion.forgetting import forget
 from db.errors import StoreError
 from db.exporting import export_store
-from db.forgetting import forget
-from db.goals import delete_example, delete_goal, list_examples, list_goals, rename_goal
-from db.hints import StoredHint
 from db.importing import import_log, read_log
-from db.people import list_people, profile_of
+from db.queries.activity import timeline
+from db.queries.goals import delete_example, delete_goal, list_examples, list_goals, rename_goal
+from db.queries.hints import StoredHint
+from db.queries.people import list_people, profile_of
 from db.store import Store
 from tests.assistant.engine.traces import EXPORT, TABLE, UNRELATED, Desk, wait_until
 from trainer.runtime.model import Model
@@ -173,7 +173,7 @@ def test_examples_that_were_never_learned_are_learned_at_the_next_start(desk):
 
 
 def test_history_from_short_sittings_adds_up_to_a_training(desk, monkeypatch):
-    monkeypatch.setattr("assistant.engine.retraining._EVENTS_BETWEEN_TRAININGS", 20)
+    monkeypatch.setattr("assistant.engine.learning.retraining._EVENTS_BETWEEN_TRAININGS", 20)
     desk.now = time.time() - 60
     desk.teach("Table", TABLE)
     desk.now += 120
@@ -207,7 +207,7 @@ def test_no_command_waits_for_the_store_and_training_waits_for_the_example(desk)
         assert (assistant.problem, assistant._retraining._job) == ("", None)
     desk.settle(until=lambda: assistant._retraining._job)
     assert list_goals(assistant.store) == [("Export", 1)]
-    assert assistant.guidance.coach.habits.muted_goals == ["Export"]
+    assert assistant.guidance.coach.feedback.muted_goals == ["Export"]
     assert assistant.profile == profile_of(assistant.store, assistant.settings.person) == {"role": "finance"}
 
 

@@ -6,7 +6,7 @@ import time
 from assistant.capture.actions import Action
 from assistant.capture.events import Event, EventKind, Health
 from assistant.engine.assistant import Assistant
-from assistant.engine.training import train_store
+from assistant.engine.learning.training import train_store
 
 EXPORT = [
     "Writer: menu File",

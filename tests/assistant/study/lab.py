@@ -7,9 +7,9 @@ from pathlib import Path
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event, EventKind, Health, Policy
 from assistant.study.folder import Study
-from assistant.study.live_trial import Clocks
-from assistant.study.runner import Runner, Stage
-from db.studies import Ending
+from assistant.study.session.live_trial import Clocks
+from assistant.study.session.runner import Runner, Stage
+from db.queries.studies import Ending
 
 FIXTURE = Path(__file__).parent / "formats" / "protocol-1.toml"
 FILE, SAVE, OPEN = "Editor: menu File", "Editor: menu item File > Save", "Editor: button Open"
@@ -85,12 +85,12 @@ class Desk:
                 runner.answer(dict(answers))
             else:
                 assert runner.stage is Stage.PROMPT
-                self.do_task(scripts[runner.sitting.next_task.name], pace)
-        return runner.sitting.code
+                self.do_task(scripts[runner.session.next_task.name], pace)
+        return runner.session.code
 
 
 @contextmanager
-def sitting_at(study, **options):
+def session_at(study, **options):
     desk = Desk()
     with study.open_store() as store:
         desk.now += 1000 * len(study.records().participants)
@@ -104,7 +104,7 @@ def sitting_at(study, **options):
 
 def take_part(study, scripts=DIRECT, answers=(), pace=1.0, pilot=False, **consent_and_profile):
     """Run one whole participant, and return their code."""
-    with sitting_at(study, pilot=pilot) as desk:
+    with session_at(study, pilot=pilot) as desk:
         desk.enrol(**consent_and_profile)
         return desk.finish(scripts, answers, pace)
 

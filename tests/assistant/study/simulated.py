@@ -2,10 +2,10 @@
 
 import random
 
-from assistant.engine.practice import ATTRIBUTE, BEGINNER, EXPERT, TASKS, simulated_episodes
+from assistant.engine.demo import ATTRIBUTE, BEGINNER, EXPERT, TASKS, simulated_episodes
 from assistant.study.folder import Study, write_example
-from db.studies import Ending
-from tests.assistant.study.lab import sitting_at, sus
+from db.queries.studies import Ending
+from tests.assistant.study.lab import session_at, sus
 from trainer.fitting import fit
 
 _SLIPS = [f"Practice Mail: {name}" for name in ("menu File", "menu Tools", "button Reply", "row Folders > Sent")]
@@ -32,10 +32,10 @@ def write_guided_example(folder):
 def run_simulated(study, participants, seed=0):
     chance = random.Random(seed)
     for _ in range(participants):
-        with sitting_at(study) as desk:
+        with session_at(study) as desk:
             experience = chance.choice([BEGINNER, EXPERT])
             desk.enrol(**{ATTRIBUTE: experience, "age": chance.choice(["under 30", "30 to 54"])})
-            slip = 0.1 if desk.runner.sitting.is_guided else 0.3
+            slip = 0.1 if desk.runner.session.is_guided else 0.3
             scripts = {"Warm-up": [Ending.DONE]}
             for goal, task in TASKS.items():
                 steps = []

@@ -5,14 +5,14 @@ import shutil
 import pytest
 
 from assistant.errors import UserError
-from assistant.study.bundles import prepare
+from assistant.study.design.bundles import prepare
 from assistant.study.export import export_study, remove_export
 from assistant.study.folder import Study
+from db.deletion.forgetting import forget
+from db.deletion.model_files import register_model
 from db.errors import StoreError
 from db.exporting import export_store
-from db.forgetting import forget
 from db.merging import merge_stores
-from db.models import register_model
 from tests.assistant.cli.test_study import study_command
 from tests.assistant.study.lab import take_part, write_study
 

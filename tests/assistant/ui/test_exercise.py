@@ -1,12 +1,12 @@
 import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from assistant.engine.behaviour_exercise import TASKS
+from assistant.engine.behaviour.exercise import TASKS
 from assistant.home import Home
-from assistant.ui.exercise import ExerciseWindow
-from db.activity import read_behaviour_stretches
-from db.goals import list_goals
-from tests.assistant.engine.scripted_browsing import MANNERS, SimulatedBrowser
+from assistant.ui.onboarding.exercise import ExerciseWindow
+from db.queries.activity import read_behaviour_stretches
+from db.queries.goals import list_goals
+from tests.assistant.engine.behaviour.scripted_browsing import MANNERS, SimulatedBrowser
 from tests.assistant.engine.traces import Desk
 
 

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QLabel, QPushButton
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Rect
-from assistant.engine.hints import Hint, Reason
-from assistant.engine.library import Step
-from assistant.engine.phrases import instruction
-from assistant.ui.overlay import Overlay
-from assistant.ui.placement import card_place, to_logical
+from assistant.engine.hints.hint import Hint, Reason
+from assistant.engine.hints.library import Step
+from assistant.engine.hints.phrases import instruction
+from assistant.ui.overlay.card import Overlay
+from assistant.ui.overlay.placement import card_place, to_logical
 
 SCREENS = [(QRect(-3840, 0, 1920, 1080), 2.0), (QRect(0, 0, 1280, 720), 1.5)]
 

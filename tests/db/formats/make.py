@@ -4,11 +4,11 @@ import gzip
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from db.forgetting import forget
-from db.goals import set_wording
+from db.deletion.forgetting import forget
 from db.importing import import_file
 from db.keys import ActionKey
-from db.people import set_profile
+from db.queries.goals import set_wording
+from db.queries.people import set_profile
 from db.store import FORMAT_VERSION, Store, write_fact
 from db.writer import Writer
 from tests.db.helpers import NOON, click, record, teach

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from tests.trainer.behaviour.simulated import simulate
 from trainer.behaviour.evaluation import System, evaluate
-from trainer.behaviour.options import Method, Options
+from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.behaviour.report import report_of, tables_as_text
 from trainer.behaviour.scores import accuracy, count_confusions, count_edits, credit_for, similar_pairs
 from trainer.runtime.errors import TrainerError
 
-CHAIN = System(Method.MC, True)
+CHAIN = System(BehaviourMethod.MC, True)
 words = st.text("abc", min_size=1, max_size=9)
 
 
@@ -54,7 +54,7 @@ def test_the_papers_similar_confusions_cost_a_half():
 
 def test_each_person_is_left_out_once_and_clear_behaviours_score_well():
     frames = simulate(people=5)
-    evaluation = evaluate(frames, [System(Method.MS_HMM, True), System(Method.MC, False)], Options())
+    evaluation = evaluate(frames, [System(BehaviourMethod.MS_HMM, True), System(BehaviourMethod.MC, False)], Options())
     assert evaluation.folds == 5
     for scores in evaluation.scores.values():
         assert np.trace(scores.confusions) == scores.confusions.sum() == scores.edits.length == 20
@@ -77,7 +77,7 @@ def test_one_session_cannot_be_evaluated():
 
 def test_too_few_recordings_to_cluster_name_the_way_out():
     with pytest.raises(TrainerError, match="--no-unsupervised"):
-        evaluate(simulate(people=2, behaviours=2), [System(Method.MC, False)], Options())
+        evaluate(simulate(people=2, behaviours=2), [System(BehaviourMethod.MC, False)], Options())
 
 
 def test_the_report_has_the_tables_and_the_plot_and_keeps_names_as_text():

@@ -7,11 +7,11 @@ from sklearn.metrics import adjusted_rand_score
 from tests.trainer.behaviour.simulated import simulate
 from trainer.behaviour.clusters import describe_clusters, named, traits_of
 from trainer.behaviour.mixture import fit_mixture
-from trainer.behaviour.options import Method, Options
+from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.behaviour.frames import Frames
 from trainer.runtime.errors import TrainerError
 
-HMM = Options(Method.HMM)
+HMM = Options(BehaviourMethod.HMM)
 
 
 def of_one_feature(values):
@@ -21,12 +21,13 @@ def of_one_feature(values):
 
 
 @pytest.mark.parametrize(
-    ("method", "planted"), [*((method, 4) for method in Method if method.is_markov), ("hmm", 2), ("hmm", 3), ("hmm", 5)]
+    ("method", "planted"),
+    [*((method, 4) for method in BehaviourMethod if method.is_markov), ("hmm", 2), ("hmm", 3), ("hmm", 5)],
 )
 def test_planted_clusters_and_their_number_are_recovered(method, planted):
     recordings = simulate(people=10, behaviours=planted).recordings()
     unlabelled = replace(recordings, labels=np.full_like(recordings.labels, ""))
-    mixture = fit_mixture(unlabelled, Options(Method(method)))
+    mixture = fit_mixture(unlabelled, Options(BehaviourMethod(method)))
     assert len(mixture.model.labels) == planted
     assert adjusted_rand_score(recordings.labels[recordings.starts], mixture.assignments) == 1
 
@@ -35,7 +36,9 @@ def test_clusters_that_differ_only_in_order_are_told_apart():
     """Both go round the same three levels equally often, in opposite directions: only EM can separate them."""
     random, direction = np.random.default_rng(0), np.tile([1, -1], 15)
     levels = (direction[:, None] * np.arange(30) + random.integers(3, size=(30, 1))) % 3
-    mixture = fit_mixture(of_one_feature(levels + random.normal(0, 0.1, levels.shape)), Options(Method.MC, states=3), 2)
+    mixture = fit_mixture(
+        of_one_feature(levels + random.normal(0, 0.1, levels.shape)), Options(BehaviourMethod.MC, states=3), 2
+    )
     assert adjusted_rand_score(direction, mixture.assignments) == 1
 
 

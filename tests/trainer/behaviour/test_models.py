@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from tests.trainer.behaviour.simulated import FEATURES, simulate
 from trainer.behaviour.fitting import fit
 from trainer.behaviour.learners import forest_of
-from trainer.behaviour.options import Method, Options
+from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.archive import read_archive, write_archive
 from trainer.runtime.behaviour.committee import with_history
 from trainer.runtime.behaviour.model_file import load_model, save_model
@@ -19,7 +19,7 @@ from trainer.runtime.errors import ModelFileError, TrainerError
 
 UNSEEN = simulate(people=4, seed=1)
 FORMATS = Path(__file__).parent / "formats"
-every_method = pytest.mark.parametrize("method", Method)
+every_method = pytest.mark.parametrize("method", BehaviourMethod)
 
 
 @cache
@@ -60,7 +60,7 @@ def test_constant_sparse_missing_and_huge_values_in_few_frames_stay_finite(metho
 def test_no_variance_collapses_on_a_count_that_is_nearly_always_zero():
     frames = simulate(length=60)
     frames.values[:, 0] = np.arange(len(frames.values)) % 200 == 0
-    assert fit(frames, Options(Method.HMM)).tracker.streams[0].variances.min() > 0.01
+    assert fit(frames, Options(BehaviourMethod.HMM)).tracker.streams[0].variances.min() > 0.01
 
 
 @every_method
@@ -71,14 +71,16 @@ def test_a_saved_model_gives_the_same_answers_for_columns_in_any_order(method, t
     np.testing.assert_allclose(answers.confidences, trained(method).track(UNSEEN).confidences)
 
 
-@pytest.mark.parametrize("method", [Method.AUTO, Method.MS_HMM, Method.MC, Method.MLP])
+@pytest.mark.parametrize(
+    "method", [BehaviourMethod.AUTO, BehaviourMethod.MS_HMM, BehaviourMethod.MC, BehaviourMethod.MLP]
+)
 def test_files_of_the_first_format_still_track(method):
     """They were trained on simulated frames."""
     model = load_model(FORMATS / f"version-1-{method}.foretask")
     assert (model.track(UNSEEN).labels == UNSEEN.labels).mean() > 0.75
 
 
-@pytest.mark.parametrize("method", [Method.AUTO, Method.MS_HMM, Method.MLP])
+@pytest.mark.parametrize("method", [BehaviourMethod.AUTO, BehaviourMethod.MS_HMM, BehaviourMethod.MLP])
 def test_a_file_with_any_array_cut_short_is_refused(method, tmp_path):
     document, arrays = read_archive(FORMATS / f"version-1-{method}.foretask", "behaviour")
     for name, array in arrays.items():
@@ -88,7 +90,7 @@ def test_a_file_with_any_array_cut_short_is_refused(method, tmp_path):
 
 
 def test_a_tree_that_loops_is_refused(tmp_path):
-    model = trained(Method.AUTO)
+    model = trained(BehaviourMethod.AUTO)
     forest = replace(model.tracker.forest, targets=np.zeros_like(model.tracker.forest.targets))
     save_model(replace(model, tracker=replace(model.tracker, forest=forest)), tmp_path / "model")
     with pytest.raises(ModelFileError, match="order of nodes"):
@@ -119,9 +121,12 @@ def test_unlabelled_frames_are_never_a_behaviour():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (Options(Method.MS_HMM, {"a": ["pace.pages"], "b": ["speed"]}), "No feature is called 'speed'"),
-        (Options(Method.MS_MC, {"a": FEATURES[:3], "b": FEATURES[2:]}), "exactly one stream. Check: place.searches"),
-        (Options(Method.MS_HMM, states=17), "joint states"),
+        (Options(BehaviourMethod.MS_HMM, {"a": ["pace.pages"], "b": ["speed"]}), "No feature is called 'speed'"),
+        (
+            Options(BehaviourMethod.MS_MC, {"a": FEATURES[:3], "b": FEATURES[2:]}),
+            "exactly one stream. Check: place.searches",
+        ),
+        (Options(BehaviourMethod.MS_HMM, states=17), "joint states"),
     ],
 )
 def test_mistakes_in_streams_are_named(options, message):

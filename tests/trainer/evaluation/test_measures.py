@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from trainer.evaluation.answers import Answers
+from trainer.evaluation.answers import PrefixAnswers
 from trainer.evaluation.significance import mean_interval, wilcoxon_p
 
 
@@ -19,7 +19,7 @@ def test_measures_match_scikit_learn(seed, count):
     random = np.random.default_rng(seed)
     truth, goal = random.integers(3, size=(2, count))
     confidence = random.random(count)
-    answers = Answers(np.ones(count, int), truth, goal, confidence, np.full(count, np.nan))
+    answers = PrefixAnswers(np.ones(count, int), truth, goal, confidence, np.full(count, np.nan))
     assert answers.accuracy().value == pytest.approx(metrics.accuracy_score(truth, goal))
     assert (answers.confusion(3) == metrics.confusion_matrix(truth, goal, labels=range(3))).all()
     precision = metrics.precision_score(truth == goal, confidence > 0.7, zero_division=np.nan)
@@ -33,10 +33,10 @@ def test_measures_match_scikit_learn(seed, count):
 
 def test_the_threshold_must_be_exceeded_and_missing_figures_are_not_zero():
     goals = np.zeros(3, int)
-    answers = Answers(goals + 1, goals, goals, np.array([0.7, 0.71, 1.0]), np.array([1, 0, np.nan]))
+    answers = PrefixAnswers(goals + 1, goals, goals, np.array([0.7, 0.71, 1.0]), np.array([1, 0, np.nan]))
     assert (answers.coverage(0.7), answers.next_action_accuracy()) == ((2, 3), (1, 2))
     assert answers.reliability()[-1] == (1.0, (1, 1))
-    silent = Answers(goals + 1, goals, goals, np.full(3, np.nan), np.full(3, np.nan))
+    silent = PrefixAnswers(goals + 1, goals, goals, np.full(3, np.nan), np.full(3, np.nan))
     assert all(map(math.isnan, [silent.coverage(0.7).value, silent.precision(0.7).value, silent.calibration_error()]))
 
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trainer.runtime.attributes import Attribute
-from trainer.runtime.describe import SHOWN_STEPS, brief_steps, lay_out, tree_summary, user_types, why_not_split
 from trainer.runtime.model import Model
-from trainer.runtime.outline import outline
-from trainer.runtime.tree import Node, Stop, UsualPath
+from trainer.runtime.trees.attributes import Attribute
+from trainer.runtime.trees.describe import SHOWN_STEPS, brief_steps, lay_out, tree_summary, user_types, why_not_split
+from trainer.runtime.trees.outline import outline
+from trainer.runtime.trees.tree import Node, Stop, UsualPath
 
 LEAF = Node(None, 2, 3, (UsualPath(("a", "a", "b"), 2),), stop=Stop.TOO_FEW)
 

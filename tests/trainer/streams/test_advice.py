@@ -9,7 +9,7 @@ from tests.trainer.simulated import ROUTES, planted
 from tests.trainer.streams.simulated import make_tasks, with_slips
 from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
-from trainer.runtime.route import advise
+from trainer.runtime.stream.route import advise
 from trainer.streams.routes import find_routes
 
 

@@ -22,9 +22,9 @@ from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
 from trainer.runtime.model import Model
 from trainer.runtime.predictor import Predictor
-from trainer.runtime.stream_chains import BORDER
+from trainer.runtime.stream.chains import BORDER
 from trainer.streams import activity
-from trainer.streams.calibration import UNLABELLED, Outcome, calibrate
+from trainer.streams.calibration import UNLABELLED, ReplayedTask, calibrate
 
 
 def tasks_counted(model):
@@ -131,14 +131,14 @@ def test_calibration_recovers_a_planted_line():
     rng = np.random.default_rng(0)
     log_odds = rng.uniform(0, 5, 20_000)
     is_right = rng.random(len(log_odds)) < 1 / (1 + np.exp(0.5 - 0.8 * log_odds))
-    outcome = Outcome(1, is_right.astype(int), 1 / (1 + np.exp(-log_odds)))
+    outcome = ReplayedTask(1, is_right.astype(int), 1 / (1 + np.exp(-log_odds)))
     line = calibrate([outcome], may_raise=True, is_absent=np.ones(2, dtype=bool))
     assert line[:2] == pytest.approx((0.8, -0.5), abs=0.07)
 
 
 def test_unlabelled_work_counts_only_against_a_goal_that_the_history_lacks():
     sure, leader = np.full(200, 0.9), np.zeros(200, dtype=int)
-    outcomes = [Outcome(0, leader, sure), Outcome(UNLABELLED, leader, sure)]
+    outcomes = [ReplayedTask(0, leader, sure), ReplayedTask(UNLABELLED, leader, sure)]
     assert calibrate(outcomes, may_raise=False, is_absent=np.array([True])).apply(0.9) < 0.6
     assert calibrate(outcomes, may_raise=False, is_absent=np.array([False])).apply(0.9) == 0.9
 

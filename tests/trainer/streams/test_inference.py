@@ -8,10 +8,10 @@ from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trainer.runtime import stream_dynamics, stream_filter
-from trainer.runtime.stream_chains import BORDER, FIRST_ACTION, Moves, Smoothing
-from trainer.runtime.stream_dynamics import Dynamics
-from trainer.streams.history import Steps, posterior
+from trainer.runtime.stream.chains import BORDER, FIRST_ACTION, Moves, SmoothedChains
+from trainer.runtime.stream.dynamics import INTERRUPTION, Dynamics
+from trainer.runtime.stream.filter import StreamFilter
+from trainer.streams.history import StepScores, posterior
 
 SIZE, OWNERS = 6, 3
 
@@ -25,7 +25,9 @@ def random_counts(rng, scale=5):
 def test_every_smoothed_chain_is_a_distribution_with_no_impossible_move(seed, by_type):
     rng = np.random.default_rng(seed)
     moves, counts = random_counts(rng)
-    chains = Smoothing(moves, counts).chains(rng.binomial(counts.sum(axis=1).astype(int), 0.3) if by_type else None)
+    chains = SmoothedChains(moves, counts).chains(
+        rng.binomial(counts.sum(axis=1).astype(int), 0.3) if by_type else None
+    )
     before, after = np.indices((SIZE, SIZE))
     chances = chains.chance(before, after)
     assert chances.min() > 0
@@ -36,14 +38,14 @@ def test_with_plenty_of_counts_smoothing_leaves_the_observed_shares():
     moves, counts = random_counts(np.random.default_rng(0))
     counts = 1e7 * (counts + 1)
     shares = counts / moves.sum_by_before(counts)[moves.before]
-    np.testing.assert_allclose(Smoothing(moves, counts).chains().of_each_move(), shares, atol=1e-4)
+    np.testing.assert_allclose(SmoothedChains(moves, counts).chains().of_each_move(), shares, atol=1e-4)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 4))
 def test_the_history_posterior_equals_enumeration_of_every_border_and_owner(seed, length):
     rng = np.random.default_rng(seed)
-    chances, prior = Steps(*rng.uniform(0.05, 1, (3, length, 1, OWNERS))), rng.dirichlet(np.ones(OWNERS))
-    expected, total = Steps(*np.zeros((3, length, 1, OWNERS))), 0.0
+    chances, prior = StepScores(*rng.uniform(0.05, 1, (3, length, 1, OWNERS))), rng.dirichlet(np.ones(OWNERS))
+    expected, total = StepScores(*np.zeros((3, length, 1, OWNERS))), 0.0
     for owners, begins in product(product(range(OWNERS), repeat=length), product([True, False], repeat=length - 1)):
         events = [(0, 0, owners[0])]
         for step, is_new in enumerate(begins, 1):
@@ -92,13 +94,13 @@ def enumerate_beliefs(dynamics, actions, interruption):
 )
 def test_the_filter_is_exact_while_it_has_a_row_for_every_interruption(seed, actions, history):
     dynamics = Dynamics(*random_counts(np.random.default_rng(seed), scale=1), None, history, np.ones(OWNERS))
-    follower = stream_filter.StreamFilter(dynamics)
-    expected = list(enumerate_beliefs(dynamics, actions, stream_dynamics.INTERRUPTION))
+    follower = StreamFilter(dynamics)
+    expected = list(enumerate_beliefs(dynamics, actions, INTERRUPTION))
     np.testing.assert_allclose([follower.update(action) for action in actions], expected, atol=1e-7)
 
 
 def test_without_strays_and_interruptions_the_filter_is_hmmlearns_forward_pass(monkeypatch):
-    monkeypatch.setattr(stream_filter, "INTERRUPTION", 0.0)
+    monkeypatch.setattr("trainer.runtime.stream.filter.INTERRUPTION", 0.0)
     rng = np.random.default_rng(1)
     dynamics = Dynamics(*random_counts(rng), None, 10_000, np.ones(OWNERS))
     dynamics.stray[:] = 0
@@ -112,7 +114,7 @@ def test_without_strays_and_interruptions_the_filter_is_hmmlearns_forward_pass(m
     hmm.emissionprob_ = np.eye(SIZE + 1)[[*np.repeat(range(SIZE), OWNERS), SIZE]]
 
     actions = rng.integers(FIRST_ACTION, SIZE, 25)
-    follower = stream_filter.StreamFilter(dynamics)
+    follower = StreamFilter(dynamics)
     for step, action in enumerate(actions.tolist(), 1):
         expected = hmm.predict_proba(actions[:step, None])[-1, :-1].reshape(SIZE, OWNERS).sum(axis=0)
         assert follower.update(action) == pytest.approx(expected, abs=1e-6)

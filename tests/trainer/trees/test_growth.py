@@ -6,7 +6,7 @@ import pytest
 from tests.trainer.simulated import planted
 from trainer.fitting import fit, fit_stages
 from trainer.runtime.episodes import Episode
-from trainer.runtime.tree import Stop
+from trainer.runtime.trees.tree import Stop
 from trainer.trees.branch import Branch
 from trainer.trees.corpus import Corpus
 from trainer.trees.growth import gain_ratio

@@ -75,7 +75,7 @@ class Frames:
         return replace(self, lengths=np.add.reduceat(self.lengths, firsts), users=self.users[firsts])
 
 
-class Step(NamedTuple):
+class TimeSlice(NamedTuple):
     """The frames at one position of several sessions."""
 
     position: int
@@ -91,11 +91,11 @@ def session_means(values: Floats, lengths: Ints) -> Floats:
     return np.add.reduceat(values, starts_of(lengths)) / lengths[:, None]
 
 
-def by_step(lengths: Ints) -> Iterator[Step]:
+def by_step(lengths: Ints) -> Iterator[TimeSlice]:
     """Walk many sessions side by side, so that a recursion over time costs one array operation a position."""
     starts, longest_first = starts_of(lengths), np.argsort(-lengths, kind="stable")
     for first in range(0, len(lengths), _SESSIONS_AT_ONCE):
         batch = longest_first[first : first + _SESSIONS_AT_ONCE]
         still_going = np.searchsorted(-lengths[batch], -np.arange(lengths[batch[0]]))
         for position, count in enumerate(still_going.tolist()):
-            yield Step(position, batch[:count], starts[batch[:count]] + position)
+            yield TimeSlice(position, batch[:count], starts[batch[:count]] + position)

@@ -19,7 +19,7 @@ MAX_BEHAVIOURS = 20
 MAX_FEATURES = 200
 
 
-class Answers(NamedTuple):
+class FrameLabels(NamedTuple):
     labels: Names
     confidences: Floats
 
@@ -39,7 +39,7 @@ class BehaviourModel:
     loyalty: float = 1.0
     """One more weight on the label given to the frame before, so that a near tie does not flicker."""
 
-    def track(self, frames: Frames) -> Answers:
+    def track(self, frames: Frames) -> FrameLabels:
         """A label for every frame, from that frame and its session's earlier ones only."""
         beliefs = self.tracker.filtered(self._scaled(frames), frames.lengths)
         scores = self._by_label(beliefs * self.preferences)
@@ -50,13 +50,13 @@ class BehaviourModel:
                 chosen[rows] = scores[rows].argmax(axis=1)
         return self.answers(chosen, beliefs)
 
-    def best_path(self, frames: Frames) -> Answers:
+    def best_path(self, frames: Frames) -> FrameLabels:
         """The likeliest labels given each whole session, with the on-line probability of each as its confidence."""
         scaled = self._scaled(frames)
         path = self.tracker.best_path(scaled, frames.lengths)
         return self.answers(path, self.tracker.filtered(scaled, frames.lengths))
 
-    def classify(self, frames: Frames) -> Answers:
+    def classify(self, frames: Frames) -> FrameLabels:
         """One label for each session."""
         beliefs = self.tracker.classify(self._scaled(frames), frames.lengths)
         return self.answers(self._by_label(beliefs * self.preferences).argmax(axis=1), beliefs)
@@ -70,7 +70,7 @@ class BehaviourModel:
         """Each behaviour's value becomes the total of all that share its label."""
         return beliefs @ np.equal.outer(self.labels, self.labels).astype(float)  # type: ignore[no-any-return]
 
-    def answers(self, chosen: Ints, beliefs: Floats) -> Answers:
+    def answers(self, chosen: Ints, beliefs: Floats) -> FrameLabels:
         """The labels of chosen behaviours, each with its probability."""
         confidences = self._by_label(beliefs)[np.arange(len(chosen)), chosen]
-        return Answers(np.array(self.labels)[chosen], confidences.clip(0, 1))
+        return FrameLabels(np.array(self.labels)[chosen], confidences.clip(0, 1))

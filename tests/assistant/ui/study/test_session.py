@@ -5,12 +5,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from assistant.capture.events import Health
-from assistant.study.results import read_results
-from assistant.study.runner import Stage
+from assistant.study.analysis.results import read_results
+from assistant.study.session.runner import Stage
 from assistant.ui.study.session import Session
-from db.studies import Ending, Status
-from tests.assistant.study.lab import FILE, SAVE, sitting_at, write_study
-from tests.assistant.ui.window.person import Person
+from db.queries.studies import Ending, Status
+from tests.assistant.study.lab import FILE, SAVE, session_at, write_study
+from tests.assistant.ui.views.person import Person
 
 MARKUP = "<h1>R&D</h1>"
 
@@ -57,7 +57,7 @@ class Visitor(Person):
 @pytest.fixture
 def visitor(qtbot, tmp_path):
     study = write_study(tmp_path, ("Save the note.", MARKUP), ("We test an editor.", MARKUP))
-    with sitting_at(study) as desk:
+    with session_at(study) as desk:
         made = Visitor(qtbot, desk)
         yield made
         desk.runner.changed = lambda: None
@@ -110,7 +110,7 @@ def test_the_moderator_marks_restarts_and_ends(visitor):
     assert not visitor.find("Save").isEnabled()
     visitor.type("Reason", "The editor froze")
     visitor.press("Begin this task again")
-    assert (desk.runner.stage, desk.runner.sitting.next_task.name) == (Stage.PROMPT, "Save")
+    assert (desk.runner.stage, desk.runner.session.next_task.name) == (Stage.PROMPT, "Save")
     visitor.window.close()
     visitor.press("Cancel")
     visitor.press("Moderator")

@@ -1,0 +1,235 @@
+"""Reads accessible objects and what holds them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from assistant.capture.backend import NAMED_BY_CONTENTS, Ancestors, Control, Kind, Unanswered
+from assistant.capture.events import Rect
+from assistant.capture.linux.atspi.bus import ROOT, Bus, Ref, attribute, method
+from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState
+
+MOST_CHILDREN = 400
+FIREFOX, GTK_4 = "Gecko", "GTK 4"
+_TOOLKIT = ("Application.ToolkitName", "Application.Version")
+_REMEMBERED = 5000
+_DEEPEST = 100
+_LABELLED_BY = 2
+_SCREEN_COORDINATES, _WINDOW_COORDINATES = 0, 1
+_GTK_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+")
+_WITH_MNEMONIC = re.compile(r"([^_]*)_?(.+) (\1\2)")
+_NAMED_BY_LABEL = (Kind.FIELD, Kind.PASSWORD, Kind.CHOICE, Kind.SLIDER)
+_TEXTS = (AtspiRole.LABEL, AtspiRole.STATIC, AtspiRole.TABLE_CELL, AtspiRole.LINK)
+_LIST_MARKER = re.compile(r"\W*|\w{1,3}[.)]\s*")
+_MAY_BE_EDITABLE = (AtspiRole.SECTION, AtspiRole.PARAGRAPH)
+
+
+def real(reference: Sequence[str] | None) -> Ref | None:
+    return Ref(*reference) if reference and reference[0] and not reference[1].endswith("/null") else None
+
+
+def _gtk_4_label(name: str) -> str:
+    """GTK 4 names a widget without a label after its class, and a button "_Save Save"."""
+    twice = _WITH_MNEMONIC.fullmatch(name)
+    return twice[3] if twice else "" if _GTK_CLASS.fullmatch(name) else name
+
+
+class Elements:
+    def __init__(self, bus: Bus) -> None:
+        self.bus = bus
+        self._roles: dict[Ref, int] = {}
+        self._parents: dict[Ref, Ref | None] = {}
+        self._toolkits: dict[str, str] = {}
+
+    def toolkit(self, ref: Ref) -> str:
+        if ref.app not in self._toolkits:
+            name, version = map(str, self.bus.ask_all(attribute(Ref(ref.app, ROOT), each) for each in _TOOLKIT))
+            is_gtk_4 = name.lower() == "gtk" and not version.startswith(("2", "3"))
+            self._toolkits[ref.app] = GTK_4 if is_gtk_4 else name
+        return self._toolkits[ref.app]
+
+    def roles(self, refs: Sequence[Ref]) -> list[int]:
+        if len(self._roles) > _REMEMBERED:
+            self._roles.clear()
+            self._parents.clear()
+        new = [ref for ref in refs if ref not in self._roles]
+        found = self.bus.ask_all(method(ref, "Accessible.GetRole") for ref in new)
+        self._roles.update((ref, role) for ref, role in zip(new, found, strict=True) if role)
+        return [self._roles.get(ref, 0) for ref in refs]
+
+    def kind(self, ref: Ref) -> Kind | None:
+        return KINDS.get(self.roles([ref])[0])
+
+    def states(self, refs: Sequence[Ref]) -> list[int]:
+        found = [words[0] if words else 0 for words in self.bus.ask_all(method(r, "Accessible.GetState") for r in refs)]
+        if refs and self.toolkit(refs[0]) == GTK_4:  # It says of windows alone that they show.
+            return [state | AtspiState.SHOWING if state & AtspiState.VISIBLE else state for state in found]
+        return found
+
+    def showing(self, refs: Sequence[Ref]) -> list[Ref]:
+        return self.having(AtspiState.SHOWING, refs)
+
+    def having(self, state: AtspiState, refs: Sequence[Ref]) -> list[Ref]:
+        return [ref for ref, states in zip(refs, self.states(refs), strict=True) if states & state]
+
+    def names(self, refs: Iterable[Ref]) -> list[str]:
+        asked = list(refs)
+        names = [name or "" for name in self.bus.ask_all(attribute(ref, "Accessible.Name") for ref in asked)]
+        return list(map(_gtk_4_label, names)) if asked and self.toolkit(asked[0]) == GTK_4 else names
+
+    def extents(self, refs: Iterable[Ref]) -> list[Rect | None]:
+        """In the toolkit's own pixels."""
+        found = self.bus.ask_all(method(ref, "Component.GetExtents", "u", self._coordinates(ref)) for ref in refs)
+        return [Rect(*box) if box and box[2] > 0 and box[3] > 0 else None for box in found]
+
+    def children(self, ref: Ref) -> list[Ref]:
+        """Nothing for a sheet or a long list, whose application would hang while it made them all."""
+        count = self.bus.ask_all([attribute(ref, "Accessible.ChildCount")])[0] or 0
+        found = self.bus.ask_all([method(ref, "Accessible.GetChildren")])[0] if 0 < count <= MOST_CHILDREN else None
+        return [child for child in map(real, found or ()) if child]
+
+    def child_at(self, ref: Ref, x: int, y: int) -> Ref | None:
+        question = method(ref, "Component.GetAccessibleAtPoint", "iiu", x, y, self._coordinates(ref))
+        return real(self.bus.ask_all([question])[0])
+
+    def address(self, page: Ref) -> str:
+        answers = self.bus.ask_all(method(page, "Document.GetAttributeValue", "s", key) for key in ("URI", "DocURL"))
+        return next(filter(None, answers), "")
+
+    def ancestry(self, ref: Ref) -> list[Ref]:
+        """From the top-level window down to the object."""
+        chain: list[Ref] = []
+        current: Ref | None = ref
+        while current and current.path != ROOT and len(chain) < _DEEPEST:
+            chain.append(current)
+            if current not in self._parents:
+                self._parents[current] = real(self.bus.ask(attribute(current, "Accessible.Parent")))
+            current = self._parents[current]
+        # LibreOffice's own widgets lead up to a second frame, which has no parent.
+        if (current is None or current.path != ROOT) and self.roles(chain[-1:]) != [AtspiRole.FRAME]:
+            for orphan in chain:
+                self._parents.pop(orphan, None)
+            raise Unanswered  # Cut off from its window, it may have been in any page.
+        return chain[::-1]
+
+    def holder(self, ref: Ref, kind: Kind) -> Ref | None:
+        """The outermost object of this kind that is, or holds, this one."""
+        chain = self.ancestry(ref)
+        return next(
+            (each for each, role in zip(chain, self.roles(chain), strict=True) if KINDS.get(role) is kind), None
+        )
+
+    def is_in_left_page(self, ref: Ref) -> bool:
+        """Chromium keeps a page for its Back button, and all of it still claims to show and to have the focus."""
+        page = self.holder(ref, Kind.PAGE)
+        return page is not None and self.bus.ask_all([method(page, "Accessible.GetIndexInParent")])[0] in (None, -1)
+
+    def office_pane(self, ref: Ref) -> Ref | None:
+        """The pane that holds this object, if it is one that LibreOffice draws itself."""
+        chain = self.ancestry(ref)
+        return (
+            chain[1]
+            if self._parents.get(chain[0]) is None and self.roles(chain[1:2]) == [AtspiRole.ROOT_PANE]
+            else None
+        )
+
+    def ancestors(self, ref: Ref) -> Ancestors:
+        self._roles.pop(ref, None)  # A field can turn into a password field.
+        chain = self.ancestry(ref)
+        roles = self.roles(chain)
+        if not all(roles):
+            raise Unanswered
+        kinds = [KINDS.get(role) for role in roles]
+        self._refine(chain, roles, kinds)
+        if self.toolkit(ref) == GTK_4:
+            self._refine_gtk_4(chain, kinds)
+        kept = [(each, kind) for each, kind in zip(chain, kinds, strict=True) if kind]
+        names = self.names(each for each, _ in kept)
+        is_in_page = Kind.PAGE in kinds
+        nodes = []
+        for (each, kind), name in zip(kept, names, strict=True):
+            if self.roles([each]) == [AtspiRole.POPUP_MENU]:
+                name = ""  # Qt names it after the application or its window; the entry that opens it has the name.
+            elif kind is Kind.CHOICE and not is_in_page:
+                name = self._label(each, kind)  # GTK and Qt name a choice after its value.
+            elif not name and (each == kept[-1][0] or kind is Kind.LIST):
+                name = self.other_name(each, kind)
+            nodes.append(Control(kind, name, each, self.address(each) if kind is Kind.PAGE else ""))
+        return tuple(nodes)
+
+    def other_name(self, ref: Ref, kind: Kind) -> str:
+        """For an object with no name: its label, the text within it, or its tooltip."""
+        if kind in NAMED_BY_CONTENTS:
+            return self._first_name_within(ref) or self._description(ref) or self._office_name(ref)
+        return self._label(ref, kind) if kind in (*_NAMED_BY_LABEL, Kind.TEXT_AREA, Kind.LIST) else ""
+
+    def _coordinates(self, ref: Ref) -> int:
+        return _WINDOW_COORDINATES if self.toolkit(ref) == GTK_4 else _SCREEN_COORDINATES
+
+    def _refine(self, chain: list[Ref], roles: list[int], kinds: list[Kind | None]) -> None:
+        """Where the role alone does not tell the kind."""
+        for index, role in enumerate(roles):
+            if role == AtspiRole.TOGGLE_BUTTON and AtspiRole.FILE_CHOOSER in roles and AtspiRole.COMBO_BOX not in roles:
+                kinds[index] = Kind.ROW  # The folders of GTK's path bar.
+            elif role == AtspiRole.PAGE_TAB and self._holds_its_page(chain, roles, index):
+                kinds[index - 1] = kinds[index] = None
+            elif role == AtspiRole.COMBO_BOX and Kind.PAGE in kinds:
+                if self.states([chain[index]])[0] & AtspiState.EDITABLE:
+                    kinds[index] = Kind.FIELD  # A search box with suggestions.
+            elif role in (AtspiRole.TEXT, AtspiRole.ENTRY):
+                (state,) = self.states([chain[index]])
+                if Kind.PAGE in kinds and role == AtspiRole.TEXT and not state & AtspiState.EDITABLE:
+                    kinds[index] = None
+                elif state & AtspiState.MULTI_LINE:
+                    kinds[index] = Kind.TEXT_AREA
+        if Kind.PAGE in kinds and {Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD}.isdisjoint(kinds):
+            blocks = [index for index, role in enumerate(roles) if role in _MAY_BE_EDITABLE][-4:]
+            states = self.states([chain[index] for index in blocks])
+            if editable := [index for index, state in zip(blocks, states, strict=True) if state & AtspiState.EDITABLE]:
+                kinds[editable[0]] = Kind.TEXT_AREA
+
+    def _refine_gtk_4(self, chain: list[Ref], kinds: list[Kind | None]) -> None:
+        kinds[0] = kinds[0] or Kind.WINDOW  # Its file chooser has no role.
+        if "GtkPathBar" in self.bus.ask_all(attribute(each, "Accessible.Name") for each in chain):
+            kinds[:] = [Kind.ROW if kind is Kind.BUTTON else kind for kind in kinds]
+
+    def _holds_its_page(self, chain: list[Ref], roles: list[int], index: int) -> bool:
+        """GTK puts a tab's whole page within the tab, where other toolkits have only its label."""
+        if index in (0, len(chain) - 1) or AtspiRole.DOCUMENT_WEB in roles:
+            return False
+        tab, inner = self.extents(chain[index : index + 2])
+        return not (tab and inner and tab.holds(*inner.middle))
+
+    def _label(self, ref: Ref, kind: Kind) -> str:
+        (relations,) = self.bus.ask_all([method(ref, "Accessible.GetRelationSet")])
+        labels = [
+            real(target) for relation, targets in relations or () if relation == _LABELLED_BY for target in targets
+        ]
+        name = next(filter(None, self.names(filter(None, labels))), "")
+        return name if name or kind not in _NAMED_BY_LABEL else self._description(ref) or self._office_name(ref)
+
+    def _office_name(self, ref: Ref) -> str:
+        """LibreOffice names only the panel round a toolbar's box, and leaves that panel out of the box's ancestry."""
+        holder, (box,) = self.office_pane(ref), self.extents([ref])
+        for _ in range(_DEEPEST):
+            if holder is None or box is None:
+                break
+            is_in_toolbar = self.kind(holder) is Kind.TOOLBAR
+            holder = self.child_at(holder, *box.middle)
+            if is_in_toolbar:
+                return self.names([holder])[0] if holder else ""
+        return ""
+
+    def _description(self, ref: Ref) -> str:
+        return self.bus.ask_all([attribute(ref, "Accessible.Description")])[0] or ""
+
+    def _first_name_within(self, ref: Ref) -> str:
+        level = [ref]
+        for _ in range(5):
+            level = [child for parent in level[:4] for child in self.children(parent)[:6]]
+            # Only plain text: a tab may hold a whole page, and a row a field.
+            roles = self.roles(level)
+            texts = [each for each, role in zip(level, roles, strict=True) if role in _TEXTS]
+            if name := next((name for name in self.names(texts) if not _LIST_MARKER.fullmatch(name)), ""):
+                return name
+            level = [each for each, role in zip(level, roles, strict=True) if KINDS.get(role) in (None, Kind.CELL)]
+        return ""

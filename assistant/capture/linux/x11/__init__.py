@@ -1,0 +1,1 @@
+"""Input and windows from the X server."""

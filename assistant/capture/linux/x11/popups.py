@@ -1,0 +1,101 @@
+"""Finds what an open menu shows. Asked for a point in one, toolkits answer with the control beneath it."""
+
+from collections.abc import Collection, Hashable
+
+from assistant.capture.backend import Kind, Unanswered, Window
+from assistant.capture.events import Rect
+from assistant.capture.linux.atspi import gtk4, walking
+from assistant.capture.linux.atspi.bus import ROOT, Ref
+from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements
+from assistant.capture.linux.x11.pairing import Pairings
+from assistant.capture.linux.x11.pixels import Pixels, misfit
+from assistant.capture.linux.x11.windows import X11Windows
+
+_ITEM_KINDS = (Kind.MENU, Kind.MENU_ITEM)
+_SHADOW = 40
+_REMEMBERED = 200
+
+
+class X11Popups:
+    def __init__(self, elements: Elements, windows: X11Windows, pairings: Pairings) -> None:
+        self._elements = elements
+        self._windows = windows
+        self._pairings = pairings
+        self._items: dict[tuple[Hashable, Rect | None], list[Ref]] = {}
+        self._popover: tuple[Window, Rect, Ref] | None = None
+
+    def items(self, popup: Window) -> list[Ref]:
+        """Empty if the pop-up is no menu or choice."""
+        if self._pairings.of(popup).toolkit == GTK_4:
+            return []  # Its menus also hold buttons, and do answer for a point.
+        key = (popup.handle, popup.place)
+        items = self._items.get(key, [])
+        if items and self._elements.showing(items[:1]):
+            return items
+        if len(self._items) > _REMEMBERED:
+            self._items.clear()
+        owner = self._owner(popup)
+        items = self._items[key] = (
+            self._items_within(popup, self.top_level(popup), _ITEM_KINDS)
+            or self._items_within(popup, owner, _ITEM_KINDS)
+            or self._items_within(popup, owner, (Kind.ROW,))
+        )
+        return items
+
+    def top_level(self, popup: Window) -> Ref | None:
+        """A context menu has one of its own; a menu bar's menu does not."""
+        pairing = self._pairings.of(popup)
+        if pairing.toolkit == GTK_4:
+            return self._find_popover(popup)
+        pixels = self._pairings.pixels(popup)
+        # Firefox keeps its main menu and other panels within the window that they belong to.
+        holder = pairing.top_level if pairing.toolkit == FIREFOX else Ref(pairing.top_level.app, ROOT)
+        tops = self._elements.showing(self._elements.children(holder))
+        misfits = [
+            (misfit(pixels.to_device(box), popup.place), top)
+            for top, box in zip(tops, self._elements.extents(tops), strict=True)
+            if box and popup.place
+        ]
+        return min(misfits)[1] if misfits and min(misfits)[0] <= _SHADOW * pixels.scale else None
+
+    def popover_pixels(self, popup: Window) -> Pixels:
+        """GTK 4 places a pop-up at its button's corner, wherever it really is."""
+        top = self._find_popover(popup)
+        box = self._elements.extents([top])[0] if top else None
+        if box is None or popup.place is None:
+            raise Unanswered
+        return Pixels(self._pairings.of(popup).scale).centred(box, popup.place)
+
+    def _find_popover(self, popup: Window) -> Ref | None:
+        if popup.place and (self._popover is None or self._popover[:2] != (popup, popup.place)):
+            size = Pixels(self._pairings.of(popup).scale).from_device(*popup.place[2:])
+            found = gtk4.popover(self._elements, self._owner(popup), size)
+            self._popover = (popup, popup.place, found) if found else None
+        return self._popover[2] if self._popover else None
+
+    def _owner(self, popup: Window) -> Ref:
+        active = self._windows.active()
+        return self._pairings.of(active if active and active.main == popup.main else popup).top_level
+
+    def _items_within(self, popup: Window, root: Ref | None, kinds: Collection[Kind]) -> list[Ref]:
+        if root is None or popup.place is None:
+            return []
+        for group in filter(None, walking.walk(self._elements, root, kinds)):
+            if Kind.ROW in kinds and not self._elements.holder(group[0], Kind.CHOICE):
+                continue  # Only a choice's rows pop up; any others lie beneath.
+            pixels = self._pairings.pixels(popup, group[0])
+            boxes = zip(group, self._elements.extents(group), strict=True)
+            items = [item for item, box in boxes if box and self._is_item(item, pixels.to_device(box), popup.place)]
+            if items:
+                return items
+        return []
+
+    def _is_item(self, item: Ref, box: Rect, place: Rect) -> bool:
+        """An item spans its pop-up, which tells it from those of a menu that the pop-up overlaps."""
+        if not place.holds(box.x + 2, box.y + box.height // 2) or box.width < place.width / 2:
+            return False
+        if self._elements.kind(item) is Kind.ROW:
+            return True  # Qt's rows may be wider than their list.
+        is_tall_menu = box.height > place.height * 0.6 and self._elements.kind(item) is Kind.MENU
+        is_whole_menu = is_tall_menu and self._elements.showing(self._elements.children(item)[:3])
+        return place.holds(box.x + box.width - 3, box.y + box.height // 2) and not is_whole_menu

@@ -1,0 +1,173 @@
+"""Turns a control and what holds it into an action, and tells commands from content."""
+
+import itertools
+import re
+
+from assistant.capture.actions import Action, Role
+from assistant.capture.backend import Ancestors, Control, Kind
+from assistant.capture.naming import labels
+
+ROLES = {
+    Kind.MENU: Role.MENU,
+    Kind.MENU_ITEM: Role.MENU_ITEM,
+    Kind.BUTTON: Role.BUTTON,
+    Kind.CHECK_BOX: Role.CHECK_BOX,
+    Kind.OPTION: Role.OPTION,
+    Kind.CHOICE: Role.CHOICE,
+    Kind.FIELD: Role.FIELD,
+    Kind.TEXT_AREA: Role.FIELD,
+    Kind.PASSWORD: Role.FIELD,
+    Kind.SLIDER: Role.SLIDER,
+    Kind.TAB: Role.TAB,
+    Kind.LINK: Role.LINK,
+    Kind.ROW: Role.ROW,
+    Kind.CELL: Role.ROW,
+    Kind.DOCUMENT: Role.DOCUMENT,
+    Kind.PAGE: Role.DOCUMENT,
+}
+MENU_KINDS = frozenset({Kind.MENU, Kind.MENU_ITEM})
+AREA_KINDS = frozenset({Kind.LIST, Kind.TAB_LIST, Kind.AREA, Kind.CHOICE})
+_CONTENT_KINDS = frozenset({Kind.PAGE, Kind.DOCUMENT, Kind.LIST, Kind.ROW, Kind.CELL, Kind.TAB, Kind.LINK})
+_NAMELESS_ROLES = frozenset({Role.FIELD, Role.CHOICE, Role.SLIDER, Role.ROW, Role.CELL, Role.TAB, Role.DOCUMENT})
+_UNNAMED_AREAS = {Kind.LIST: "list", Kind.TAB_LIST: "tabs", Kind.CHOICE: "choices"}
+
+# Menus and bars that an application fills with a person's files, windows, pages or contacts.
+_PERSONAL_LIST = re.compile(
+    r"r[eé]cent|recie?nt|zuletzt|letzte|ostatni|senaste|недавн|последн|最近|최근|history|verlauf|chronik|histori|cronolog"
+    r"|истори|журнал|履歴|历史|bookmark|lesezeichen|marque-page|marcador|segnalibr|заклад|ブックマーク|书签|favou?rit|favoris"
+    r"|tab group|profiles?$|accounts?$|^(move|copy|send) to|^go to$|spelling|suggestion|dictionar"
+    r"|^(windows?|fenster|fenêtres?|ventanas?|finestr[ae]|janelas?|vensters?|okn[oa]|окн[оа]|ウィンドウ|窗口|창"
+    r"|documents?|dokumente?|buffers|tabs|sessions?|projects)$",
+    re.IGNORECASE,
+)
+_NUMBERED = re.compile(r"^\d\d?[.:)]? +(?=\S)")
+# In a context menu any other lone word may be a spelling suggestion, which is as good as typed text.
+_COMMON_WORDS = re.compile(
+    r"cut|copy|paste|delete|undo|redo|open|close|rename|remove|insert|edit|print|save|back|forward|reload|properties"
+    r"|settings|help|exit|quit|new|find|share|reply|inspect|character|paragraph|history|downloads|extensions|zoom",
+    re.IGNORECASE,
+)
+
+
+def control_of(ancestors: Ancestors) -> Ancestors:
+    """The ancestors down to the control that a click on its last element works; empty if there is none."""
+    for end in range(len(ancestors), 0, -1):
+        node = ancestors[end - 1]
+        if node.kind in (Kind.DIALOG, Kind.TOOLBAR) and not _has(ancestors[:end], Kind.PAGE):
+            break
+        if node.kind not in ROLES:
+            continue
+        if end > 1 and ancestors[end - 2].kind is Kind.CHOICE and node.kind in (Kind.BUTTON, Kind.FIELD):
+            continue  # A choice's arrow or text box.
+        if node.kind in (Kind.ROW, Kind.CELL) and not node.name and _has(ancestors[: end - 1], Kind.ROW):
+            continue
+        return ancestors[:end]
+    return ()
+
+
+def click_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] = ()) -> Action | None:
+    """`owner` is the application or site; `documents` are the open document's names. None for a nameless control."""
+    control = control_of(ancestors)
+    if not control:
+        return None
+    *holders, node = control
+    role = _role(control)
+    if role is Role.DOCUMENT:
+        dialog = _dialog(holders, documents)
+        return Action(owner, role, path=dialog, is_content=bool(dialog) and _has(control[:-1], Kind.PAGE))
+    if role in (Role.MENU, Role.MENU_ITEM) and not _has(control, Kind.PAGE):
+        return _menu_action(owner, role, control, documents)
+    is_content = role is Role.ROW or any(each.kind in _CONTENT_KINDS for each in control if each.kind is not Kind.TAB)
+    is_content |= role is Role.TAB
+    name = labels.tidy(node.name) if is_content else labels.command(node.name)
+    if not name and role not in _NAMELESS_ROLES:
+        return None
+    path = _dialog(holders, documents) + (_area(holders, role) if is_content else ())
+    bars = [each.name for each in holders if each.kind is Kind.TOOLBAR and _is_personal_bar(each.name)]
+    if bars and not is_content:
+        return Action(owner, role, name, (*path, labels.command(bars[-1])), is_content=True)
+    return Action(owner, role, name, path, is_content or labels.looks_like_content(name, documents))
+
+
+def typing_action(owner: str, focus: Ancestors, documents: tuple[str, ...] = ()) -> Action | None:
+    """None where keys write nothing, as on a button or a page."""
+    if _has(focus, Kind.DOCUMENT) and not _has(focus, Kind.PAGE):
+        return Action(owner, Role.TYPING, Role.DOCUMENT.value)
+    if not focus or focus[-1].kind not in (Kind.FIELD, Kind.TEXT_AREA):
+        return None
+    field = click_action(owner, focus, documents)
+    if field is None:
+        return None
+    name = Role.DOCUMENT.value if field.role is Role.DOCUMENT else field.name
+    return Action(owner, Role.TYPING, name, field.path, field.is_content)
+
+
+def scroll_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] = ()) -> Action:
+    kinds = {node.kind for node in ancestors}
+    if Kind.PAGE in kinds:
+        return Action(owner, Role.SCROLL, "page")
+    is_document = not kinds.isdisjoint({Kind.DOCUMENT, Kind.TEXT_AREA})
+    name = Role.DOCUMENT.value if is_document else "list" if Kind.LIST in kinds else "window"
+    return Action(owner, Role.SCROLL, name, _dialog(list(ancestors), documents))
+
+
+def _has(ancestors: Ancestors, kind: Kind) -> bool:
+    return any(node.kind is kind for node in ancestors)
+
+
+def _is_personal_bar(name: str) -> bool:
+    """Also one that is named after what it shows, as "Address: Documents" holds the folders in a Windows dialog."""
+    return bool(_PERSONAL_LIST.search(name)) or labels.command(name) != labels.tidy(name)
+
+
+def _role(control: Ancestors) -> Role:
+    node = control[-1]
+    if node.kind in MENU_KINDS and _has(control, Kind.CHOICE):
+        return Role.ROW
+    if node.kind is Kind.MENU_ITEM and len(control) > 1 and control[-2].kind is Kind.MENU_BAR:
+        return Role.MENU
+    if node.kind is Kind.CELL and _has(control, Kind.DOCUMENT):
+        return Role.CELL
+    if node.kind is Kind.TEXT_AREA and not node.name and not _has(control, Kind.PAGE):
+        return Role.DOCUMENT
+    return ROLES[node.kind]
+
+
+def _dialog(holders: list[Control], documents: tuple[str, ...]) -> tuple[str, ...]:
+    """The outermost, since a file chooser nests one dialog in another."""
+    dialog = next((node for node in holders if node.kind is Kind.DIALOG), None)
+    return (labels.dialog_title(dialog.name, documents),) if dialog else ()
+
+
+def _area(holders: list[Control], role: Role) -> tuple[str, ...]:
+    """The nearest list or named part of the page."""
+    if role is Role.CELL:
+        return ("sheet",)  # Whatever the sheet is called.
+    if role is Role.ROW and (choice := next((node for node in holders if node.kind is Kind.CHOICE), None)):
+        holders = [choice]
+    for node in reversed(holders):
+        if node.kind in (Kind.PAGE, Kind.DOCUMENT, Kind.DIALOG):
+            break
+        if node.kind in AREA_KINDS and (name := labels.tidy(node.name) or _UNNAMED_AREAS.get(node.kind)):
+            return (name,)
+    return ()
+
+
+def _menu_action(owner: str, role: Role, control: Ancestors, documents: tuple[str, ...]) -> Action | None:
+    *holders, node = control
+    # Some toolkits give both the entry and the menu that it opens, under one name.
+    names = (labels.command(holder.name) for holder in holders if holder.kind in MENU_KINDS)
+    menus = tuple(name for name, _ in itertools.groupby(filter(None, names)))
+    label = labels.tidy(node.name)
+    is_numbered = bool(_NUMBERED.match(label))
+    name = labels.command(_NUMBERED.sub("", label) if is_numbered else node.name)
+    if not name:
+        return None
+    is_in_bar = _has(control, Kind.MENU_BAR) and bool(menus or holders[-1].kind is Kind.MENU_BAR)
+    is_content = (
+        any(_PERSONAL_LIST.search(menu) for menu in menus)
+        or is_numbered
+        or any(labels.looks_like_content(part, documents) for part in (*menus, name))
+        or (not is_in_bar and " " not in name and not _COMMON_WORDS.fullmatch(name))
+    )
+    return Action(owner, role, name, _dialog(holders, documents) + menus, is_content)

@@ -1,0 +1,1 @@
+"""From a platform's signals to reports, and from an action back to its place on screen, through the privacy filter."""

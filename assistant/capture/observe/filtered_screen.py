@@ -1,0 +1,114 @@
+"""Looks at the screen through the privacy filter. Applications that were not chosen are never asked anything."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from assistant.capture.actions import ANY_NAME, Action, Role
+from assistant.capture.backend import Ancestors, Control, Kind, Screen, Window
+from assistant.capture.naming import applications, controls, labels
+from assistant.capture.observe import privacy
+from assistant.capture.observe.privacy import Consent
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """An element that may be recorded."""
+
+    window: Window
+    app: str
+    owner: str
+    """The application or, in a page, the site."""
+    documents: tuple[str, ...] = field(repr=False)
+    ancestors: Ancestors
+
+    @property
+    def click(self) -> Action | None:
+        action = controls.click_action(self.owner, self.ancestors, self.documents)
+        if action and action.is_content and self._is_browsers_own:
+            return self._without_other_sites(action)
+        return self._marked_if_prompt(action)
+
+    @property
+    def page(self) -> Control | None:
+        return next((node for node in self.ancestors if node.kind is Kind.PAGE), None)
+
+    @property
+    def is_bare_page(self) -> bool:
+        """Blank space, or a page that has not yet told what it holds."""
+        return any(node.kind is Kind.PAGE for node in controls.control_of(self.ancestors)[-1:])
+
+    @property
+    def typing(self) -> Action | None:
+        return self._marked_if_prompt(controls.typing_action(self.owner, self.ancestors, self.documents))
+
+    @property
+    def scroll(self) -> Action:
+        return controls.scroll_action(self.owner, self.ancestors, self.documents)
+
+    @property
+    def _is_browsers_own(self) -> bool:
+        return self.owner == self.app and applications.is_browser(self.app)
+
+    def _marked_if_prompt(self, action: Action | None) -> Action | None:
+        """The field of a page's prompt is labelled with the page's own words."""
+        is_field = action is not None and action.role in (Role.FIELD, Role.TYPING)
+        if action and is_field and self._is_browsers_own and privacy.site_speaking_in(self.ancestors):
+            return replace(action, is_content=True)
+        return action
+
+    @staticmethod
+    def _without_other_sites(action: Action) -> Action:
+        """A browser's tabs, bookmarks and history name sites that were not chosen."""
+        return replace(action, name=ANY_NAME, path=action.path[:1])
+
+
+class FilteredScreen:
+    """Its methods return None for what may not be recorded, and pass on Unanswered."""
+
+    def __init__(self, screen: Screen, consent: Consent) -> None:
+        self.screen = screen
+        self.consent = consent
+
+    def enter(self, window: Window | None) -> Target | None:
+        """The window as a whole."""
+        app = self.consent.app_of(window) if window else None
+        if window is None or app is None:
+            return None
+        title = self.screen.title(window)
+        if self.consent.private_windows.include(window, app, title):
+            return None
+        return Target(window, app, app, labels.documents_in(title, app), ())
+
+    def narrow(self, whole: Target, ancestors: Ancestors | None) -> Target | None:
+        if ancestors is None:
+            return None
+        # The element's own window is checked too, in case it is not the window that was asked.
+        titles = (node.name for node in ancestors[:1] if node.kind is Kind.WINDOW and node.name)
+        owner = self.consent.owner_of(whole.app, ancestors)
+        if owner is None or any(privacy.is_private_window(whole.app, title) for title in titles):
+            return None
+        return replace(whole, owner=owner, ancestors=ancestors)
+
+    def look(self, window: Window | None, find: Callable[[Window], Ancestors | None]) -> Target | None:
+        whole = self.enter(window)
+        return whole and self.narrow(whole, find(whole.window))
+
+    def at(self, window: Window | None, x: int, y: int) -> Target | None:
+        return self.look(window, lambda found: self.screen.control_at(found, x, y))
+
+    def focus(self) -> Target | None:
+        """None also in a password field, and when the focus is unknown."""
+        front = next(self.screen.popups(), None)
+        if front and self.consent.is_own(front):
+            return None  # The tray's menu takes the keys without becoming the active window.
+        target = self.look(self.screen.active_window(), self.screen.focus)
+        return (
+            None
+            if target is None or privacy.holds_secret(target.ancestors) or self._is_covered(target.window)
+            else target
+        )
+
+    def _is_covered(self, window: Window) -> bool:
+        """A screen locker or a launcher takes the keys, while a browser beneath it still claims the focus."""
+        cover = window.place and self.screen.window_at(*window.place.middle)
+        return bool(cover and cover.is_popup and cover.process != window.process and not self.consent.is_own(cover))

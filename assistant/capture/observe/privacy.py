@@ -1,0 +1,154 @@
+"""The privacy filter: which windows and pages may be looked at. What it does not allow leaves no trace."""
+
+import re
+from collections.abc import Collection, Hashable
+from urllib.parse import urlsplit
+
+from assistant.capture.backend import Ancestors, Kind, Window
+from assistant.capture.events import Policy
+from assistant.capture.naming import applications
+
+EVERY_SITE = "*"
+LOCAL_FILES = "local files"
+
+# Chromium's family appends any mark in brackets, whatever the language; the others are known by their words.
+_PRIVATE_TITLE = re.compile(
+    r"(chromium|chrome|brave|vivaldi|opera|edge)\W* ?[(（][^()]+[)）]\s*$|\binprivate\b|\(inc[oó]gnito\)"
+    r"|\btor browser$"  # On Windows its executable is Firefox's.
+    r"|(private browsing|privater modus|navigation privée|navegación privada|navigazione anonima|privénavigatie"
+    r"|navegação privat?i?v?a?d?a|tryb prywatny|privat surfning|приватный (просмотр|режим)|プライベートブラウジング"
+    r"|隐私浏览|隱私瀏覽|사생활 보호 모드)\W*$|firefox\s*[(（].+[)）]\s*$",
+    re.IGNORECASE,
+)
+_PASSWORD_SITES = (
+    "1password.com",
+    "1password.eu",
+    "bitwarden.com",
+    "bitwarden.eu",
+    "dashlane.com",
+    "keepersecurity.com",
+    "lastpass.com",
+    "nordpass.com",
+    "pass.proton.me",
+    "passwords.google.com",
+)
+_PASSWORD_LABEL = re.compile(
+    r"pass(word|phrase|code|wort)|kennwort|mot de passe|contraseña|senha|wachtwoord|hasło|пароль|密码|パスワード"
+    r"|\b(pin|cvv|cvc)\b",
+    re.IGNORECASE,
+)
+# "shop.test says" and "https://shop.test wants to", in any language if the host has a dot or a port.
+_SPEAKER = re.compile(r"(?:[a-z\d-]+\.)+[a-z\d-]+|[a-z\d-]+(?=:\d)|\S+(?= says$)", re.IGNORECASE | re.ASCII)
+_FILE_SPEAKS = "This page says"
+_REMEMBERED_WINDOWS = 256
+
+
+def site_of(address: str) -> str | None:
+    """The site of a web page or file; None for a program's own pages, such as a browser's settings."""
+    try:
+        parts = urlsplit(address.removeprefix("blob:").removeprefix("view-source:"))
+        host = parts.hostname or ""
+    except ValueError:
+        return None
+    if parts.scheme == "file":
+        return LOCAL_FILES
+    return _plain_host(host) if parts.scheme in ("http", "https") and host else None
+
+
+def site_named(text: str) -> str:
+    """The site that a person means by "Example.org", "*.example.org" or a whole address."""
+    text = text.strip().casefold().removeprefix("*.")
+    if text in (EVERY_SITE, LOCAL_FILES):
+        return text
+    return site_of(text if "://" in text else f"http://{text}") or text
+
+
+def is_private_window(app: str, title: str) -> bool:
+    return applications.is_browser(app) and (not title or bool(_PRIVATE_TITLE.search(title)))
+
+
+def site_speaking_in(ancestors: Ancestors) -> str | None:
+    """The site for which a browser's own dialog speaks, as it does for a page's alert, prompt or request."""
+    for title in (node.name for node in ancestors if node.kind is Kind.DIALOG):
+        if speaker := _SPEAKER.search(title):
+            return LOCAL_FILES if title == _FILE_SPEAKS else site_named(speaker[0])
+    return None
+
+
+def holds_secret(focus: Ancestors) -> bool:
+    """A password field, also one whose "show password" is on."""
+    return any(
+        node.kind is Kind.PASSWORD or (node.kind is Kind.FIELD and _PASSWORD_LABEL.search(node.name)) for node in focus
+    )
+
+
+def _plain_host(host: str) -> str:
+    host = host.rstrip(".").removeprefix("www.")
+    try:
+        return host.encode("idna").decode()
+    except UnicodeError:
+        return host
+
+
+def _is_within(site: str, domains: Collection[str]) -> bool:
+    return any(site == domain or site.endswith(f".{domain}") for domain in domains)
+
+
+class PrivateWindows:
+    """Remembers which windows are private, since a title does not always tell. Threads may share it.
+
+    Chromium may name a window after its dialog or find bar, without the mark, until the page's title next changes.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Hashable, int], bool] = {}
+
+    def include(self, window: Window, app: str, title: str) -> bool:
+        if not applications.is_browser(app):
+            return False
+        key = (window.main, window.process)
+        was_private = self._known.get(key)
+        if was_private is not None and (not title or (was_private and not title.endswith(app))):
+            return was_private
+        is_private = is_private_window(app, title)
+        if title and not window.is_transient and is_private != was_private:
+            self._known = dict(list(self._known.items())[-_REMEMBERED_WINDOWS:]) | {key: is_private}
+        return is_private
+
+
+class Consent:
+    def __init__(
+        self, policy: Policy, own_processes: Collection[int] = (), private_windows: PrivateWindows | None = None
+    ) -> None:
+        self.policy = policy
+        self.private_windows = private_windows or PrivateWindows()
+        self._own_processes = own_processes
+        self._sites = {site_named(site) for site in policy.sites}
+
+    def is_own(self, window: Window) -> bool:
+        return window.process in self._own_processes or applications.is_named_by(window.program, "Foretask")
+
+    def app_of(self, window: Window) -> str | None:
+        """The window's application, if it was chosen."""
+        app = applications.everyday_name(window.program)
+        if not app or self.is_own(window) or applications.is_never_recorded(app):
+            return None
+        return app if any(applications.is_named_by(app, chosen) for chosen in self.policy.apps) else None
+
+    def allows_site(self, site: str) -> bool:
+        return not _is_within(site, _PASSWORD_SITES) and (EVERY_SITE in self._sites or _is_within(site, self._sites))
+
+    def owner_of(self, app: str, ancestors: Ancestors) -> str | None:
+        """Whose control this is: the application's or, in a page, the site's. None if that site was not chosen."""
+        addresses = [node.address for node in ancestors if node.kind is Kind.PAGE]
+        if not addresses:
+            speaker = site_speaking_in(ancestors) if applications.is_browser(app) else None
+            return app if speaker is None or self.allows_site(speaker) else None
+        sites = [site_of(address) for address in addresses]
+        if not applications.is_browser(app) and sites[0] in (None, LOCAL_FILES):
+            sites[0] = None  # The program draws its own window with a web engine.
+        elif sites[0] is None or addresses[-1].partition(":")[0].endswith("-extension"):
+            return None  # A browser's own pages and its extensions hold history and passwords.
+        if not all(self.allows_site(site) for site in sites if site):
+            return None
+        return sites[0] or app

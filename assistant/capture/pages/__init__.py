@@ -1,0 +1,1 @@
+"""Measuring the page that a browser shows, for behaviour tracking."""

@@ -1,0 +1,1 @@
+"""The capture process: starting and restarting it, its threads, and its pipes to the tray."""

@@ -1,0 +1,114 @@
+"""The capture process's second thread. Searches and page readings are slow, and must not delay a click."""
+
+import contextlib
+import queue
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from assistant.capture.actions import Action, Role
+from assistant.capture.backend import Backend, Screen, Unanswered
+from assistant.capture.events import Event, EventKind, Rect, RunningApp
+from assistant.capture.naming import applications
+from assistant.capture.observe.filtered_screen import FilteredScreen
+from assistant.capture.observe.locator import Locator
+from assistant.capture.observe.privacy import Consent, PrivateWindows
+from assistant.capture.pages.meter import PageMeter
+from assistant.capture.process.wire import ListApps, Locate, Reply
+
+_TIMEOUT = 1.0
+_MOST_WAITING = 64
+_PAGE_DELAYS = (0.1, 0.3, 0.6)
+"""Pauses between the readings that follow some input: scrolling glides, and text arrives after its page."""
+_ABSENCE_SECONDS = (0.3, 0.6, 1.5, 3.0)
+"""How long a control that was not found is taken to stay away while nothing happens, after each search."""
+
+
+class QueryWorker:
+    def __init__(self, backend: Backend, send: Callable[[object], None], private_windows: PrivateWindows) -> None:
+        self._backend = backend
+        self._private_windows = private_windows
+        self._send = send
+        self._requests: queue.Queue[Locate | ListApps | None] = queue.Queue(_MOST_WAITING)
+        self._reading: tuple[Consent, PageMeter] | None = None
+        self._page_times: list[float] = []
+        self._site = ""
+        self._absent: dict[Action, tuple[int, float]] = {}
+
+    def ask(self, request: Locate | ListApps) -> None:
+        try:
+            self._requests.put_nowait(request)
+        except queue.Full:
+            self._send(Reply(request.number, None))
+
+    def read_pages(self, reading: tuple[Consent, PageMeter] | None) -> None:
+        self._reading = reading
+
+    def note_activity(self) -> None:
+        self._absent = {}
+        if self._reading:
+            was_waiting = bool(self._page_times)
+            now = time.monotonic()
+            later = [now + sum(_PAGE_DELAYS[: count + 1]) for count in range(len(_PAGE_DELAYS))]
+            self._page_times = [*self._page_times[:1], *later[1:]] if self._is_due_soon(now) else later
+            if not was_waiting or self._page_times is later:
+                with contextlib.suppress(queue.Full):
+                    self._requests.put_nowait(None)
+
+    def run(self) -> None:
+        screen = self._backend.open_screen(_TIMEOUT)
+        locator = Locator(screen, self._private_windows)
+        while True:
+            times = self._page_times
+            try:
+                request = self._requests.get(timeout=max(times[0] - time.monotonic(), 0) if times else None)
+            except queue.Empty:
+                self._page_times = self._page_times[1:]
+                with contextlib.suppress(Unanswered):
+                    self._read_page(screen)
+                continue
+            if isinstance(request, Locate):
+                self._send(Reply(request.number, self._locate(locator, request.action)))
+            elif isinstance(request, ListApps):
+                self._send(Reply(request.number, running_apps(screen)))
+
+    def _is_due_soon(self, now: float) -> bool:
+        return any(due <= now + _PAGE_DELAYS[0] for due in self._page_times[:1])
+
+    def _locate(self, locator: Locator, action: Action) -> Rect | None:
+        absent = self._absent
+        searches, until = absent.get(action, (0, 0))
+        if not self._backend.has_pointer or time.monotonic() < until:
+            return None
+        place = locator.locate(action)
+        if place is None:
+            absent[action] = (searches + 1, time.monotonic() + _ABSENCE_SECONDS[: searches + 1][-1])
+        return place
+
+    def _read_page(self, screen: Screen) -> None:
+        reading = self._reading
+        if reading is None:
+            return
+        consent, meter = reading
+        window = screen.active_window()
+        if window and consent.is_own(window):
+            return
+        is_browser = window is not None and applications.is_browser(window.program)
+        target = FilteredScreen(screen, consent).look(window, screen.page) if is_browser else None
+        numbers = meter.measure(screen.read_page(target.ancestors) if target else None)
+        self._site = target.owner if target else self._site
+        if numbers and reading is self._reading:
+            self._send(Event(time.time(), EventKind.PAGE, Action(self._site, Role.DOCUMENT), numbers))
+
+
+def running_apps(screen: Screen) -> list[RunningApp]:
+    """Those that could be chosen, under their everyday names."""
+    try:
+        named = {applications.everyday_name(app.name): app for app in screen.running()}
+    except Unanswered:
+        return []
+    return [
+        replace(app, name=name, is_browser=applications.is_browser(name))
+        for name, app in sorted(named.items())
+        if name and not applications.is_never_recorded(name)
+    ]

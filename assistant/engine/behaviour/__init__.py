@@ -1,0 +1,1 @@
+"""Navigation behaviour: frames from events, tracking them live, and training on them."""

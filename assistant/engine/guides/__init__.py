@@ -1,0 +1,1 @@
+"""Guides: making one, and opening one that somebody else made."""

@@ -1,0 +1,1 @@
+"""From a person's latest actions to the hint that they are shown."""

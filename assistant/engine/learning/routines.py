@@ -1,0 +1,106 @@
+"""Finds routines in the store's unlabelled history, and makes one a goal."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from uuid import UUID
+
+from assistant.capture.actions import GETTING_ABOUT, Action
+from db.queries.goals import add_examples
+from db.queries.sequences import StoredSequence, read_families, read_sequences
+from db.store import Store
+from trainer.discovery import Occurrence, discover
+
+_RARE_USES = 3
+_RARE_SHARE = 0.02
+
+
+class RoutineStretch(NamedTuple):
+    recording: UUID
+    first: int
+    last: int
+
+
+class Routine(NamedTuple):
+    steps: tuple[str, ...]
+    """Labels; one that the store may not hold readable is a token."""
+    occurrences: tuple[RoutineStretch, ...]
+    people: int
+
+
+def find_routines(store: Store, person: str | None = None) -> list[Routine]:
+    """What is done again and again but was never taught, the most worthwhile first."""
+    sequences = read_sequences(store, person)
+    folded = _rare_content(sequences, read_families(store))
+
+    def actions(sequence: StoredSequence) -> list[str]:
+        return [folded.get(label, label) for label in sequence.labels] if folded else sequence.labels
+
+    runs = [sequence for sequence in sequences if sequence.goal is None]
+    known = (actions(sequence) for sequence in sequences if sequence.goal is not None)
+    return [
+        Routine(
+            pattern.steps,
+            tuple(_stretch(runs[each.run], each) for each in pattern.occurrences),
+            len({runs[each.run].person for each in pattern.occurrences}),
+        )
+        for pattern in discover([actions(run) for run in runs], known)
+        if _is_worth_teaching(pattern.steps)
+    ]
+
+
+def adopt_routine(store: Store, routine: Routine, name: str) -> int:
+    """Make every occurrence an example of the goal `name`, or none of them; return how many."""
+    return len(add_examples(store, name, routine.occurrences))
+
+
+def routines_to_json(routines: Sequence[Routine]) -> str:
+    listed = [
+        {
+            "number": number,
+            "steps": routine.steps,
+            "count": len(routine.occurrences),
+            "people": routine.people,
+            "occurrences": [each._asdict() for each in routine.occurrences],
+        }
+        for number, routine in enumerate(routines, 1)
+    ]
+    return json.dumps({"routines": listed}, default=str)
+
+
+def routines_from_json(text: str) -> list[Routine]:
+    return [
+        Routine(
+            tuple(routine["steps"]),
+            tuple(
+                RoutineStretch(UUID(each["recording"]), each["first"], each["last"]) for each in routine["occurrences"]
+            ),
+            routine["people"],
+        )
+        for routine in json.loads(text)["routines"]
+    ]
+
+
+def _rare_content(sequences: Sequence[StoredSequence], families: Mapping[str, str]) -> dict[str, str]:
+    """Content that differs from one time to the next ("Invoice 1042"), with the family that stands for it."""
+    uses = (
+        Counter(label for sequence in sequences for label in sequence.labels if label in families) if families else {}
+    )
+    family_uses: Counter[str] = Counter()
+    for label, count in uses.items():
+        family_uses[families[label]] += count
+    return {
+        label: families[label]
+        for label, count in uses.items()
+        if count < max(_RARE_USES, _RARE_SHARE * family_uses[families[label]])
+    }
+
+
+def _is_worth_teaching(steps: Sequence[str]) -> bool:
+    """Opening a menu for one command is not a routine, however often it is done."""
+    return sum(action is None or action.role not in GETTING_ABOUT for action in map(Action.parse, steps)) > 1
+
+
+def _stretch(run: StoredSequence, occurrence: Occurrence) -> RoutineStretch:
+    return RoutineStretch(run.recording, run.sequence_numbers[occurrence.first], run.sequence_numbers[occurrence.last])

@@ -1,0 +1,71 @@
+"""How far a study has come."""
+
+from typing import NamedTuple
+
+from assistant.study.folder import protocol_of
+from db.queries.studies import Ending, Participant, Status, StudyRecords
+
+
+class Flow(NamedTuple):
+    """Of real participants. Those enrolled are split among the five counts that follow."""
+
+    declined: int
+    enrolled: int
+    withdrawn: int
+    excluded: int
+    dropped_out: int
+    unfinished: int
+    finished: int
+    pilots: int
+
+
+class Standing(NamedTuple):
+    code: str
+    machine: int
+    condition: str
+    tasks: str
+    status: str
+
+
+def flow(records: StudyRecords) -> Flow:
+    real = [participant for participant in records.participants if not participant.is_pilot]
+    statuses = [participant.status for participant in real if not participant.is_excluded]
+    enrolled = max(len(real), sum(arrival.consented for arrival in records.arrivals))
+    return Flow(
+        declined=sum(not arrival.consented for arrival in records.arrivals),
+        enrolled=enrolled,
+        withdrawn=enrolled - len(real),
+        excluded=len(real) - len(statuses),
+        dropped_out=statuses.count(Status.DROPPED_OUT),
+        unfinished=statuses.count(Status.UNFINISHED),
+        finished=statuses.count(Status.FINISHED),
+        pilots=len(records.participants) - len(real),
+    )
+
+
+def summary(records: StudyRecords, planned: int) -> str:
+    counts = flow(records)
+    others = {
+        "unfinished": counts.unfinished,
+        "dropped out": counts.dropped_out,
+        "excluded": counts.excluded,
+        "withdrew": counts.withdrawn,
+        "declined": counts.declined,
+        "piloted": counts.pilots,
+    }
+    parts = [f"{counts.finished} of {planned} finished", *(f"{n} {name}" for name, n in others.items() if n)]
+    return ", ".join(parts)
+
+
+def standing(records: StudyRecords, participant: Participant) -> Standing:
+    protocol = protocol_of(records.protocols[participant.protocol_id])
+    due = {name for name in participant.task_order if not protocol.task(name).practice}
+    done = {trial.task for trial in records.trials[participant.id] if trial.ending != Ending.INTERRUPTED}
+    status = "excluded" if participant.is_excluded else participant.status
+    return Standing(
+        records.people[participant.person_id].code,
+        participant.machine,
+        participant.condition,
+        f"{len(done & due)} of {len(due)}",
+        f"pilot, {status}" if participant.is_pilot else status,
+    )

@@ -1,0 +1,58 @@
+"""Freezing a protocol at its first real participant, and amending it afterwards."""
+
+from dataclasses import replace
+
+from assistant.study.folder import Study, protocol_of
+from db.queries.studies import StoredProtocol, StudyRecords, read_study, study_names
+from db.store import Store
+
+
+def frozen_versions(records: StudyRecords) -> list[StoredProtocol]:
+    """Oldest first, once each, however many machines followed them."""
+    frozen = [stored for stored in records.protocols.values() if stored.frozen_at is not None]
+    # By amendments before time, because the clocks of two machines may disagree.
+    frozen.sort(key=lambda stored: (version_number(stored), stored.frozen_at))
+    first: dict[str, StoredProtocol] = {}
+    for stored in frozen:
+        first.setdefault(stored.digest, stored)
+    return list(first.values())
+
+
+def version_number(stored: StoredProtocol) -> int:
+    return len(protocol_of(stored).amendments) + 1
+
+
+def check_against_frozen(study: Study, store: Store) -> None:
+    """Refuse a protocol that changed without an amendment, or in a way that no amendment can cover."""
+    protocol = study.protocol
+    versions = frozen_versions(read_study(store, protocol.name))
+    if not versions:
+        for name in study_names(store):
+            if frozen_versions(read_study(store, name)):
+                raise study.refuse(
+                    f"{store.path} holds the study “{name}”. Keep that name, or give this study a folder of its own",
+                    "name",
+                )
+        return
+    if study.digest in {stored.digest for stored in versions if version_number(stored) == version_number(versions[-1])}:
+        return
+    latest = protocol_of(versions[-1])
+    if protocol.seed != latest.seed:
+        raise study.refuse(f"participants were allocated with seed {latest.seed}, so it cannot change", "seed")
+    if protocol.conditions != latest.conditions:
+        raise study.refuse("participants were allocated to the conditions, so these cannot change", "conditions")
+    earlier = len(latest.amendments)
+    if len(protocol.amendments) <= earlier or protocol.amendments[:earlier] != latest.amendments:
+        raise study.refuse(
+            "the protocol was frozen when a participant followed it, and it or a file that it names has changed since. "
+            f'Undo the change, or make it version {earlier + 2} by adding "what changed and why" to the list of '
+            "amendments, after those it had",
+            "amendments",
+        )
+
+
+def stored_protocol(study: Study, records: StudyRecords, freeze_at: float | None) -> StoredProtocol:
+    """The record for a participant to point at; saving it freezes the protocol, unless `freeze_at` is None."""
+    known = next((stored for stored in records.protocols.values() if stored.digest == study.digest), None)
+    stored = known or StoredProtocol(study=study.protocol.name, digest=study.digest, text=study.text)
+    return stored if stored.frozen_at is not None else replace(stored, frozen_at=freeze_at)

@@ -1,0 +1,1 @@
+"""Taking one participant through a study."""

@@ -1,0 +1,1 @@
+"""The main window, with a folder for each of its views."""

@@ -1,0 +1,147 @@
+"""Sharing tasks as a guide: choosing them, reviewing every name, and writing the file."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+
+from assistant.capture.events import RunningApp
+from assistant.engine.assistant import Assistant
+from assistant.engine.guides.drafts import FEWEST_PEOPLE, Draft, Name, NameKind, draft_guide, export_guide
+from assistant.engine.guides.installed import NeededApp
+from assistant.ui.background import on_interface_thread, run_in_background
+from assistant.ui.views.guides.opening import ask_where_to_save
+from assistant.ui.widgets import Dialog, form, label, line_edit, show_error, show_message
+from assistant.ui.widgets.tables import table, table_row, wrap_first_column
+from assistant.ui.widgets.watcher import Watcher
+from assistant.ui.widgets.words import stored_name
+from db.queries.goals import Goal, list_goals
+from db.store import Store
+from db.tabular.episodes import MAX_NAME_LENGTH
+from trainer.runtime.trees.describe import counted, listed
+
+_KINDS = {NameKind.TASK: "Task", NameKind.STEP: "Step", NameKind.WORDING: "Your wording", NameKind.VALUE: "Attribute"}
+
+
+def share_tasks(parent: QWidget, assistant: Assistant, store: Store) -> None:
+    """From the person's own store, or a study's."""
+    run_in_background(parent, partial(list_goals, store), partial(_choose_tasks, parent, assistant, store))
+
+
+def _choose_tasks(parent: QWidget, assistant: Assistant, store: Store, goals: list[Goal]) -> None:
+    if not goals:
+        show_message(parent, "Nothing to share yet", "Teach a task first. Then you can pass it on as a guide.")
+        return
+    title = line_edit("Title", placeholder="Getting started with invoices")
+    title.setMaxLength(MAX_NAME_LENGTH)
+    ticks = table("Tasks to share", {"Task": 0, "Examples": 12})
+    items = {goal.name: table_row((goal.name, f"{goal.examples:,}")) for goal in goals}
+    for item in items.values():
+        item.setCheckState(0, Qt.CheckState.Checked)
+        ticks.addTopLevelItem(item)
+    text = "Use the same title again later, and that edition will replace this one for whoever opens it."
+    dialog = Dialog(parent, "Share tasks", text, "Review the names", form({"Title": title}), ticks)
+
+    def chosen() -> list[str]:
+        return [name for name, item in items.items() if item.checkState(0) == Qt.CheckState.Checked]
+
+    def allow() -> None:
+        dialog.verb.setEnabled(bool(chosen() and title.text().strip()))
+
+    def review() -> None:
+        named = title.text().strip()
+        drafting = partial(draft_guide, store, chosen())
+        run_in_background(parent, drafting, lambda draft: ReviewDialog(parent, assistant, store, named, draft).open())
+
+    dialog.fit(520, 400)
+    allow()
+    title.textChanged.connect(allow)
+    ticks.itemChanged.connect(allow)
+    dialog.accepted.connect(review)
+    dialog.open()
+
+
+class ReviewDialog(Dialog):
+    def __init__(self, parent: QWidget, assistant: Assistant, store: Store, title: str, draft: Draft) -> None:
+        text = (
+            "Apart from its title and applications, these are all the names in the guide. Untick any that must stay "
+            f"with you. It holds no history, no people, and no attribute value that fewer than {FEWEST_PEOPLE} have."
+        )
+        super().__init__(parent, f"Review “{title}”", text, "Save guide…")
+        self.setWindowTitle("Review the guide")
+        self._owner, self._store, self._title = parent, store, title
+        self._whole = self._draft = draft
+        self._running: list[RunningApp] = []
+        self._items: dict[Name, QTreeWidgetItem] = {}
+        self._rows = table("Names in the guide", {"Name": 0, "Kind": 15})
+        # A name that is cut short has not been reviewed.
+        wrap_first_column(self._rows)
+        self._notes = label(role="muted")
+        self.body.addWidget(self._rows, 1)
+        self.body.addWidget(self._notes)
+        self.fit(720, 560)
+        self._rows.setFocus()
+        self._list(draft.names())
+        self._rows.itemChanged.connect(self._withhold)
+        answer = on_interface_thread(self, self._note_versions)
+        Watcher(self, assistant, (), lambda: assistant.capture.running_apps(answer), poll_ms=2000)
+
+    def accept(self) -> None:
+        ask_where_to_save(self, self._title, self.save)
+
+    def save(self, path: Path) -> None:
+        def finish(_: None) -> None:
+            self.done(Dialog.DialogCode.Accepted)
+            show_message(self._owner, "The guide is saved", f"Send {path} to a colleague, who opens it under Guides.")
+
+        def fail(problem: str) -> None:
+            self.setEnabled(True)
+            self._explain()
+            show_error(self, problem)
+
+        self.setEnabled(False)
+        self._notes.setText("Making the guide…")
+        writing = partial(export_guide, self._store, self._draft, self._title, self._apps(), path)
+        run_in_background(self, writing, finish, fail)
+
+    def _apps(self) -> tuple[NeededApp, ...]:
+        return self._draft.needed_apps(self._running)
+
+    def _list(self, names: list[Name], after: QTreeWidgetItem | None = None) -> None:
+        new = [name for name in names if name not in self._items]
+        for name in new:
+            text = {NameKind.VALUE: f"{name.attribute}: {name.text}", NameKind.STEP: stored_name(name.text)}.get(
+                name.kind, name.text
+            )
+            self._items[name] = table_row((text, _KINDS[name.kind]))
+            self._items[name].setCheckState(0, Qt.CheckState.Checked)
+        place = self._rows.indexOfTopLevelItem(after) + 1 if after else 0
+        self._rows.insertTopLevelItems(place, [self._items[name] for name in new])
+        self._explain()
+
+    def _withhold(self, changed: QTreeWidgetItem) -> None:
+        withheld = {name for name, item in self._items.items() if item.checkState(0) != Qt.CheckState.Checked}
+        self._draft = self._whole.without(withheld)
+        names = self._draft.names()
+        self._list(names, after=changed)
+        shown = withheld.union(names)
+        for name, item in self._items.items():
+            item.setHidden(name not in shown)
+
+    def _note_versions(self, running: list[RunningApp]) -> None:
+        if running != self._running and self.isEnabled():
+            self._running = running
+            self._explain()
+
+    def _explain(self) -> None:
+        apps, running = self._apps(), {app.name.casefold() for app in self._running}
+        notes = [f"Applications: {listed([app.described for app in apps])}."] if apps else []
+        if closed := [app.name for app in apps if not app.is_site and app.name.casefold() not in running]:
+            notes.append(f"Open {listed(closed)} now, and the guide will note the version and language.")
+        if self._whole.unreadable_steps:
+            notes.append(
+                f"Left out because their names are scrambled: {counted(self._whole.unreadable_steps, 'step')}."
+            )
+        self._notes.setText(" ".join(notes))
+        self.verb.setEnabled(bool(self._draft.episodes))

@@ -1,0 +1,1 @@
+"""The Settings view, whose parts the first run also uses."""

@@ -1,0 +1,82 @@
+"""A task's usual paths, step by step, in the words of its hints."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from assistant.engine.assistant import Assistant
+from assistant.engine.guides.installed import MAX_WORDING
+from assistant.ui.background import run_in_background
+from assistant.ui.views.tasks.task_list import ListedTask
+from assistant.ui.widgets import ask_text, button, choice, column, label, row
+from assistant.ui.widgets.tables import current_row, table, table_row
+from db.queries.goals import set_wording
+from trainer.runtime.stream.model import Route
+from trainer.runtime.trees.describe import counted
+
+_MOST_PATHS = 8
+
+
+class TaskPaths(QWidget):
+    def __init__(self, assistant: Assistant) -> None:
+        super().__init__()
+        self._assistant = assistant
+        self._goal = ""
+        self._routes: Sequence[Route] = ()
+        self._which = choice("Path", {})
+        self._which.currentIndexChanged.connect(self._list_steps)
+        self._steps = table("Steps", {"": 5, "Hint": 0, "Where": 23})
+        self._steps.itemActivated.connect(self._reword)
+        self._reword_button = button("Reword this step…", self._reword)
+        self._note = label(role="caption")
+        footer = row(self._note, self._reword_button, grow=self._note)
+        whole = column(self._which, self._steps, footer, spacing=10)
+        whole.setContentsMargins(0, 12, 0, 0)
+        self.setLayout(whole)
+
+    def show_task(self, task: ListedTask) -> None:
+        same = task.name == self._goal
+        path, step = (self._which.currentIndex(), current_row(self._steps)) if same else (0, 0)
+        self._goal, self._routes = task.name, ()
+        self._which.clear()
+        if model := task.model:
+            routes = model.stream.goals[task.name].routes_for(model.goals[task.name].user_type(self._assistant.profile))
+            self._routes = sorted(routes, key=lambda route: -route.share)[:_MOST_PATHS]
+        self._which.addItems(
+            [
+                f"Path {number}: {counted(len(route.actions), 'step')}, taken {route.share:.0%} of the time"
+                for number, route in enumerate(self._routes, 1)
+            ]
+        )
+        self._which.setVisible(len(self._routes) > 1)
+        self._which.setCurrentIndex(path if 0 <= path < len(self._routes) else 0)
+        self._steps.setCurrentIndex(self._steps.model().index(max(step, 0), 0))
+        self._reword_button.setVisible(bool(self._routes) and not task.guide)
+        self._note.setText(
+            "Slips and detours are left out." if self._routes else "The steps appear once it is learned."
+        )
+
+    def _tokens(self) -> Sequence[str]:
+        return self._routes[self._which.currentIndex()].actions if self._routes else ()
+
+    def _list_steps(self) -> None:
+        self._steps.clear()
+        for number, token in enumerate(self._tokens(), 1):
+            step = self._assistant.library.step(self._goal, token)
+            place = " › ".join((step.action.app, *step.action.path)) if step.action else ""
+            self._steps.addTopLevelItem(table_row((str(number), step.text, place)))
+        self._steps.setCurrentIndex(self._steps.model().index(0, 0))
+
+    def _reword(self) -> None:
+        if self._reword_button.isHidden() or current_row(self._steps) < 0:
+            return
+        assistant, goal, token = self._assistant, self._goal, self._tokens()[current_row(self._steps)]
+
+        def save(text: str) -> None:
+            run_in_background(
+                self, lambda: set_wording(assistant.store, goal, token, text), lambda _: assistant.reload()
+            )
+
+        advice = "The hint will say this. Leave it empty to go back to Foretask’s own words."
+        current = assistant.library.step(goal, token).text
+        ask_text(self, "Reword this step", advice, "Save", save, current, may_be_empty=True, longest=MAX_WORDING)

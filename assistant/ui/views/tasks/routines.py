@@ -1,0 +1,106 @@
+"""Routines that the person repeats, found by another process and offered as tasks."""
+
+from functools import partial
+
+from PySide6.QtCore import QProcess
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from assistant.capture.actions import ANY_NAME, Action, Role
+from assistant.engine.assistant import Assistant
+from assistant.engine.hints.phrases import instruction
+from assistant.engine.learning.routines import Routine, adopt_routine, routines_from_json
+from assistant.processes import own_command
+from assistant.ui.background import run_in_background
+from assistant.ui.views.edits import EditNotice
+from assistant.ui.views.settings.privacy import SHOW_SCRAMBLED_ONCE
+from assistant.ui.widgets import STRETCH, Card, Dialog, add, button, column, label, line_edit, row, scrolling
+from db.keys import is_token
+from db.tabular.episodes import MAX_NAME_LENGTH
+from trainer.runtime.trees.describe import brief_steps, counted
+
+_MOST_ROUTINES = 10
+
+
+def suggested_name(routine: Routine, taken: set[str]) -> str:
+    """After the last named control, since a routine usually ends with what it was for; never a known task's name."""
+    named = [action for step in routine.steps if (action := Action.parse(step)) and action.name not in ("", ANY_NAME)]
+    stem = "Routine"
+    if named:
+        last = named[-1]
+        # A dialog's name says more than its "OK".
+        stem = f"{last.path[0] if last.role is Role.BUTTON and last.path else last.name} in {last.app}"
+    names = (f"{stem} {number}" if number > 1 else stem for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)
+
+
+class RoutinesDialog(Dialog):
+    enter_accepts = False
+
+    def __init__(self, parent: QWidget, assistant: Assistant) -> None:
+        super().__init__(parent, "Your routines", "", "Close", can_cancel=False)
+        self._assistant = assistant
+        self._status = label("Looking through your history for steps that you repeat…", "muted")
+        self._busy = QProgressBar(maximum=0)
+        self._busy.setAccessibleName("Searching")
+        self._edits = EditNotice(self, assistant)
+        self._cards = column(spacing=10)
+        add(self.body, self._status, self._busy)
+        self.body.addWidget(scrolling(column(self._edits, self._cards, STRETCH)), 1)
+        self.fit(640, 560)
+        self.setFocus()
+        self._search = QProcess(self)
+        self._search.finished.connect(self._read_answer)
+        self._search.errorOccurred.connect(lambda: self._say("The search could not be completed."))
+        program, *arguments = own_command("discover", "--json", "--db", str(assistant.store.path))
+        run_in_background(self, assistant.flush, lambda _: self._search.start(program, arguments))
+        self.finished.connect(self._stop)
+
+    def _stop(self) -> None:
+        self._search.blockSignals(True)
+        self._search.kill()
+        self._search.waitForFinished()
+
+    def _say(self, text: str) -> None:
+        self._busy.hide()
+        self._status.setText(text)
+
+    def _read_answer(self, status: int) -> None:
+        if status:
+            self._say(self._search.readAllStandardError().toStdString()[-300:] or self._status.text())
+        else:
+            answer = self._search.readAllStandardOutput().toStdString()
+            run_in_background(self, partial(routines_from_json, answer), self._offer)
+
+    def _offer(self, routines: list[Routine]) -> None:
+        if routines:
+            self._say("You do these again and again. Make one a task, and each time becomes an example of it.")
+        else:
+            self._say("None found yet. A routine is a run of steps that you did at least three times and never taught.")
+        taken = set(self._assistant.library.goals)
+        for routine in routines[:_MOST_ROUTINES]:
+            name = suggested_name(routine, taken)
+            taken.add(name)
+            self._cards.addWidget(self._card(routine, name))
+
+    def _card(self, routine: Routine, suggestion: str) -> Card:
+        name = line_edit("Task name", suggestion)
+        name.setMaxLength(MAX_NAME_LENGTH)
+        done = label("It is a task now.", "good", wrap=False)
+        done.hide()
+
+        def show_adopted() -> None:
+            name.setEnabled(False)
+            adopt.hide()
+            done.show()
+
+        def make_task() -> None:
+            self._edits.run(partial(adopt_routine, self._assistant.store, routine, name.text()), then=show_adopted)
+
+        adopt = button("Make it a task", make_task)
+        name.returnPressed.connect(make_task)
+        size = f"{counted(len(routine.steps), 'step')}, done {counted(len(routine.occurrences), 'time')}"
+        steps = "  →  ".join(brief_steps([instruction(step) for step in routine.steps]))
+        card = Card("", "", label(size, "strong"), label(steps, "muted"), row(name, adopt, done))
+        if any(map(is_token, routine.steps)):
+            card.add(label(SHOW_SCRAMBLED_ONCE, "caption"))
+        return card

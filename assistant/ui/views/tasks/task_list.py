@@ -1,0 +1,124 @@
+"""The tasks that Foretask knows, one's own and the guides', and how reliably each is recognised."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from assistant.engine.hints.library import Library
+from assistant.ui.theme import colours
+from db.queries.goals import Goal
+from trainer.runtime.model import Model
+from trainer.runtime.trees.describe import counted
+
+_TIMES = {1: "once", 2: "twice"}
+
+
+def guide_title(model: Model) -> str:
+    """Empty for one's own model."""
+    return str(model.notes.get("guide", {}).get("title", ""))
+
+
+@dataclass(frozen=True)
+class ListedTask:
+    name: str
+    examples: int
+    model: Model | None
+    """None until it has been learned."""
+
+    @property
+    def guide(self) -> str:
+        return guide_title(self.model) if self.model else ""
+
+    @property
+    def advice(self) -> str:
+        recognition = self.model and self.model.stream.recognition.get(self.name)
+        if self.guide or not (recognition and recognition.examples_advised):
+            return ""
+        more = recognition.examples_advised
+        return f"Show it {_TIMES.get(more, f'{more} times')} more"
+
+    @property
+    def summary(self) -> str:
+        if self.guide:
+            return f"Guide: {self.guide}"
+        return f"{counted(self.examples, 'example')} · {self.advice or ('Ready' if self.model else 'Not learned yet')}"
+
+    @property
+    def reliability(self) -> str:
+        if self.model is None:
+            return "Foretask has not learned this task yet."
+        recognition = self.model.stream.recognition.get(self.name)
+        if recognition is None or recognition.share is None:
+            measured = "There are too few examples to test how well it is recognised."
+        else:
+            measured = f"Recognised in {recognition.share:.0%} of the examples that were held back for testing."
+        return f"{measured} {self.advice}." if self.advice else measured
+
+
+def gather_tasks(goals: Iterable[Goal], library: Library) -> list[ListedTask]:
+    own = library.own_model
+    tasks = [ListedTask(goal.name, goal.examples, own if own and goal.name in own.goals else None) for goal in goals]
+    return tasks + [
+        ListedTask(goal, 0, model) for model in library.models if model is not own for goal in sorted(model.goals)
+    ]
+
+
+class _TwoLines(QStyledItemDelegate):
+    """A name, and under it a quieter line."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(0, option.fontMetrics.height() * 2 + 24)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        option.widget.style().drawPrimitive(
+            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
+        )
+        area = option.rect.adjusted(10, 10, -8, -10)
+        strong = QFont(option.font)
+        strong.setWeight(QFont.Weight.DemiBold)
+        painter.save()
+        for role, font, colour, alignment in (
+            (Qt.ItemDataRole.DisplayRole, strong, colours().text, Qt.AlignmentFlag.AlignTop),
+            (Qt.ItemDataRole.AccessibleDescriptionRole, option.font, colours().muted, Qt.AlignmentFlag.AlignBottom),
+        ):
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            text = painter.fontMetrics().elidedText(index.data(role), Qt.TextElideMode.ElideRight, area.width())
+            painter.drawText(area, alignment | Qt.TextFlag.TextSingleLine, text)
+        painter.restore()
+
+
+class TaskList(QListWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tasks: list[ListedTask] = []
+        self.muted: set[str] = set()
+        self.setAccessibleName("Tasks")
+        self.setItemDelegate(_TwoLines(self))
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("10 examples") + 60)
+        self.setMaximumWidth(self.fontMetrics().horizontalAdvance("10 examples · Show it twice more") + 44)
+
+    @property
+    def current(self) -> ListedTask | None:
+        return self.tasks[self.currentRow()] if self.currentRow() >= 0 else None
+
+    def fill(self, tasks: list[ListedTask], muted: Iterable[str], select: str = "") -> None:
+        """Emits nothing. The selection stays on its task, or on its place if that task has gone."""
+        names, self.muted = [task.name for task in tasks], set(muted)
+        wanted = select or (self.current.name if self.current else "")
+        index = names.index(wanted) if wanted in names else min(max(self.currentRow(), 0), len(tasks) - 1)
+        self.blockSignals(True)
+        self.clear()
+        self.tasks = tasks
+        for task in tasks:
+            summary = f"Muted · {task.summary}" if task.name in self.muted else task.summary
+            QListWidgetItem(task.name, self).setData(Qt.ItemDataRole.AccessibleDescriptionRole, summary)
+        self.setCurrentRow(index)
+        self.blockSignals(False)

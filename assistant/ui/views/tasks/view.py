@@ -1,0 +1,169 @@
+"""The Tasks view."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from assistant.engine.assistant import Assistant
+from assistant.engine.topics import Topic
+from assistant.ui.background import Loader
+from assistant.ui.overlay.teaching import ask_to_teach
+from assistant.ui.views.edits import DELETING, EditNotice
+from assistant.ui.views.tasks.examples import TaskExamples
+from assistant.ui.views.tasks.paths import TaskPaths
+from assistant.ui.views.tasks.task_list import ListedTask, TaskList, gather_tasks
+from assistant.ui.widgets import (
+    STRETCH,
+    Dialog,
+    EmptyState,
+    Page,
+    add,
+    ask_text,
+    button,
+    choice,
+    column,
+    confirm,
+    label,
+    menu_button,
+    row,
+)
+from assistant.ui.widgets.watcher import Watcher
+from db.queries.goals import Goal, delete_goal, list_goals, merge_goals, rename_goal
+from trainer.runtime.trees.describe import counted
+
+
+class TasksView(Page):
+    def __init__(
+        self, assistant: Assistant, start_demo: Callable[[], object], find_routines: Callable[[], object]
+    ) -> None:
+        super().__init__(
+            "Tasks",
+            "What Foretask can recognise and walk you through.",
+            button("Find my routines…", find_routines),
+            button("Teach a task…", lambda: ask_to_teach(assistant, self), "primary"),
+        )
+        self._assistant = assistant
+        self._select_next = ""
+        self._edits = EditNotice(self, assistant)
+        self._list = TaskList()
+        self._list.currentRowChanged.connect(self._show_current)
+        self._detail = _TaskDetail(assistant, self._list, self._edits, self._select_after_edit)
+        self._filled = QWidget()
+        self._filled.setLayout(both := row(spacing=22))
+        both.addWidget(self._list, 1)
+        both.addWidget(self._detail, 2)
+        self._empty = EmptyState(
+            "tasks",
+            "No tasks yet",
+            "Choose “Teach a task” and do it three times. When you next begin it, Foretask points at each step.",
+            button("Try the demo", start_demo),
+        )
+        self._filled.hide()
+        self._empty.hide()
+        self.body.addWidget(self._edits)
+        self.body.addWidget(self._filled, 1)
+        self.body.addWidget(self._empty, 1)
+        self.body.addStretch()
+        self._loader = Loader(self, lambda: partial(list_goals, assistant.store), self._fill, self._edits.say)
+        Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), self._loader.request)
+        Watcher(self, assistant, (Topic.HINT,), self._follow_mutes)
+
+    def _select_after_edit(self, name: str) -> None:
+        self._select_next = name
+        self._loader.request()
+
+    def _fill(self, goals: list[Goal]) -> None:
+        self._list_tasks(gather_tasks(goals, self._assistant.library))
+        self._filled.setVisible(bool(self._list.tasks))
+        self._empty.setVisible(not self._list.tasks)
+
+    def _list_tasks(self, tasks: list[ListedTask]) -> None:
+        self._list.fill(tasks, self._assistant.guidance.coach.feedback.muted_goals, self._select_next)
+        self._select_next = ""
+        self._show_current()
+
+    def _follow_mutes(self) -> None:
+        if set(self._assistant.guidance.coach.feedback.muted_goals) != self._list.muted:
+            self._list_tasks(self._list.tasks)
+
+    def _show_current(self) -> None:
+        if task := self._list.current:
+            self._detail.show_task(task)
+
+
+class _TaskDetail(QWidget):
+    def __init__(
+        self, assistant: Assistant, tasks: TaskList, edits: EditNotice, select: Callable[[str], object]
+    ) -> None:
+        super().__init__()
+        self._assistant, self._tasks, self._edits, self._select = assistant, tasks, edits, select
+        self._task = ListedTask("", 0, None)
+        self._name, self._reliability = label(role="heading"), label(role="muted")
+        self._walk = button("Walk me through", lambda: assistant.guidance.walk_through(self._task.name))
+        self._again = button("Show it again…", lambda: ask_to_teach(assistant, self, self._task.name))
+        self._mute = button("Mute", self._toggle_mute)
+        edits_offered = {"Rename…": self._rename, "Merge into another task…": self._merge, "Delete…": self._delete}
+        self._edit = menu_button("Edit", edits_offered, "Edit task")
+        self._paths, self._examples = TaskPaths(assistant), TaskExamples(assistant, edits)
+        self._tabs = QTabWidget()
+        self._tabs.tabBar().setAccessibleName("Path or examples")
+        self._tabs.addTab(self._paths, "Usual path")
+        self._tabs.addTab(self._examples, "Examples")
+        whole = column(2, self._name, self._reliability, spacing=4)
+        add(whole, 8, row(self._walk, self._again, self._mute, self._edit, STRETCH), 8)
+        whole.addWidget(self._tabs, 1)
+        self.setLayout(whole)
+
+    def show_task(self, task: ListedTask) -> None:
+        self._task = task
+        muted = task.name in self._tasks.muted
+        self._name.setText(task.name)
+        origin = f"From the guide “{task.guide}”." if task.guide else task.reliability
+        self._reliability.setText(f"{origin} It is muted, so it gives no hints." if muted else origin)
+        self._mute.setText("Unmute" if muted else "Mute")
+        self._walk.setEnabled(task.model is not None)
+        self._again.setVisible(not task.guide)
+        self._edit.setVisible(not task.guide)
+        self._tabs.setTabVisible(1, not task.guide)
+        self._paths.show_task(task)
+        self._examples.show_task(task)
+
+    def _toggle_mute(self) -> None:
+        guidance, name = self._assistant.guidance, self._task.name
+        (guidance.unmute if name in self._tasks.muted else guidance.mute)(name)
+
+    def _rename(self) -> None:
+        old = self._task.name
+
+        def rename(new: str) -> None:
+            self._edits.run(partial(rename_goal, self._assistant.store, old, new), then=partial(self._select, new))
+
+        ask_text(self, "Rename this task", "", "Rename", rename, old)
+
+    def _merge(self) -> None:
+        task = self._task
+        others = {other.name: other.name for other in self._tasks.tasks if not other.guide and other.name != task.name}
+        target = choice("Task to merge into", others)
+        text = f"The {counted(task.examples, 'example')} of “{task.name}” will belong to the task that you choose."
+        dialog = Dialog(self, "Merge into another task", text if others else "There is no other task.", "Merge", target)
+        dialog.verb.setEnabled(bool(others))
+
+        def merge() -> None:
+            into = target.currentData()
+            self._edits.run(
+                partial(merge_goals, self._assistant.store, task.name, into), then=partial(self._select, into)
+            )
+
+        dialog.accepted.connect(merge)
+        dialog.open()
+
+    def _delete(self) -> None:
+        task = self._task
+        confirm(
+            self,
+            f"Delete “{task.name}”?",
+            f"The task and its {counted(task.examples, 'example')} will be deleted. This cannot be undone.",
+            "Delete",
+            lambda: self._edits.run(partial(delete_goal, self._assistant.store, task.name), DELETING),
+        )

@@ -1,0 +1,1 @@
+"""Deleting events and people, and removing their bytes from every file."""

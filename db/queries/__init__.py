@@ -1,0 +1,1 @@
+"""Reading and changing what the store holds, one subject to a module."""

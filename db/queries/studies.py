@@ -1,0 +1,221 @@
+"""A study's records: who took part under which protocol, how each trial ended, and what they answered."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+from uuid import UUID, uuid4
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from db import schema
+from db.deletion.copies import CopyKind
+from db.queries.people import imported_id, list_people
+from db.store import Store
+
+
+class Status(StrEnum):
+    UNFINISHED = "unfinished"
+    FINISHED = "finished"
+    DROPPED_OUT = "dropped out"
+
+
+class Ending(StrEnum):
+    INTERRUPTED = "interrupted"
+    """How every trial is first written, so that a crash needs no further write."""
+    REACHED = "success action"
+    DONE = "done"
+    GAVE_UP = "gave up"
+    TIMED_OUT = "timed out"
+
+
+class Mark(StrEnum):
+    NONE = ""
+    ASSISTED = "assisted"
+    FAULTY = "faulty"
+    EXCLUDED = "excluded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Record:
+    id: UUID = field(default_factory=uuid4)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredProtocol(_Record):
+    study: str
+    digest: str
+    text: str
+    frozen_at: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreparedMachine(_Record):
+    study: str
+    number: int
+    first_block: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrival(_Record):
+    study: str
+    consented: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Participant(_Record):
+    person_id: UUID
+    protocol_id: UUID
+    machine: int
+    slot: int | None
+    condition: str
+    task_order: list[str]
+    consented_at: float
+    status: str = Status.UNFINISHED
+    is_excluded: bool = False
+    reason: str = ""
+
+    @property
+    def is_pilot(self) -> bool:
+        return self.slot is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial(_Record):
+    person_id: UUID
+    participant_id: UUID
+    task: str
+    recording: UUID
+    started_at: float
+    seconds: float | None = None
+    ending: str = Ending.INTERRUPTED
+    succeeded: bool = False
+    mark: str = Mark.NONE
+    reason: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(_Record):
+    person_id: UUID
+    participant_id: UUID
+    trial_id: UUID | None
+    item: str
+    value: int | None
+
+
+Record: TypeAlias = StoredProtocol | PreparedMachine | Arrival | Participant | Trial | Answer
+RecordT = TypeVar("RecordT", bound=Record)
+
+_TABLES: dict[type[Any], Table] = {
+    StoredProtocol: schema.protocols,
+    PreparedMachine: schema.machines,
+    Arrival: schema.arrivals,
+    Participant: schema.participants,
+    Trial: schema.trials,
+    Answer: schema.answers,
+}
+_DAY = 86_400
+
+
+class Person(NamedTuple):
+    code: str
+    may_train: bool
+    may_share: bool
+    profile: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class StudyRecords:
+    """One study as a store held it at one moment. Participants and trials are in the order they began."""
+
+    protocols: Mapping[UUID, StoredProtocol] = field(default_factory=dict)
+    machines: tuple[PreparedMachine, ...] = ()
+    arrivals: tuple[Arrival, ...] = ()
+    participants: tuple[Participant, ...] = ()
+    people: Mapping[UUID, Person] = field(default_factory=dict)
+    trials: Mapping[UUID, list[Trial]] = field(default_factory=dict)
+    answers: Mapping[UUID, list[Answer]] = field(default_factory=dict)
+    """Both by participant."""
+
+
+def save(store: Store, *records: Record, trainable: Mapping[UUID, bool] | None = None) -> None:
+    """Add or replace records in one transaction. `trainable` says by recording whether its episode may be learned."""
+    now = time.time()
+    with store.writing() as connection:
+        for record in records:
+            # An arrival outlives a withdrawal, so it must not tell when the person came.
+            values = asdict(record) | {"updated_at": now // _DAY * _DAY if isinstance(record, Arrival) else now}
+            table = _TABLES[type(record)]
+            changes = values | {"updated_at": _later(table, values["updated_at"])}
+            connection.execute(insert(table).values(values).on_conflict_do_update(["id"], set_=changes))
+        episodes, recordings = schema.episodes.c, schema.recordings.c
+        for recording, allowed in (trainable or {}).items():
+            number = select(recordings.number).where(recordings.id == recording).scalar_subquery()
+            change = update(schema.episodes).where(episodes.recording == number, episodes.is_trainable != allowed)
+            connection.execute(change.values(is_trainable=allowed, updated_at=_later(schema.episodes, now)))
+
+
+def _later(table: Table, now: float) -> ColumnElement[float]:
+    """A merge keeps the newer row, so a change must be newer than what it changes, whatever the clocks say."""
+    return func.max(now, table.c.updated_at + 0.001)
+
+
+def known_code(store: Store, typed: str) -> str | None:
+    """The store's spelling of a participant's code, also if they have been forgotten."""
+    code = typed.strip().upper()
+    with store.reading() as connection:
+        is_buried = connection.scalar(select(schema.tombstones.c.id).filter_by(code_hash=imported_id(code)))
+    return next((each for each in list_people(store) if each.upper() == code), code if is_buried else None)
+
+
+def model_digests(store: Store, code: str) -> set[str]:
+    """How the SHA-256 of each model that was trained on this person begins."""
+    query = select(schema.copies.c.digest).join(schema.people).where(schema.people.c.code == code)
+    with store.reading() as connection:
+        return set(connection.scalars(query.where(schema.copies.c.kind == CopyKind.MODEL)))
+
+
+def study_names(store: Store) -> list[str]:
+    name = schema.protocols.c.study
+    with store.reading() as connection:
+        return list(connection.scalars(select(name).distinct().order_by(name)))
+
+
+def read_study(store: Store, study: str) -> StudyRecords:
+    with store.reading() as connection:
+        protocols = {row.id: row for row in _read(connection, StoredProtocol) if row.study == study}
+        participants = [row for row in _read(connection, Participant, "consented_at") if row.protocol_id in protocols]
+        trials: dict[UUID, list[Trial]] = defaultdict(list)
+        answers: dict[UUID, list[Answer]] = defaultdict(list)
+        for trial in _read(connection, Trial, "started_at"):
+            trials[trial.participant_id].append(trial)
+        for answer in _read(connection, Answer, "item"):
+            answers[answer.participant_id].append(answer)
+        return StudyRecords(
+            protocols,
+            tuple(row for row in _read(connection, PreparedMachine, "number") if row.study == study),
+            tuple(row for row in _read(connection, Arrival) if row.study == study),
+            tuple(participants),
+            read_people(connection),
+            trials,
+            answers,
+        )
+
+
+def read_people(connection: Connection) -> dict[UUID, Person]:
+    profiles: dict[UUID, dict[str, str]] = defaultdict(dict)
+    for row in connection.execute(select(schema.attribute_values)):
+        profiles[row.person_id][row.name] = row.value
+    rows = connection.execute(select(schema.people))
+    return {row.id: Person(row.code, row.may_train, row.may_share, profiles[row.id]) for row in rows}
+
+
+def _read(connection: Connection, kind: type[RecordT], order: str = "id") -> list[RecordT]:
+    columns: Any = _TABLES[kind].c
+    names = [declared.name for declared in fields(kind)]
+    rows = connection.execute(select(*(columns[name] for name in names)).order_by(columns[order]))
+    return [kind(**dict(zip(names, row, strict=True))) for row in rows]

@@ -1,0 +1,182 @@
+"""XES event logs (IEEE 1849): a trace is an episode, and an event's name is its action."""
+
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+from xml.parsers import expat
+from xml.sax.saxutils import quoteattr
+
+from db.errors import StoreError
+from db.files import replacing
+from db.tabular.cells import Moment, tidy
+from db.tabular.episodes import LoggedEpisode
+from db.tabular.layout import MAX_CELL_LENGTH
+from db.tabular.sheets import MAX_COMPRESSION, refuse_large, refuse_many_rows
+from db.tabular.tables import FileTable
+
+MAX_DEPTH = 32
+_CHUNK_BYTES = 2**20
+_MAX_BYTES_WITHOUT_ELEMENT = 8 * _CHUNK_BYTES
+_NAME, _RESOURCE, _TIME = "concept:name", "org:resource", "time:timestamp"
+_GOAL, _SECONDS, _TRAINABLE = "goal", "foretask:seconds", "foretask:trainable"
+_TRACE_KEYS = {"episode": _NAME, "user": _RESOURCE, "goal": _GOAL, "trainable": _TRAINABLE}
+_EVENT_KEYS = {"action": _NAME, "time": f"{_TIME}+{_SECONDS}"}
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<log xes.version="1849-2016" xes.features="" xmlns="http://www.xes-standard.org/">
+  <extension name="Concept" prefix="concept" uri="http://www.xes-standard.org/concept.xesext"/>
+  <extension name="Time" prefix="time" uri="http://www.xes-standard.org/time.xesext"/>
+  <extension name="Organizational" prefix="org" uri="http://www.xes-standard.org/org.xesext"/>
+  <classifier name="Action" keys="concept:name"/>
+"""
+
+
+def is_xes(path: Path) -> bool:
+    return path.name.lower().endswith((".xes", ".xes.gz"))
+
+
+def read_xes(path: Path, keys: Mapping[str, str]) -> FileTable:
+    """One row for each event. `keys` names other attributes for a column, as `read_table`'s renames do."""
+    reader = _Reader(path, keys)
+    refuse_large(path, path.stat().st_size)
+    unpacked = 0
+    try:
+        with path.open("rb") as raw:
+            file: gzip.GzipFile | BinaryIO = raw
+            if path.suffix.lower() == ".gz":
+                refuse_large(path, _declared_size(raw))
+                file = gzip.GzipFile(fileobj=raw)
+            while chunk := file.read(_CHUNK_BYTES):
+                unpacked += len(chunk)
+                refuse_large(path, unpacked, raw.tell())
+                reader.parser.Parse(chunk)
+                if unpacked - reader.parser.CurrentByteIndex > _MAX_BYTES_WITHOUT_ELEMENT:
+                    reader.refuse("a value is too long")
+            reader.parser.Parse(b"", True)
+    except (expat.ExpatError, gzip.BadGzipFile, zlib.error, EOFError, LookupError, ValueError) as error:
+        raise StoreError(f"{path} is not a complete XES file: {error}.") from None
+    for column, key in keys.items():
+        if reader.lines and not any(reader.columns[column]):
+            raise StoreError(f'No trace or event in {path} has the attribute "{key}".')
+    return FileTable(path, reader.columns, reader.lines, row_word="line")
+
+
+def _declared_size(packed: BinaryIO) -> int:
+    """What a gzip file's last four bytes say that it unpacks to, if they are believable; it may be more."""
+    size = packed.seek(0, os.SEEK_END)
+    packed.seek(max(0, size - 4))
+    declared = int.from_bytes(packed.read(), "little")
+    packed.seek(0)
+    return declared if declared <= size * MAX_COMPRESSION else 0
+
+
+class _Reader:
+    def __init__(self, path: Path, keys: Mapping[str, str]) -> None:
+        self._path = path
+        self._trace_keys = {name: keys.get(name, key).split("+") for name, key in _TRACE_KEYS.items()}
+        self._event_keys = {name: keys.get(name, key).split("+") for name, key in _EVENT_KEYS.items()}
+        self.columns: dict[str, list[str]] = {name: [] for name in (*_TRACE_KEYS, *_EVENT_KEYS)}
+        self.lines: list[int] = []
+        self._open: list[str] = []
+        self._trace: dict[str, str] = {}
+        self._event: dict[str, str] = {}
+        self._from_events: dict[str, str] = {}
+        self._names: dict[tuple[str, str], int] = {}
+        self.parser = expat.ParserCreate(namespace_separator=" ")
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        # Entities, which can expand without limit or name other files, need a document type; XES has none.
+        self.parser.StartDoctypeDeclHandler = lambda *_: self.refuse("XES has no document type declaration")
+
+    def refuse(self, problem: str) -> NoReturn:
+        raise StoreError(f"{self._path}, line {self.parser.CurrentLineNumber}: {problem}.")
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        tag, depth = name.rpartition(" ")[2], len(self._open)
+        if depth == 3 and self._open[2] == "event":
+            self._event[attributes.get("key", "")] = attributes.get("value", "")
+        elif depth == 2 and self._open[1] == "trace":
+            if tag == "event":
+                self._event = {}
+                self.lines.append(self.parser.CurrentLineNumber)
+            else:
+                self._trace[attributes.get("key", "")] = attributes.get("value", "")
+        elif depth == 1 and tag == "event":
+            self.refuse("an event stands outside any trace")
+        elif depth == 0 and tag != "log":
+            self.refuse("this is not an XES log")
+        elif depth >= MAX_DEPTH:
+            self.refuse(f"elements are nested more than {MAX_DEPTH} deep")
+        self._open.append(tag)
+
+    def _end(self, name: str) -> None:
+        tag = self._open.pop()
+        if tag == "event" and self._open[1:] == ["trace"]:
+            self._end_event()
+        elif tag == "trace" and len(self._open) == 1:
+            self._end_trace()
+
+    def _end_event(self) -> None:
+        refuse_many_rows(self._path, len(self.lines))
+        for column, keys in self._event_keys.items():
+            self.columns[column].append(self._value(self._event, keys))
+        # A trace is one person's episode, so a case that several people worked on goes to the one who began it.
+        for column, keys in self._trace_keys.items():
+            if keys != [_NAME] and not self._from_events.get(column):
+                self._from_events[column] = self._value(self._event, keys)
+
+    def _end_trace(self) -> None:
+        count = len(self.lines) - len(self.columns["episode"])
+        values = {
+            column: self._value(self._trace, keys) or self._from_events.get(column, "")
+            for column, keys in self._trace_keys.items()
+        }
+        name = values["episode"] or "trace"
+        seen = self._names[values["user"], name] = self._names.get((values["user"], name), 0) + 1
+        values["episode"] = name if seen == 1 else f"{name} ({seen})"
+        for column, value in values.items():
+            self.columns[column] += [value] * count
+        self._trace, self._from_events = {}, {}
+
+    def _value(self, attributes: Mapping[str, str], keys: list[str]) -> str:
+        value = " ".join(filter(None, map(attributes.get, keys)))
+        if len(value) > MAX_CELL_LENGTH:
+            self.refuse(f"a value is longer than {MAX_CELL_LENGTH:,} characters")
+        return tidy(value)
+
+
+def write_xes(path: Path, episodes: Iterable[LoggedEpisode]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write(_HEAD)
+        for episode in episodes:
+            file.write(_trace(episode))
+        file.write("</log>\n")
+
+
+def _trace(episode: LoggedEpisode) -> str:
+    resource = _attribute("string", _RESOURCE, episode.user)
+    parts = [_attribute("string", _NAME, episode.name)]
+    if episode.goal:
+        parts.append(_attribute("string", _GOAL, episode.goal))
+    if not episode.is_trainable:
+        parts.append(_attribute("boolean", _TRAINABLE, "false"))
+    for action, moment in zip(episode.actions, episode.times, strict=True):
+        parts.append(f"<event>{_attribute('string', _NAME, action)}{resource}{_time(moment)}</event>")
+    return "  <trace>\n    " + "\n    ".join(parts) + "\n  </trace>\n"
+
+
+def _time(moment: Moment | None) -> str:
+    if moment is None:
+        return ""
+    kind, key = ("float", _SECONDS) if moment.utc_offset is None else ("date", _TIME)
+    return f'<{kind} key="{key}" value="{moment}"/>'
+
+
+@lru_cache(maxsize=10_000)
+def _attribute(kind: str, key: str, value: str) -> str:
+    return f'<{kind} key="{key}" value={quoteattr(_NOT_IN_XML.sub("�", value))}/>'

@@ -1,0 +1,24 @@
+from assistant.engine.learning.corpus import fold_content
+from trainer.runtime.episodes import Episode
+
+
+def folded(role, *examples, history=()):
+    def label(name):
+        return f"App: {role} List > {name}"
+
+    episodes = [Episode("u", "goal", [label(name) for name in example]) for example in examples]
+    episodes.append(Episode("u", None, [label(name) for name in history]))
+    families = {label(name): label("*") for name in "abcdz"}
+    return ["".join(action[-1] for action in episode.actions) for episode in fold_content(episodes, families)]
+
+
+def test_a_link_that_examples_share_stays_and_the_rest_become_any_link():
+    assert folded("link", "ab", "ac", "dc", history="az") == ["a*", "ac", "*c", "a*"]
+
+
+def test_a_row_stays_only_if_nearly_all_examples_insist():
+    assert folded("row", "ab", "ab", "ac") == ["a*", "a*", "a*", ""]
+
+
+def test_one_example_keeps_its_links_but_not_its_rows():
+    assert (folded("link", "ab"), folded("row", "ab")) == (["ab", ""], ["**", ""])

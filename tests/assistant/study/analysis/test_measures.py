@@ -1,0 +1,129 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import optimize, stats
+
+from assistant.study.analysis import measures
+from assistant.study.analysis.comparisons import compare_means, compare_rates, compare_times, holm
+from assistant.study.design.ethics import detectable_effect
+from assistant.study.design.questionnaires import sus_score
+from tests.assistant.study.lab import sus
+
+times = st.lists(st.integers(1, 300).map(float), min_size=2, max_size=40)
+verdicts = st.lists(st.booleans(), min_size=1, max_size=30)
+
+
+def test_adjusted_wald_matches_the_published_example_and_stays_a_share():
+    assert measures.adjusted_wald(4, 5) == approx((0.8, 0.3596, 0.9797), abs=5e-5)
+    assert measures.adjusted_wald(10, 10).high == 1
+    assert measures.adjusted_wald(0, 10).low == 0
+
+
+def test_few_times_give_the_geometric_mean_of_sauro_and_lewis():
+    assert measures.typical_time([40, 36, 53, 56, 110, 48, 34, 44, 30, 40]) == approx((45.8, 35.3, 59.4), abs=0.05)
+
+
+def test_twenty_five_times_give_the_median():
+    assert measures.typical_time([float(n * n) for n in range(1, 26)]).value == 169
+
+
+@given(times)
+def test_the_medians_interval_is_scipys(values):
+    expected = stats.quantile_test(values).confidence_interval()
+    assert measures.median(values) == approx((np.median(values), *expected), nan_ok=True)
+
+
+@given(times)
+def test_the_means_interval_is_scipys(values):
+    assume(np.ptp(values))
+    assert measures.mean(values) == approx((np.mean(values), *stats.ttest_1samp(values, 0).confidence_interval()))
+
+
+@given(st.lists(st.tuples(st.integers(1, 12), st.booleans()), min_size=1, max_size=30))
+def test_the_completion_curve_is_scipys_kaplan_meier(trials):
+    seconds, succeeded = zip(*trials, strict=True)
+    expected = stats.ecdf(stats.CensoredData.right_censored(seconds, ~np.array(succeeded))).cdf
+    curve = measures.completion_curve(seconds, succeeded)
+    assert [time for time, _ in curve] == sorted({time for time, success in trials if success})
+    assert [share for _, share in curve] == approx([float(expected.evaluate(time)) for time, _ in curve])
+
+
+def test_half_may_never_complete():
+    assert measures.half_completed_at(measures.completion_curve([5, 7, 9, 9], [True, True, False, False])) == 7
+    assert math.isnan(measures.half_completed_at(measures.completion_curve([5, 9, 9], [True, False, False])))
+
+
+def test_lostness_matches_the_published_example_and_has_no_value_below_the_shortest_path():
+    assert measures.lostness(distinct=6, total=9, fewest=3) == approx(0.60, abs=0.005)
+    assert measures.lostness(3, 3, 3) == 0
+    assert math.isnan(measures.lostness(1, 1, 3))
+
+
+def test_sus_scores_and_never_takes_a_missing_answer_for_zero():
+    assert sus_score(sus(*[3] * 10)) == 50
+    assert sus_score(sus(*[5, 1] * 5)) == 100
+    assert sus_score(sus(4, 2, 5, 1, 3, 2, 4, 3, 5, 2)) == 77.5
+    assert sus_score(sus(*[3] * 9, None)) is None
+
+
+@pytest.mark.parametrize("measure", [measures.mean, measures.geometric_mean, measures.median])
+def test_one_value_has_no_interval_and_none_has_no_figure(measure):
+    assert measure([4.0]) == approx((4, math.nan, math.nan), nan_ok=True)
+    assert all(map(math.isnan, measure([])))
+
+
+@given(verdicts, verdicts)
+def test_rates_are_tested_as_scipy_does(first, second):
+    table = [[sum(group), len(group) - sum(group)] for group in (first, second)]
+    total = len(first) + len(second)
+    if stats.contingency.expected_freq(table).min() < 1 - 1e-9:
+        expected = stats.fisher_exact(table).pvalue
+    else:
+        expected = stats.chi2.sf(stats.chi2_contingency(table, correction=False).statistic * (total - 1) / total, 1)
+    assert compare_rates(first, second).p == approx(expected)
+
+
+def test_the_difference_of_rates_adds_one_success_and_one_failure_to_each_group():
+    found = compare_rates([True] * 11 + [False], [True] * 5 + [False] * 5)
+    first, second = 12 / 14, 6 / 12
+    bounds = stats.norm.interval(0.95, first - second, math.sqrt(first * (1 - first) / 14 + second * (1 - second) / 12))
+    assert found.difference == approx((11 / 12 - 0.5, *bounds))
+    # Cohen's table of transformed proportions: 0.75 is 2.094 and 0.50 is 1.571.
+    assert compare_rates([True] * 3 + [False], [True, False]).effect_size == approx(2.094 - 1.571, abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Precision loss")
+@given(times, times)
+def test_means_and_times_are_compared_by_scipys_welch_test(first, second):
+    assume(np.ptp(first) or np.ptp(second))
+    welch, found = stats.ttest_ind(first, second, equal_var=False), compare_means(first, second)
+    assert (found.p, *found.difference[1:]) == approx((welch.pvalue, *welch.confidence_interval()))
+    sizes = len(first), len(second)
+    cohens_d = stats.ttest_ind(first, second).statistic * math.sqrt(1 / sizes[0] + 1 / sizes[1])
+    assert found.effect_size == approx(cohens_d * (1 - 3 / (4 * sum(sizes) - 9)))
+    on_logs, ratio = stats.ttest_ind(np.log(first), np.log(second), equal_var=False), compare_times(first, second)
+    assert ratio.difference == approx(
+        (stats.gmean(first) / stats.gmean(second), *np.exp(on_logs.confidence_interval()))
+    )
+    assert ratio.p == approx(on_logs.pvalue)
+
+
+def test_groups_without_spread_give_a_difference_but_no_test():
+    found = compare_means([7, 7], [5, 5])
+    assert found.difference.value == 2 and math.isnan(found.p)
+
+
+def test_holm_steps_down_and_skips_tests_that_were_not_made():
+    assert holm([0.04, 0.01, math.nan, 0.03, 0.005]) == approx([0.06, 0.03, math.nan, 0.06, 0.02], nan_ok=True)
+
+
+@pytest.mark.parametrize(("per_group", "published"), [(26, 0.8), (64, 0.5)])
+def test_the_detectable_effect_matches_the_t_tests_power(per_group, published):
+    freedom = 2 * per_group - 2
+    power = lambda d: stats.nct.sf(stats.t.ppf(0.975, freedom), freedom, d * math.sqrt(per_group / 2))  # noqa: E731
+    assert detectable_effect(per_group) == approx(optimize.brentq(lambda d: power(d) - 0.8, 0.1, 1), abs=0.001)
+    assert detectable_effect(per_group) == approx(published, abs=0.01)

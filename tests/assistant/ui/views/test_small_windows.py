@@ -1,0 +1,76 @@
+"""The walk-through, the teaching bar and the demo's panel."""
+
+import pytest
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from assistant.ui.onboarding.demo import DemoPanel
+from assistant.ui.overlay.teaching import TeachingBar
+from assistant.ui.overlay.walkthrough import WalkthroughWindow
+from db.queries.goals import set_wording
+from tests.assistant.engine.traces import EXPORT
+
+
+def reword(person, step, text):
+    set_wording(person.assistant.store, "Export", step, text)
+    person.assistant.reload()
+    person.settle()
+
+
+@pytest.fixture
+def walker(person_at):
+    walker = person_at(WalkthroughWindow)
+    walker.assistant.guidance.walk_through("Export")
+    return walker
+
+
+def test_the_walk_through_grows_with_a_long_step(walker):
+    reword(walker, EXPORT[1], "CHOOSE THE COMMAND WHICH MAKES A DOCUMENT, WHEREVER. " * 3)
+    walker.assistant.guidance.walk_through("Export")
+    walker.do(EXPORT[0])
+    walker.window.ring.is_missing = True
+    walker.window.ring.changed.emit()
+    walker.settle()
+    for line in walker.visible(QLabel):
+        assert line.height() >= line.heightForWidth(line.width()), line.text()
+
+
+def test_the_walk_through_follows_a_rewording_and_keeps_its_place(walker):
+    walker.do(EXPORT[0])
+    reword(walker, EXPORT[1], "Not the direct export")
+    assert "Not the direct export" in walker.text
+
+
+def test_the_walk_through_says_when_it_cannot_see_the_steps(walker):
+    walker.assistant.pause()
+    assert "cannot follow" in walker.text
+    walker.assistant.resume()
+    assert "cannot follow" not in walker.text
+
+
+def test_the_teaching_bar_asks_for_nothing_while_recording_is_paused(person_at):
+    teacher = person_at(TeachingBar)
+    teacher.assistant.start_teaching("Print")
+    teacher.assistant.pause()
+    assert "Do the task now" not in teacher.text
+    teacher.assistant.resume()
+    assert "Do the task now" in teacher.text
+
+
+@pytest.mark.parametrize(
+    "silence",
+    [
+        lambda assistant: assistant.snooze(),
+        lambda assistant: assistant.guidance.mute("Export"),
+        lambda assistant: assistant.guidance.reject("Export"),
+    ],
+    ids=["snooze", "mute", "not this"],
+)
+def test_the_demo_has_no_tray_so_its_panel_brings_hints_back(person_at, silence):
+    visitor = person_at(lambda assistant: DemoPanel(assistant, lambda: None))
+    assert "Show them again" not in [button.text() for button in visitor.visible(QPushButton)]
+    visitor.do(*EXPORT[:2])
+    silence(visitor.assistant)
+    visitor.press("Show them again")
+    visitor.do(*EXPORT[:2])
+    assert visitor.assistant.guidance.hint
+    assert "Show them again" not in [button.text() for button in visitor.visible(QPushButton)]

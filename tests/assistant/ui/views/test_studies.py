@@ -1,0 +1,127 @@
+import contextlib
+import io
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QTreeWidget
+
+from assistant.cli.main import app
+from assistant.engine.assistant import State
+from assistant.engine.guides.installed import read_guide
+from assistant.study.folder import Study
+from assistant.ui.instance import take_desk
+from assistant.ui.study import jobs, view
+from tests.assistant.study.lab import DIRECT, EDIT, SAVE, take_part, write_study
+from tests.assistant.ui.views.test_access import check_screen
+from trainer.runtime.model import Model
+
+
+def run_here(owner, arguments, done, failed):
+    """Stands in for a job, to spare a process's start."""
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        app(arguments, standalone_mode=False)
+    done(output.getvalue().strip())
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    files = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: files.append(Path(url.toLocalFile())) or True)
+    return files
+
+
+def test_from_a_new_study_to_its_sheet_and_a_mistake(newcomer, tmp_path):
+    newcomer.go("studies")
+    assert "No study yet" in newcomer.text
+    newcomer.press("New study…")
+    newcomer.type("Folder", str(tmp_path / "mine"))
+    newcomer.press("Create")
+    assert "0 of 12 finished" in newcomer.text and "Draft" in newcomer.text
+    newcomer.press("Protocol", "Check…")
+    assert "Never stored" in newcomer.find("What the study stores").toPlainText()
+    newcomer.press("Cancel")
+    (tmp_path / "mine" / "protocol.toml").write_text('\nnmae = "x"')
+    newcomer.go("tasks")
+    newcomer.go("studies")
+    assert "line 2: nmae: there is no such key here; did you mean “name”?" in newcomer.text
+
+
+def test_prepare_merge_mark_export_report_and_withdraw(newcomer, tmp_path, monkeypatch, opened):
+    monkeypatch.setattr(view, "Job", run_here)
+    study = write_study(tmp_path / "study")
+    newcomer.window.show_view("studies").open_study(study.path)
+    newcomer.settle()
+    newcomer.press("Machines", "Prepare bundles…")
+    newcomer.press("Prepare")
+    assert not newcomer.find("Run the next participant").isEnabled()
+    bundle = Study.open(study.folder / "machines" / "machine-2")
+    codes = [take_part(bundle), take_part(bundle)]
+    newcomer.press("Machines", "Merge their stores…")
+    assert isinstance(newcomer.front, QFileDialog)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(bundle.store_path)])
+    newcomer.front.done(QFileDialog.DialogCode.Accepted)
+    newcomer.settle()
+    assert newcomer.rows("Participants") == codes and "2 of 8 finished" in newcomer.text
+    desk = take_desk(newcomer.assistant.home)
+    newcomer.go("tasks")
+    newcomer.go("studies")
+    assert not newcomer.visible(QTreeWidget)
+    desk.unlock()
+    newcomer.go("tasks")
+    newcomer.go("studies")
+    newcomer.select("Participants", 0)
+    check_screen(newcomer)
+    newcomer.press("Mark a trial…")
+    newcomer.choose("Counts as", "Assisted: I helped")
+    newcomer.type("Reason", "Gave a clue")
+    newcomer.press("Save")
+    records = study.records()
+    assert [trial.mark for trial in records.trials[records.participants[0].id]] == ["assisted", ""]
+    newcomer.press("Exclude…")
+    newcomer.type("Reason", "Works here")
+    newcomer.press("Save")
+    assert newcomer.rows("Participants", column=4) == ["excluded", "finished"]
+    newcomer.press("Export…")
+    newcomer.press("Export")
+    newcomer.press("Open the report")
+    assert opened == [study.folder / "export", study.folder / "report.html"]
+    assert "Works here" in opened[1].read_text(encoding="utf-8")
+    newcomer.press("Withdraw…")
+    newcomer.press("Erase")
+    assert newcomer.rows("Participants") == codes[1:] and "1 withdrew" in newcomer.text and not opened[1].exists()
+
+
+def test_a_study_makes_a_model_and_a_guide_of_those_who_agreed(newcomer, tmp_path, monkeypatch):
+    monkeypatch.setattr(view, "Job", run_here)
+    study = write_study(tmp_path / "study")
+    take_part(study)
+    take_part(study, DIRECT | {"Save": [EDIT, SAVE]}, may_share=False)
+    take_part(study, DIRECT | {"Save": ["Editor: menu Help", SAVE]}, may_train=False)
+    newcomer.window.show_view("studies").open_study(study.path)
+    newcomer.settle()
+    newcomer.press("Learn", "Train a model")
+    assert str(study.folder / "study.foretask") in newcomer.text
+    assert Model.load(study.folder / "study.foretask").goals["Save a note"].episodes == 2
+    newcomer.press("Learn", "Make a guide…")
+    newcomer.type("Title", "Notes")
+    newcomer.press("Review the names")
+    newcomer.front.save(tmp_path / "notes.foretask")
+    newcomer.settle()
+    assert read_guide(tmp_path / "notes.foretask").model.goals["Save a note"].episodes == 1
+
+
+def test_the_trays_own_recording_stops_for_as_long_as_a_session_runs(person, tmp_path, monkeypatch):
+    session = "import os, sys; print(os.getpid(), file=open(sys.argv[1], 'w'), flush=True); import time; time.sleep(99)"
+    monkeypatch.setattr(jobs, "own_command", lambda *_: [sys.executable, "-c", session, tmp_path / "pid"])
+    person.window.show_view("studies").open_study(write_study(tmp_path / "study").path)
+    person.settle()
+    person.press("Run the next participant")
+    assert (person.assistant.state, person.assistant.capture.policy.apps) == (State.PAUSED, ())
+    person.wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)
+    person.wait_until(lambda: "It stopped unexpectedly" in person.text)
+    assert person.assistant.state is State.RECORDING

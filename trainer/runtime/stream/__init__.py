@@ -1,0 +1,1 @@
+"""Following an unbroken stream of actions, and advising the next step."""

@@ -1,0 +1,1 @@
+"""Goal trees at run time: their nodes, and scoring a whole episode with them."""
