@@ -156,6 +156,8 @@ episodes = Table(
     Column("is_trainable", Boolean, nullable=False),
     Column("is_readable", Boolean, nullable=False),  # Whether it keeps the content names in it readable.
     Column("updated_at", Float, nullable=False),
+    # Descriptions of a taught example's controls, for finding them again. They may be content.
+    Column("clues", JSON(none_as_null=True)),
     Index(None, "recording", "first"),
     Index(None, "goal", "recording", "first"),
 )

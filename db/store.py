@@ -18,7 +18,7 @@ from db.errors import DamagedStoreError, StoreError
 from db.keys import ActionKey
 from db.schema import facts, metadata
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """The newest migration. Revisions are this number with four digits."""
 LAST_BATCH = "last batch"
 """The fact that holds when an import or merge ended. What they bring keeps its own, older times."""

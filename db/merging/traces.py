@@ -28,6 +28,7 @@ class _Episode(NamedTuple):
     is_trainable: int
     is_readable: int
     updated_at: float
+    clues: str | None
 
     @property
     def edits(self) -> tuple[str, int, int, int]:
@@ -188,9 +189,10 @@ class Traces:
             if self._our_outcomes.get(hint, outcome) is None:
                 run_sql(ours, "UPDATE hints SET outcome = ? WHERE id = ?", outcome, hint)
         for episode in self._edited:
-            query = "UPDATE episodes SET goal = ?, first = ?, last = ?, is_trainable = ?, updated_at = ? WHERE id = ?"
+            changes = "goal = ?, first = ?, last = ?, is_trainable = ?, updated_at = ?, clues = ?"
             goal = add_goal(ours, episode.goal) if episode.goal else None
-            run_sql(ours, query, goal, *episode.edits[1:], episode.updated_at, episode.id)
+            values = (goal, *episode.edits[1:], episode.updated_at, episode.clues)
+            run_sql(ours, f"UPDATE episodes SET {changes} WHERE id = ?", *values, episode.id)
         self._result.updated += len(self._edited)
         if any(row.is_content and row.name for row in self._actions.values()):
             hide_unheld_names(ours)

@@ -1,4 +1,5 @@
 import gzip
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -34,7 +35,7 @@ def structure(path):
     """Every table and index as SQLite holds it, whatever the order of a table's constraints."""
     with closing(sqlite3.connect(path)) as connection:
         rows = connection.execute("SELECT name, sql FROM sqlite_master WHERE sql NOT LIKE '%alembic_version%'")
-        return {name: sorted(line.strip(", \t") for line in sql.splitlines()) for name, sql in rows}
+        return {name: sorted(part.strip(", \t") for part in re.split(r"\s*(?:,\s|\n)\s*", sql)) for name, sql in rows}
 
 
 def test_the_migrations_build_exactly_what_a_new_store_has(store, file):

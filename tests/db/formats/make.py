@@ -30,5 +30,4 @@ with TemporaryDirectory() as name:
         import_file(store, log)
         record(store, "withdrawn", ["send"])
         forget(store, "withdrawn")
-    with Path(__file__).with_name(f"store-{FORMAT_VERSION}.db.gz").open("xb") as kept:
-        kept.write(gzip.compress(path.read_bytes(), mtime=0))
+    Path(__file__).with_name(f"store-{FORMAT_VERSION}.db.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))

@@ -1,0 +1,11 @@
+"""The second schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column("episodes", sa.Column("clues", sa.JSON(), nullable=True))
