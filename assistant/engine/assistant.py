@@ -7,7 +7,6 @@ from enum import StrEnum
 from typing import Any
 
 from assistant.capture import autostart
-from assistant.capture.actions import Role
 from assistant.capture.events import Capture, Event, Health, Report
 from assistant.engine.deletion import Retention, erase_home
 from assistant.engine.hints.hint import HintOutcome
@@ -16,18 +15,15 @@ from assistant.engine.hints.library_files import LibraryFiles
 from assistant.engine.learning.retraining import Retraining
 from assistant.engine.learning.training_job import TrainingStatus
 from assistant.engine.recording_switch import RecordingSwitch
-from assistant.engine.session import UserSession
+from assistant.engine.session import Clocks, Surroundings, UserSession, is_hint_key
 from assistant.engine.settings_file import SettingsFile
-from assistant.engine.topics import Listeners, Topic
-from assistant.errors import UserError
+from assistant.engine.teaching import Teaching
+from assistant.engine.topics import Listeners, Post, Topic
 from assistant.home import Home
 from assistant.processes import login_command
 from assistant.settings import Settings
-from db.queries.goals import goal_name, list_goals
 from db.store import Store
 from trainer.runtime.episodes import Profile
-
-HINT_KEY = "Ctrl+Alt+H"
 
 
 class State(StrEnum):
@@ -49,21 +45,17 @@ class Assistant(Listeners):
         self,
         home: Home,
         capture: Capture,
-        post: Callable[[Callable[[], None]], None],
+        post: Post,
         wall_clock: Callable[[], float] = time.time,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         super().__init__()
         self.home, self.capture, self.post = home.create(), capture, post
-        self._wall_clock, self._clock = wall_clock, clock
+        self._clocks = Clocks(wall_clock, clock)
         self.health = Health(listening=False)
-        self.teaching: str | None = None
-        """The name of the task being shown."""
-        self.is_exercise = False
-        """Whether `teaching` names a behaviour and not a task."""
         self.latest_event: Event | None = None
         """In memory only: its name may be content that the store does not hold."""
-        self._has_new_examples = self._is_erasing = self._is_closed = False
+        self._is_erasing = self._is_closed = False
         self._switch = RecordingSwitch(capture, wall_clock)
         self._settings_file = SettingsFile(home.settings)
         self.store = Store.open(home.store)
@@ -102,7 +94,7 @@ class Assistant(Listeners):
             return State.OFF
         if not self._switch.is_open:
             return State.PAUSED
-        if self.teaching:
+        if self.teaching.name:
             return State.TEACHING
         return State.TRAINING if self.training.running else State.RECORDING
 
@@ -125,10 +117,6 @@ class Assistant(Listeners):
     @property
     def beliefs(self) -> Mapping[str, float]:
         return self.guidance.coach.beliefs
-
-    @property
-    def taught_steps(self) -> int:
-        return len(self._session.recorder.episode_actions)
 
     # Settings
 
@@ -188,57 +176,10 @@ class Assistant(Listeners):
         self.suspend()
         self._retraining.cancel()
         self._leave_session()
-        self.latest_event, self._has_new_examples = None, False
+        self.latest_event = None
         erase_home(self.home, self.store, lambda problem: self.post(lambda: begin_again(problem)))
 
-    # Teaching and training
-
-    def start_teaching(self, name: str, is_exercise: bool = False) -> None:
-        name = goal_name(" ".join(name.split()))
-        if self.state not in (State.RECORDING, State.TRAINING):
-            raise UserError(self.problem or _WHY_NOT_TEACH[self.state])
-        self.guidance.end_walkthrough()
-        self._session.recorder.begin_episode()
-        self.is_exercise = is_exercise
-        self._set_teaching(name if is_exercise else self.task_name(name))
-
-    def task_name(self, typed: str) -> str:
-        """A known task's own spelling: "export" beside "Export" would share its belief, and neither give a hint."""
-        name = " ".join(typed.split())
-        known = [goal.name for goal in list_goals(self.store) if goal.name.casefold() == name.casefold()]
-        return known[0] if known and name not in known else name
-
-    def finish_teaching(self, repeat: bool = False) -> None:
-        """Keep the example. With `repeat` the next one begins at once, and training waits for the last."""
-        if self.teaching is None or self.is_exercise:
-            self.end_behaviour(keep=True)
-            return
-        if self.taught_steps:
-            self._session.recorder.end_episode(self.teaching)
-            self._session.writer.when_stored(lambda: self.post(lambda: self.notify(Topic.LIBRARY)))
-            self._has_new_examples = True
-        elif repeat or not self._has_new_examples:
-            raise UserError(f"No step was recorded yet. Do the task in {' or '.join(self.settings.apps)}, then finish.")
-        if repeat:
-            self._session.recorder.begin_episode()
-            self.notify(Topic.STATE)
-        else:
-            self.discard_teaching()
-
-    def discard_teaching(self) -> None:
-        self._session.recorder.discard_episode()
-        self._set_teaching(None)
-        if self._has_new_examples:
-            self.retrain()
-
-    def begin_behaviour(self, name: str) -> None:
-        """Record under a named behaviour, with hints off as in teaching."""
-        self.start_teaching(name, is_exercise=True)
-
-    def end_behaviour(self, keep: bool) -> None:
-        if keep and self.teaching:
-            self._session.recorder.end_episode(self.teaching, "behaviour", readable=False, trainable=False)
-        self.discard_teaching()
+    # Training
 
     def flush(self) -> None:
         """Make all that was recorded so far visible to readers of the store. It may wait: use another thread."""
@@ -246,7 +187,6 @@ class Assistant(Listeners):
 
     def retrain(self) -> None:
         """Call after any change to the examples. A training that is under way starts again."""
-        self._has_new_examples = False
         if not self._is_erasing:
             self._retraining.start(self._session.writer)
 
@@ -271,13 +211,13 @@ class Assistant(Listeners):
         if not self.training.running and self._library_files.model_has_changed():
             self.reload()
             self.catch_up()
-        if self._retraining.is_due and not self.teaching:
+        if self._retraining.is_due and not self.teaching.name:
             self.retrain()
         self._session.tick()
         if self._settings_file.problem:
             return
         if self.settings.consented:
-            self._retention.tick(self.settings.keep_days, self._wall_clock())
+            self._retention.tick(self.settings.keep_days, self._clocks.wall())
         if self.settings.paused and self._is_past(self.settings.paused_until):
             self.resume()
         if self._is_past(self.settings.snoozed_until):
@@ -286,12 +226,13 @@ class Assistant(Listeners):
     # The work behind it
 
     def _take_session(self) -> None:
-        library, clocks = self._library_files.open_now(), (self._wall_clock, self._clock)
-        self._session = UserSession(self.home, self.store, self.settings, library, self.notify, self.post, *clocks)
+        surroundings = Surroundings(self.store, self.capture, self.post, self.notify, self._clocks)
+        self._session = UserSession(surroundings, self.settings.person, self.home, self._library_files.open_now())
+        self.teaching = Teaching(self._session, self._why_not_teach, lambda: self.settings.apps, self.retrain)
         self.guidance, self.behaviour = self._session.guidance, self._session.behaviour
 
     def _leave_session(self) -> None:
-        self.teaching = None
+        self.teaching.name = None
         self._library_files.cancel()
         self._session.close()
 
@@ -303,8 +244,9 @@ class Assistant(Listeners):
         settings = self.settings
         if settings.person != self._session.person and not self._is_erasing:
             self._leave_session()
+            previous = self.teaching
             self._take_session()
-            self.discard_teaching()
+            previous.discard()
             self.notify(Topic.HINT)
         coach, policy = self._session.coach, self._switch.policy
         if pause := self._switch.apply(settings, is_valid=not self._settings_file.problem):
@@ -312,15 +254,12 @@ class Assistant(Listeners):
         if self._switch.policy != policy:
             self._session.interrupt()
         coach.threshold, coach.manners = settings.threshold, settings.manners
-        self._set_teaching(self.teaching)
+        self.guidance.silence(settings.snoozed_until is not None)
+        self.notify(Topic.STATE)
         self.notify(Topic.SETTINGS)
 
-    def _set_teaching(self, name: str | None) -> None:
-        if name != self.teaching:
-            self.teaching = name
-            self._session.coach.restart()
-        self.guidance.silence(self.settings.snoozed_until is not None)
-        self.notify(Topic.STATE)
+    def _why_not_teach(self) -> str:
+        return self.problem or _WHY_NOT_TEACH.get(self.state, "")
 
     def _on_report(self, report: Report) -> None:
         if self._is_closed:
@@ -333,10 +272,10 @@ class Assistant(Listeners):
         elif not self._switch.is_open:
             # It was already on its way when recording stopped.
             return
-        elif isinstance(report, Event) and (report.action.role, report.action.name) == (Role.SHORTCUT, HINT_KEY):
+        elif is_hint_key(report):
             self.notify(Topic.HINT_KEY)
         else:
-            self._session.observe(report, is_teaching=self.teaching is not None)
+            self._session.observe(report)
             if isinstance(report, Event):
                 self.latest_event = report
                 self._retraining.count_event()
@@ -349,10 +288,10 @@ class Assistant(Listeners):
         self.notify(Topic.STATE)
 
     def _in_minutes(self, minutes: float) -> datetime:
-        return datetime.fromtimestamp(round(self._wall_clock() + 60 * minutes), UTC)
+        return datetime.fromtimestamp(round(self._clocks.wall() + 60 * minutes), UTC)
 
     def _is_past(self, moment: datetime | None) -> bool:
-        return moment is not None and moment.timestamp() <= self._wall_clock()
+        return moment is not None and moment.timestamp() <= self._clocks.wall()
 
 
 _WHY_NOT_TEACH = {

@@ -4,19 +4,21 @@ import queue
 import signal
 import time
 from collections.abc import Callable
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from assistant.capture.events import Capture, Event, Health, Policy, Report
 from assistant.capture.naming import applications
 from assistant.capture.pages.site_map import SiteMap
-from assistant.engine.recorder import NOT_ACTIONS, Recorder
+from assistant.engine.recorder import NOT_ACTIONS
+from assistant.engine.session import Session, Surroundings
+from assistant.engine.topics import Topic
 from assistant.errors import UserError
 from assistant.home import Home
 from assistant.settings import load_settings, save_settings
 from db.errors import StoreError
 from db.queries.goals import goal_name
 from db.store import Store
-from db.writer import Writer
 
 _START_SECONDS = 60
 _WAKE_SECONDS = 0.5
@@ -64,61 +66,62 @@ def own_code() -> str:
 
 def record(store: Store, capture: Capture, plan: RecordingPlan, say: Callable[[str], None]) -> None:
     """Until the time is up, or the process is interrupted or told to end. Call it on the main thread."""
-    news: queue.SimpleQueue[Health | None] = queue.SimpleQueue()
-    actions = 0
+    work: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+    end, has_begun, problem, actions = time.monotonic() + _START_SECONDS, False, "", 0
 
     def take(report: Report) -> None:
-        nonlocal actions
-        recorder.record(report)
-        if isinstance(report, Health):
-            news.put(report)
-        elif isinstance(report, Event) and report.kind not in NOT_ACTIONS:
+        nonlocal end, has_begun, problem, actions
+        session.observe(report)
+        if isinstance(report, Event) and report.kind not in NOT_ACTIONS:
             actions += 1
+        elif isinstance(report, Health) and end:
+            if not has_begun:
+                if not report.listening:
+                    raise UserError(report.problem)
+                has_begun, end = True, time.monotonic() + (plan.seconds or float("inf"))
+                _announce(plan, say)
+            if report.problem and report.problem != problem:
+                say(report.problem)
+            problem = report.problem
 
+    def stop() -> None:
+        nonlocal end
+        end = 0
+
+    def notify(topic: Topic) -> None:
+        if topic is Topic.STATE:
+            say(session.writer.problem or "The store works again.")
+
+    session = Session(Surroundings(store, capture, work.put, notify), plan.person)
     endings = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {ending: signal.signal(ending, lambda *_: news.put(None)) for ending in endings}
-    with Writer(store, plan.person, on_problem=lambda problem: say(problem or "The store works again.")) as writer:
-        recorder = Recorder(writer)
+    handlers = {ending: signal.signal(ending, lambda *_: work.put(stop)) for ending in endings}
+    with closing(session):
         if plan.goal or plan.behaviour:
-            recorder.begin_episode()
-        capture.start(plan.policy, take)
+            session.recorder.begin_episode()
+        capture.start(plan.policy, lambda report: work.put(lambda: take(report)))
         try:
-            _wait(news, plan, say)
+            while (left := end - time.monotonic()) > 0:
+                with suppress(queue.Empty):
+                    work.get(timeout=min(left, _WAKE_SECONDS))()
+            if end and not has_begun:
+                raise UserError("Listening did not begin: `foretask doctor` shows what works on this desktop.")
         finally:
+            stop()
             capture.stop()
             for ending, handler in handlers.items():
                 signal.signal(ending, handler)
+        while not work.empty():
+            work.get()()
         episode = None
         if plan.goal:
-            episode = recorder.end_episode(plan.goal)
+            episode = session.recorder.end_episode(plan.goal)
         elif plan.behaviour:
-            episode = recorder.end_episode(plan.behaviour, "behaviour", readable=False, trainable=False)
-    if writer.problem:
-        raise StoreError(f"The latest actions could not be stored. {writer.problem}")
+            episode = session.recorder.end_behaviour(plan.behaviour)
+    if session.writer.problem:
+        raise StoreError(f"The latest actions could not be stored. {session.writer.problem}")
     label = f" as an example of “{plan.goal or plan.behaviour}”" if episode else ""
     hint = "" if actions else " `foretask doctor` shows what works on this desktop."
     say(f"Stored {actions} action{'' if actions == 1 else 's'}{label}.{hint}")
-
-
-def _wait(news: queue.SimpleQueue[Health | None], plan: RecordingPlan, say: Callable[[str], None]) -> None:
-    end, has_begun, problem = time.monotonic() + _START_SECONDS, False, ""
-    while (left := end - time.monotonic()) > 0:
-        try:
-            health = news.get(timeout=min(left, _WAKE_SECONDS))
-        except queue.Empty:
-            continue
-        if health is None:
-            return
-        if not has_begun:
-            if not health.listening:
-                raise UserError(health.problem)
-            has_begun, end = True, time.monotonic() + (plan.seconds or float("inf"))
-            _announce(plan, say)
-        if health.problem and health.problem != problem:
-            say(health.problem)
-        problem = health.problem
-    if not has_begun:
-        raise UserError("Listening did not begin: `foretask doctor` shows what works on this desktop.")
 
 
 def _announce(plan: RecordingPlan, say: Callable[[str], None]) -> None:

@@ -56,6 +56,10 @@ class Recorder:
         names = _content_names(event for _, event in steps) if readable else set()
         return self.writer.episode(goal, steps[0][0], steps[-1][0], source=source, readable=names, trainable=trainable)
 
+    def end_behaviour(self, name: str) -> UUID | None:
+        """Label the same stretch with a behaviour, which makes no task and leaves its content unreadable."""
+        return self.end_episode(name, "behaviour", readable=False, trainable=False)
+
     def _steps(self) -> list[tuple[int, Event]]:
         """The episode without the window changes at its ends, which come from teaching and not from the task."""
         events = self._episode or []

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Generic, ParamSpec, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from assistant.errors import EXPECTED_ERRORS, explain
@@ -36,17 +36,25 @@ class _Courier(QObject):
 
 @cache
 def _courier() -> _Courier:
-    return _Courier()
+    courier, qt = _Courier(), QCoreApplication.instance()
+    if qt:
+        courier.moveToThread(qt.thread())
+    return courier
+
+
+def post(work: Callable[[], object]) -> None:
+    """Run `work` later on the interface thread. Any thread may call this."""
+    _courier().posted.emit(work)
 
 
 def on_interface_thread(owner: QObject, callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
     """Wrap `callback` so that any thread may call it. It runs later, and only if `owner` still exists."""
     courier = _courier()
 
-    def post(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
+    def later(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
         courier.posted.emit(lambda: shiboken6.isValid(owner) and callback(*arguments, **keywords))
 
-    return post
+    return later
 
 
 def run_in_background(

@@ -27,7 +27,7 @@ def state_in_words(assistant: Assistant) -> str:
         State.OFF: "Not recording",
         State.RECORDING: f"Recording {', '.join(assistant.settings.apps)}",
         State.PAUSED: f"Paused until {_clock_time(until)}" if until else "Paused",
-        State.TEACHING: f"Teaching “{assistant.teaching}”",
+        State.TEACHING: f"Teaching “{assistant.teaching.name}”",
         State.TRAINING: "Recording, and learning your tasks",
         State.PROBLEM: f"Not recording: {assistant.problem}",
     }[assistant.state]
@@ -85,9 +85,9 @@ class Tray(QSystemTrayIcon):
 
     def _add_teaching(self) -> None:
         assistant, menu = self._assistant, self._menu
-        if assistant.teaching:
-            _add(menu, "&Finish teaching", assistant.finish_teaching)
-            _add(menu, "&Discard this example", assistant.discard_teaching)
+        if assistant.teaching.name:
+            _add(menu, "&Finish teaching", assistant.teaching.finish)
+            _add(menu, "&Discard this example", assistant.teaching.discard)
         elif assistant.state is State.OFF:
             _add(menu, "&Choose applications…", lambda: self.window_requested.emit("settings"))
         else:

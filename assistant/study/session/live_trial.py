@@ -1,12 +1,10 @@
 """One task while it is being done: its clock, its recording, its hints and how it ends."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 from assistant.capture.events import Event, Gap, GapReason, Report
-from assistant.engine.hints.guidance import Guidance
-from assistant.engine.recorder import NOT_ACTIONS, Recorder
+from assistant.engine.recorder import NOT_ACTIONS
+from assistant.engine.session import Session
 from assistant.study.design.protocol import Task
 from assistant.study.design.steps import matches, step_key
 from db.errors import StoreError
@@ -22,21 +20,16 @@ _FAULTS = {
 }
 
 
-class Clocks(NamedTuple):
-    wall: Callable[[], float]
-    steady: Callable[[], float]
-
-
 class LiveTrial:
     """The guidance is handed the events and nothing else, so it never knows the task."""
 
-    def __init__(self, task: Task, record: Trial, recorder: Recorder, guidance: Guidance, clocks: Clocks) -> None:
-        self.task, self.record, self.recorder, self.guidance = task, record, recorder, guidance
-        self._clocks = clocks
-        self._began = clocks.steady()
+    def __init__(self, task: Task, record: Trial, session: Session) -> None:
+        self.task, self.record, self.session, self.guidance = task, record, session, session.guidance
+        self._clocks = session.clocks
+        self._began = session.clocks.steady()
         self._closes_at: float | None = None
         self._success = [step_key(action) for action in task.success]
-        recorder.begin_episode()
+        session.recorder.begin_episode()
 
     @property
     def has_ended(self) -> bool:
@@ -58,17 +51,14 @@ class LiveTrial:
             report = replace(report, start=max(report.start, self.record.started_at))
             if report.reason in _FAULTS:
                 self.fault(_FAULTS[report.reason])
-        self.recorder.record(report)
-        if not self.has_ended:
-            self.guidance.observe(report)
+        self.session.observe(report)
         if isinstance(report, Event) and self._is_success(report):
             self._end(Ending.REACHED, moment, succeeded=True)
             self._closes_at = 0.0
 
     def tick(self) -> None:
         self._check_time()
-        if not self.has_ended:
-            self.guidance.tick()
+        self.session.tick()
 
     def end(self, ending: Ending) -> None:
         """Where there is a success action, saying "Done" without it is a failure."""
@@ -82,12 +72,11 @@ class LiveTrial:
 
     def close(self, readable: bool) -> Trial:
         """Label the episode. It stays out of training until the record is saved. After a failure, call again."""
-        self.guidance.coach.restart()
         source = "behaviour" if self.task.behaviour else "study"
-        self.recorder.end_episode(self.task.label, source, readable=readable, trainable=False)
-        self.recorder.writer.close()
-        if self.recorder.writer.problem:
-            raise StoreError(self.recorder.writer.problem)
+        self.session.recorder.end_episode(self.task.label, source, readable=readable, trainable=False)
+        self.session.close()
+        if self.session.writer.problem:
+            raise StoreError(self.session.writer.problem)
         return self.record
 
     def _elapsed(self) -> float:
@@ -102,7 +91,8 @@ class LiveTrial:
         seconds = max(round(seconds, 3), _SHORTEST_SECONDS)
         self.record = replace(self.record, ending=ending, seconds=seconds, succeeded=succeeded)
         self._closes_at = self._elapsed() + SETTLING_SECONDS
-        self.guidance.coach.restart()
+        self.session.is_guiding = False
+        self.session.coach.restart()
 
     def _is_success(self, event: Event) -> bool:
         done = step_key(event.action.canonical)

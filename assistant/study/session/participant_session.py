@@ -1,31 +1,24 @@
 """One participant's way through the tasks and questions: what is done, what comes next, and saving each part."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
-from assistant.engine.hints.coach import Coach
 from assistant.engine.hints.feedback import Feedback
-from assistant.engine.hints.guidance import Guidance
-from assistant.engine.hints.hint import HintLog
 from assistant.engine.hints.library import Library
-from assistant.engine.recorder import Recorder
-from assistant.settings import HintPolicy
+from assistant.engine.session import Session, Surroundings
 from assistant.study.analysis.outcomes import is_trainable
 from assistant.study.design.protocol import Task
 from assistant.study.design.questionnaires import Item
 from assistant.study.folder import Study, protocol_of
-from assistant.study.session.live_trial import Clocks, LiveTrial
+from assistant.study.session.live_trial import LiveTrial
 from db.queries.people import set_profile
 from db.queries.studies import Answer, Ending, Participant, Status, Trial, read_study, save
-from db.store import Store
-from db.writer import Writer
 from trainer.runtime.model import Model
 
 
 class ParticipantSession:
-    def __init__(
-        self, study: Study, store: Store, participant: Participant, model: Model | None, clocks: Clocks
-    ) -> None:
+    def __init__(self, study: Study, surroundings: Surroundings, participant: Participant, model: Model | None) -> None:
+        store = surroundings.store
         records = read_study(store, study.protocol.name)
         person = records.people[participant.person_id]
         self.participant, self.code = participant, person.code
@@ -33,7 +26,7 @@ class ParticipantSession:
         self.trials = list(records.trials[participant.id])
         self.needs_profile = bool(self.protocol.attributes) and not (person.profile or self.trials)
         self.is_guided = self.protocol.is_guided(participant.condition)
-        self._store, self._clocks, self._profile = store, clocks, person.profile
+        self._store, self._surroundings, self._profile = store, surroundings, person.profile
         self._answered = {answer.trial_id for answer in records.answers[participant.id]}
         self._library = Library(store.key, [model] if model and self.protocol.guidance else [])
         self._feedback = Feedback()
@@ -66,27 +59,22 @@ class ParticipantSession:
         set_profile(self._store, self.code, values)
         self._profile, self.needs_profile = values, False
 
-    def begin_trial(self, hint_changed: Callable[[], None]) -> LiveTrial:
+    def begin_trial(self) -> LiveTrial:
         task, guidance = self.next_task, self.protocol.guidance
         assert task is not None
-        writer = Writer(self._store, self.code, source="study")
-        coach = Coach(
-            self._library,
-            self._profile,
-            guidance.threshold if guidance else 1.0,
-            guidance.manners if guidance else HintPolicy(),
-            self._clocks.steady,
-            self._feedback,
-            HintLog(writer, shown=self.is_guided, clock=self._clocks.wall),
-        )
+        session = Session(self._surroundings, self.code, "study", shows_hints=self.is_guided)
+        session.coach.feedback = self._feedback
+        if guidance:
+            session.coach.threshold, session.coach.manners = guidance.threshold, guidance.manners
+        session.coach.use(self._library, self._profile)
         record = Trial(
             person_id=self.participant.person_id,
             participant_id=self.participant.id,
             task=task.name,
-            recording=writer.recording,
-            started_at=self._clocks.wall(),
+            recording=session.writer.recording,
+            started_at=session.clocks.wall(),
         )
-        trial = LiveTrial(task, record, Recorder(writer), Guidance(coach, hint_changed), self._clocks)
+        trial = LiveTrial(task, record, session)
         self.save_trial(record)
         return trial
 

@@ -1,15 +1,14 @@
 """Takes one participant through a study, stage by stage. All that it knows is in the store, so it can resume."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from enum import Enum, auto
 
-from assistant.capture.actions import Role
 from assistant.capture.events import Capture, Event, EventKind, Health, Policy, Report
-from assistant.engine.assistant import HINT_KEY
 from assistant.engine.hints.hint import Hint
+from assistant.engine.session import Clocks, Surroundings, is_hint_key
+from assistant.engine.topics import Post
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
 from assistant.study.analysis.outcomes import marked
 from assistant.study.design.checking import load_model
@@ -18,14 +17,14 @@ from assistant.study.design.versions import check_against_frozen
 from assistant.study.folder import Study
 from assistant.study.session.enrolment import choose_slot, enrol, unfinished_here
 from assistant.study.session.launcher import Launcher
-from assistant.study.session.live_trial import Clocks, LiveTrial
+from assistant.study.session.live_trial import LiveTrial
 from assistant.study.session.participant_session import ParticipantSession
 from db.errors import StoreError
 from db.queries.studies import Arrival, Ending, Mark, Status, Trial, read_study, save
 from db.store import Store
 
 _HEARD_ACTIONS = 30
-_REAL_CLOCKS = Clocks(time.time, time.monotonic)
+_REAL_CLOCKS = Clocks()
 
 
 class Stage(Enum):
@@ -54,6 +53,7 @@ class Runner:
         pilot: bool = False,
         condition: str | None = None,
         clocks: Clocks = _REAL_CLOCKS,
+        post: Post = lambda work: None,
     ) -> None:
         self.study, self.pilot = study, pilot
         self.stage = Stage.CHECK
@@ -65,10 +65,11 @@ class Runner:
         self.changed: Callable[[], None] = lambda: None
         self.hint_key_pressed: Callable[[], None] = lambda: None
         self._store, self._capture, self._condition, self._clocks = store, capture, condition, clocks
+        self._surroundings = Surroundings(store, capture, post, lambda topic: self.changed(), clocks)
         self._launcher, self._problem = Launcher(study.folder), store.notice
         self._model = load_model(study)
         unfinished = unfinished_here(study, read_study(store, study.protocol.name))
-        self.session = ParticipantSession(study, store, unfinished, self._model, clocks) if unfinished else None
+        self.session = ParticipantSession(study, self._surroundings, unfinished, self._model) if unfinished else None
         if not self.session:
             self._check_room()
 
@@ -87,7 +88,7 @@ class Runner:
 
     @property
     def problem(self) -> str:
-        writing = self.trial.recorder.writer.problem if self.trial else ""
+        writing = self.trial.session.writer.problem if self.trial else ""
         return writing or self._problem or self.health.problem
 
     @property
@@ -101,7 +102,7 @@ class Runner:
                 self.trial.fault("Capture stopped listening." if not report.listening else "Capture lost events.")
             self.health = report
             self.changed()
-        elif isinstance(report, Event) and (report.action.role, report.action.name) == (Role.SHORTCUT, HINT_KEY):
+        elif is_hint_key(report):
             self.hint_key_pressed()
         elif self.trial:
             self.trial.observe(report)
@@ -153,7 +154,7 @@ class Runner:
         participant = enrol(
             study, store, place, pilot=self.pilot, may_train=may_train, may_share=may_share, now=self._clocks.wall()
         )
-        self.session = ParticipantSession(study, store, participant, self._model, self._clocks)
+        self.session = ParticipantSession(study, self._surroundings, participant, self._model)
         self._go_on()
 
     def decline(self) -> None:
@@ -168,7 +169,7 @@ class Runner:
     def start_task(self) -> None:
         if not self.health.listening:
             raise UserError(self.health.problem or "Capture is still starting. Try again in a moment.")
-        self.trial = self.seated.begin_trial(lambda: self.changed())
+        self.trial = self.seated.begin_trial()
         self._enter(Stage.TASK)
 
     def end_task(self, ending: Ending) -> None:

@@ -109,7 +109,7 @@ class ExerciseWindow(QWidget):
         self._go.setFocus()
 
     def _start_task(self) -> None:
-        self._assistant.begin_behaviour(TASKS[self._task].behaviour)
+        self._assistant.teaching.start(TASKS[self._task].behaviour, is_exercise=True)
         self._clock = TaskClock()
         self._timer.start()
         self._notice.say("")
@@ -123,7 +123,7 @@ class ExerciseWindow(QWidget):
     def _tick(self) -> None:
         if self._clock is None:
             return
-        if not (self._assistant.teaching and self._assistant.is_exercise):
+        if not (self._assistant.teaching.name and self._assistant.teaching.is_exercise):
             self._end_task(keep=False)
             self._offer_task()
             self._warn("The task was interrupted. Start it again when you are ready.")
@@ -141,7 +141,7 @@ class ExerciseWindow(QWidget):
         return f"{minutes}:{seconds:02} left. The clock runs only on the sites that you chose."
 
     def _observe(self) -> None:
-        if self._clock is None or self._assistant.latest_event is None or not self._assistant.teaching:
+        if self._clock is None or self._assistant.latest_event is None or not self._assistant.teaching.name:
             return
         self._clock.observe(self._assistant.latest_event)
         if self._clock.is_finished:
@@ -154,8 +154,8 @@ class ExerciseWindow(QWidget):
                 self._train()
 
     def _end_task(self, keep: bool) -> None:
-        if self._clock is not None and self._assistant.is_exercise:
-            self._assistant.end_behaviour(keep)
+        if self._clock is not None and self._assistant.teaching.is_exercise:
+            self._assistant.teaching.finish() if keep else self._assistant.teaching.discard()
         self._clock = None
         self._timer.stop()
 

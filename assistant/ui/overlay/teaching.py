@@ -30,7 +30,7 @@ def ask_to_teach(assistant: Assistant, parent: QWidget | None = None, name: str 
     dialog = Dialog(parent, "Teach a task", advice, "Start", field)
     dialog.verb.setEnabled(bool(name))
     field.textChanged.connect(lambda text: dialog.verb.setEnabled(bool(text.strip())))
-    dialog.accepted.connect(lambda: attempt(parent, lambda: assistant.start_teaching(field.text())))
+    dialog.accepted.connect(lambda: attempt(parent, lambda: assistant.teaching.start(field.text())))
     dialog.open()
     dialog.activateWindow()
 
@@ -41,9 +41,9 @@ class TeachingBar(Panel):
         self._assistant = assistant
         self._name, self._count = label(role="strong", wrap=False), label(role="caption", wrap=False)
         self._latest = label(wrap=False)
-        finish = button("Finish", lambda: attempt(None, assistant.finish_teaching), "primary")
-        again = button("Finish and repeat", lambda: attempt(None, lambda: assistant.finish_teaching(repeat=True)))
-        discard = button("Discard", assistant.discard_teaching, "quiet")
+        finish = button("Finish", lambda: attempt(None, lambda: assistant.teaching.finish()), "primary")
+        again = button("Finish and repeat", lambda: attempt(None, lambda: assistant.teaching.finish(repeat=True)))
+        discard = button("Discard", lambda: assistant.teaching.discard(), "quiet")
         layout = column(
             column(self._name, self._count, self._latest, spacing=3), row(discard, STRETCH, again, finish), spacing=10
         )
@@ -55,11 +55,11 @@ class TeachingBar(Panel):
 
     def _refresh(self) -> None:
         assistant = self._assistant
-        if assistant.teaching is None or assistant.is_exercise:
+        if assistant.teaching.name is None or assistant.teaching.is_exercise:
             self.hide()
             return
-        steps, latest = assistant.taught_steps, assistant.latest_event
-        _set_elided(self._name, f"Teaching “{assistant.teaching}”")
+        steps, latest = assistant.teaching.steps, assistant.latest_event
+        _set_elided(self._name, f"Teaching “{assistant.teaching.name}”")
         progress = f"{counted(steps, 'step')} so far" if steps else "Do the task now"
         self._count.setText(progress if assistant.state is State.TEACHING else "Recording is paused or stopped")
         if steps and latest and latest.kind is EventKind.UNKNOWN:

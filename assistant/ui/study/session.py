@@ -12,7 +12,7 @@ from assistant.home import Home
 from assistant.logs import log_to
 from assistant.study.folder import Study
 from assistant.study.session.runner import Runner, Stage
-from assistant.ui.background import on_interface_thread
+from assistant.ui.background import on_interface_thread, post
 from assistant.ui.instance import take_desk
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.qt import start_qt
@@ -23,7 +23,7 @@ from assistant.ui.widgets import attempt
 _TICK_MS = 100
 
 
-class Session(QObject):
+class StudyWindows(QObject):
     def __init__(self, runner: Runner, capture: Capture) -> None:
         super().__init__()
         self._runner = runner
@@ -66,13 +66,13 @@ def run(study: Study, pilot: bool, condition: str | None) -> Runner:
     qt = start_qt()
     capture = CaptureProcess()
     with study.open_store() as store:
-        runner = Runner(study, store, capture, pilot=pilot, condition=condition)
+        runner = Runner(study, store, capture, pilot=pilot, condition=condition, post=post)
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, lambda *_: QApplication.exit())
         try:
-            session = Session(runner, capture)
+            windows = StudyWindows(runner, capture)
             qt.exec()
-            session.deleteLater()
+            windows.deleteLater()
         finally:
             runner.changed = lambda: None
             capture.stop()

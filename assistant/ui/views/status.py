@@ -62,7 +62,7 @@ class StatusPanel(QWidget):
                 until = settings.paused_until
                 return f"Resumes {when(until.timestamp())}" if until else "Until you resume"
             case State.TEACHING:
-                name = self._assistant.teaching or ""
+                name = self._assistant.teaching.name or ""
                 return self._detail.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, self._detail.width())
         return first_few(settings.apps)
 

@@ -78,29 +78,29 @@ def test_a_dead_listener_shows_in_the_state(desk):
 
 def test_content_is_readable_only_in_an_example_that_was_kept(desk):
     desk.do(SECRET_ROW)
-    desk.assistant.start_teaching("Open")
+    desk.assistant.teaching.start("Open")
     desk.do(SECRET_ROW)
-    desk.assistant.discard_teaching()
+    desk.assistant.teaching.discard()
     assert b"Divorce" not in all_bytes(desk)
     desk.teach("Open", [SECRET_ROW])
     assert b"Divorce" in all_bytes(desk)
 
 
 def test_an_empty_example_is_refused_and_teaching_goes_on(desk):
-    desk.assistant.start_teaching("Export")
+    desk.assistant.teaching.start("Export")
     desk.do("Writer: window")
     desk.wait(3600)
     with pytest.raises(UserError, match="No step"):
-        desk.assistant.finish_teaching()
+        desk.assistant.teaching.finish()
     assert desk.assistant.state is State.TEACHING
 
 
 def test_teaching_trains_in_another_process_and_a_killed_one_leaves_the_old_model(desk):
     desk.teach("Table", TABLE)
     before = desk.home.model.read_bytes()
-    desk.assistant.start_teaching("Export")
+    desk.assistant.teaching.start("Export")
     desk.do(*EXPORT)
-    desk.assistant.finish_teaching()
+    desk.assistant.teaching.finish()
     desk.settle(until=lambda: desk.assistant._retraining._job)
     desk.assistant._retraining._job.cancel()
     await_training(desk)
@@ -165,9 +165,9 @@ def test_examples_that_were_never_learned_are_learned_at_the_next_start(desk):
     desk.teach("Table", TABLE)
     desk.restart()
     assert not desk.assistant.training.running
-    desk.assistant.start_teaching("Export")
+    desk.assistant.teaching.start("Export")
     desk.do(*EXPORT)
-    desk.assistant.finish_teaching(repeat=True)
+    desk.assistant.teaching.finish(repeat=True)
     desk.restart()
     assert desk.assistant.training.running
 
@@ -186,10 +186,10 @@ def test_history_from_short_sittings_adds_up_to_a_training(desk, monkeypatch):
 
 def test_finish_after_finish_and_repeat_ends_teaching_and_another_letter_case_is_the_same_task(desk):
     desk.teach("Export", EXPORT)
-    desk.assistant.start_teaching("export")
+    desk.assistant.teaching.start("export")
     desk.do(*EXPORT)
-    desk.assistant.finish_teaching(repeat=True)
-    desk.assistant.finish_teaching()
+    desk.assistant.teaching.finish(repeat=True)
+    desk.assistant.teaching.finish()
     desk.assistant.flush()
     assert (desk.assistant.state, list_goals(desk.assistant.store)) == (State.TRAINING, [("Export", 2)])
 
@@ -197,10 +197,10 @@ def test_finish_after_finish_and_repeat_ends_teaching_and_another_letter_case_is
 def test_no_command_waits_for_the_store_and_training_waits_for_the_example(desk):
     assistant = desk.assistant
     with assistant.store.writing():
-        assistant.start_teaching("Export")
+        assistant.teaching.start("Export")
         desk.do(*EXPORT)
         assistant.set_profile({"role": "finance"})
-        assistant.finish_teaching()
+        assistant.teaching.finish()
         assistant.guidance.mute("Export")
         assistant.reload()
         desk.settle()

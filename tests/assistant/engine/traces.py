@@ -92,9 +92,9 @@ class Desk:
     def teach(self, goal, *examples):
         """Trains in this process, which is quicker than waiting for another to start."""
         for example in examples:
-            self.assistant.start_teaching(goal)
+            self.assistant.teaching.start(goal)
             self.do(*example)
-            self.assistant.finish_teaching()
+            self.assistant.teaching.finish()
             self.assistant.cancel_training()
         self.assistant.flush()
         train_store(self.assistant.store, self.home.model, lambda *_: None)

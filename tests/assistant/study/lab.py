@@ -6,8 +6,8 @@ from pathlib import Path
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event, EventKind, Health, Policy
+from assistant.engine.session import Clocks
 from assistant.study.folder import Study
-from assistant.study.session.live_trial import Clocks
 from assistant.study.session.runner import Runner, Stage
 from db.queries.studies import Ending
 

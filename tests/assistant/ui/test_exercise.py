@@ -66,7 +66,7 @@ def test_time_away_from_pages_does_not_count_and_closing_keeps_nothing(desk, win
     assert "Task 1 of 4" in said(window)
     window.close()
     desk.assistant.flush()
-    assert desk.assistant.teaching is None and read_behaviour_stretches(desk.assistant.store) == []
+    assert desk.assistant.teaching.name is None and read_behaviour_stretches(desk.assistant.store) == []
 
 
 def test_it_says_what_is_missing(desk, window):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDateEdit, QDateTimeEdit, QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.behaviour.band import BehaviourStretch, behaviour_band
+from assistant.engine.tasks import task_name
 from assistant.engine.topics import Topic
 from assistant.errors import UserError
 from assistant.ui.background import Loader, run_in_background
@@ -193,7 +194,7 @@ class ActivityView(Page):
         assistant, stretch = self._assistant, (events[0].recording, min(numbers), max(numbers))
 
         def make(typed: str) -> None:
-            self._change(lambda: add_example(assistant.store, assistant.task_name(typed), *stretch))
+            self._change(lambda: add_example(assistant.store, task_name(assistant.store, typed), *stretch))
 
         text = f"Name a new task or a known one. {SHOW_SCRAMBLED_ONCE}"
         ask_text(self, "Which task is this?", text, "Make an example", make)

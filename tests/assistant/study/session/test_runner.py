@@ -109,7 +109,7 @@ def test_a_crash_resumes_at_the_same_task_and_its_fragment_is_never_learned(stud
         desk.runner.answer({"seq": 6})
         desk.runner.start_task()
         desk.click(EDIT)
-        desk.runner.trial.recorder.writer.flush()
+        desk.runner.trial.session.writer.flush()
         code = desk.runner.session.code
         shutil.copytree(study.folder, tmp_path / "as the crash left it")
     crashed = Study.open(tmp_path / "as the crash left it")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 from assistant.capture.events import Health
 from assistant.study.analysis.results import read_results
 from assistant.study.session.runner import Stage
-from assistant.ui.study.session import Session
+from assistant.ui.study.session import StudyWindows
 from db.queries.studies import Ending, Status
 from tests.assistant.study.lab import FILE, SAVE, session_at, write_study
 from tests.assistant.ui.views.person import Person
@@ -19,7 +19,7 @@ class Visitor(Person):
     """Looks at whichever of the session's two windows is up."""
 
     def __init__(self, qtbot, desk):
-        self._qtbot, self.desk, self.session = qtbot, desk, Session(desk.runner, desk)
+        self._qtbot, self.desk, self.session = qtbot, desk, StudyWindows(desk.runner, desk)
 
     @property
     def window(self):

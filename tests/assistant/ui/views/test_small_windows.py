@@ -49,7 +49,7 @@ def test_the_walk_through_says_when_it_cannot_see_the_steps(walker):
 
 def test_the_teaching_bar_asks_for_nothing_while_recording_is_paused(person_at):
     teacher = person_at(TeachingBar)
-    teacher.assistant.start_teaching("Print")
+    teacher.assistant.teaching.start("Print")
     teacher.assistant.pause()
     assert "Do the task now" not in teacher.text
     teacher.assistant.resume()

@@ -40,7 +40,7 @@ def test_all_that_the_tray_offers_is_in_the_window(person):
     person.type("Task name", "Print")
     person.press("Start")
     person.do("Writer: menu File", "Writer: menu item File > Print")
-    assistant.finish_teaching()
+    assistant.teaching.finish()
     person.settle()
     assert person.rows("Tasks") == ["Export", "Print", "Table"]
     assert person.find("Quit").isEnabled()
