@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol, TypeAlias
 
 from assistant.capture.actions import Action
+from assistant.capture.clues import Clues
 
 
 class Rect(NamedTuple):
@@ -33,6 +34,8 @@ class Policy:
     read_pages: bool = False
     site_map: str = ""
     """Path of a researcher's site map, used when pages are read."""
+    teaching: bool = False
+    """Events then carry clues, and work that cannot be recorded is reported as Unheard."""
 
 
 class EventKind(StrEnum):
@@ -42,7 +45,7 @@ class EventKind(StrEnum):
     SCROLL = "scroll"
     WINDOW = "window"
     UNKNOWN = "unknown"
-    """A click whose control could not be told: counted, never learned from."""
+    """A click whose control could not be told or has no name. Its action has the role UNKNOWN and the gesture."""
     PAGE = "page"
     """Numbers about the page being read: not an action."""
 
@@ -54,6 +57,16 @@ class Event:
     kind: EventKind
     action: Action
     numbers: Mapping[str, float] = field(default_factory=dict)
+    aliases: tuple[Action, ...] = ()
+    """What does the very same: the menu item of a shortcut and the reverse, or the button that Enter presses."""
+    legacy: Action | None = None
+    """The name from before gestures, values and captions, where it differs. It matches only steps without clues."""
+    replaces_last: bool = False
+    """The click reported last was only the start of this action: a double-click, a drag, or a corrected value."""
+    point: tuple[int, int] | None = None
+    """Where the pointer was pressed, which tells whether the ringed one of two twins was used. Never stored."""
+    clues: Clues | None = None
+    """While teaching, for whatever has a control."""
 
 
 class GapReason(StrEnum):
@@ -91,6 +104,59 @@ class Presence:
     inside: bool
 
 
+class Obstacle(StrEnum):
+    APP_NOT_CHOSEN = "app not chosen"
+    SITE_NOT_CHOSEN = "site not chosen"
+    INACCESSIBLE = "inaccessible"
+    PRIVATE = "private"
+    """A private window, a password manager or a browser's own page: choosing it would not help."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unheard:
+    """While teaching, the person clicked where nothing can be recorded. Once for each stay there, and never stored."""
+
+    obstacle: Obstacle
+    name: str
+    """The application or site, as it would be chosen."""
+    message: str
+    """One or two sentences: what is wrong, and the remedy."""
+
+
+class Sight(StrEnum):
+    """What a search for a control came to."""
+
+    SHOWING = "showing"
+    ABOVE = "above"
+    BELOW = "below"
+    """Scrolled out of view, as is ABOVE."""
+    COVERED = "covered"
+    """It is there, behind another window or an open menu."""
+    CLOSED = "closed"
+    """Its menu or dialog is not open."""
+    ELSEWHERE = "elsewhere"
+    """Its application or site is not on screen."""
+    AMBIGUOUS = "ambiguous"
+    MISSING = "missing"
+    UNKNOWN = "unknown"
+    """Nothing can be said: the application did not answer, or the step or this desktop has no places."""
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    sight: Sight = Sight.UNKNOWN
+    place: Rect | None = None
+    """What to ring; only when SHOWING. For an entry of a drop-down: the drop-down, and once it is open the entry."""
+    drop: Rect | None = None
+    """Where a drag ends."""
+    scroller: Rect | None = None
+    """The box to scroll, when ABOVE or BELOW; None if that is the whole page."""
+    value: str = ""
+    """What the control is set to now, in the terms of `Action.value`; empty if unknown."""
+    is_satisfied: bool = False
+    """The state or value is reached already, or the tab is in front."""
+
+
 @dataclass(frozen=True, slots=True)
 class RunningApp:
     name: str
@@ -99,7 +165,7 @@ class RunningApp:
     language: str = ""
 
 
-Report: TypeAlias = Event | Gap | Health | Presence
+Report: TypeAlias = Event | Gap | Health | Presence | Unheard
 
 
 class Capture(Protocol):
@@ -109,7 +175,7 @@ class Capture(Protocol):
 
     def set_policy(self, policy: Policy) -> None: ...
 
-    def locate(self, action: Action, answer: Callable[[Rect | None], None]) -> None:
+    def locate(self, action: Action, clues: Clues | None, answer: Callable[[Location], None]) -> None:
         """Find the control on screen. A name of ANY_NAME finds the list or area that holds such controls."""
 
     def running_apps(self, answer: Callable[[list[RunningApp]], None]) -> None: ...

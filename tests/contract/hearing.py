@@ -47,7 +47,10 @@ class Hearing:
         return next(event for event in self.of_type(Event) if event.action.canonical == canonical)
 
     def locate(self, canonical):
-        return self._ask(lambda answer: self.capture.locate(Action.parse(canonical), answer))
+        return self.location(canonical).place
+
+    def location(self, canonical, clues=None):
+        return self._ask(lambda answer: self.capture.locate(Action.parse(canonical), clues, answer))
 
     def find(self, canonical):
         return wait_until(lambda: self.locate(canonical), lambda: f"the place of {canonical!r}; {self.health}")
@@ -84,9 +87,9 @@ class CaptureThreads:
         self._service.inbox.post(wire.Ping())
         self._content_tracker.get(timeout=PATIENCE)
 
-    def locate(self, action, answer):
+    def locate(self, action, clues, answer):
         self._answers.append(answer)
-        self._service.queries.ask(wire.Locate(len(self._answers) - 1, action))
+        self._service.queries.ask(wire.Locate(len(self._answers) - 1, action, clues))
 
     def running_apps(self, answer):
         self._answers.append(answer)

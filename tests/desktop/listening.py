@@ -53,9 +53,12 @@ class Listening:
             raise AssertionError(f"{canonical!r} is not among {self.names()}; {self.health}") from None
         return next(event for event in reversed(self.events()) if event.action.canonical == canonical)
 
-    def locate(self, action):
+    def locate(self, action, clues=None):
+        return self.location(action, clues).place
+
+    def location(self, action, clues=None):
         answers = queue.SimpleQueue()
-        self.capture.locate(action, answers.put)
+        self.capture.locate(action, clues, answers.put)
         return answers.get(timeout=PATIENCE)
 
     def running_apps(self):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.backend import Backend, Screen, Unanswered
-from assistant.capture.events import Event, EventKind, Rect, RunningApp
+from assistant.capture.events import Event, EventKind, Location, Rect, RunningApp, Sight
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.locator import Locator
@@ -68,7 +68,8 @@ class QueryWorker:
                     self._read_page(screen)
                 continue
             if isinstance(request, Locate):
-                self._send(Reply(request.number, self._locate(locator, request.action)))
+                place = self._locate(locator, request.action)
+                self._send(Reply(request.number, Location(Sight.SHOWING if place else Sight.MISSING, place)))
             elif isinstance(request, ListApps):
                 self._send(Reply(request.number, running_apps(screen)))
 

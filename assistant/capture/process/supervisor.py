@@ -12,7 +12,19 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from assistant.capture.actions import Action
-from assistant.capture.events import Event, Gap, GapReason, Health, Policy, Presence, Rect, Report, RunningApp
+from assistant.capture.clues import Clues
+from assistant.capture.events import (
+    Event,
+    Gap,
+    GapReason,
+    Health,
+    Location,
+    Policy,
+    Presence,
+    Report,
+    RunningApp,
+    Unheard,
+)
 from assistant.capture.process import wire
 from assistant.processes import child_command
 
@@ -65,8 +77,8 @@ class CaptureProcess:
             self._policy = policy
             self._outbox.put(policy)
 
-    def locate(self, action: Action, answer: Callable[[Rect | None], None]) -> None:
-        self._ask(wire.Locate(next(self._numbers), action), answer)
+    def locate(self, action: Action, clues: Clues | None, answer: Callable[[Location], None]) -> None:
+        self._ask(wire.Locate(next(self._numbers), action, clues), lambda location: answer(location or Location()))
 
     def running_apps(self, answer: Callable[[list[RunningApp]], None]) -> None:
         self._ask(wire.ListApps(next(self._numbers)), lambda apps: answer(apps or []))
@@ -154,7 +166,7 @@ class CaptureProcess:
 
     def _dispatch(self, message: object) -> None:
         match message:
-            case Event() | Gap() | Presence() if self._policy.apps:
+            case Event() | Gap() | Presence() | Unheard() if self._policy.apps:
                 self._call(self._report, message)
             case Health():
                 self._note_health(message)

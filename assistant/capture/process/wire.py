@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from assistant.capture.actions import Action
+from assistant.capture.clues import Clues
 
 
 class Locate(NamedTuple):
     number: int
     action: Action
+    clues: Clues | None
 
 
 class ListApps(NamedTuple):

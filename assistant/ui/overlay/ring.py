@@ -57,7 +57,9 @@ class Ring(Floating):
     def _look(self) -> None:
         if self._action:
             request = self._request
-            self._capture.locate(self._action, on_interface_thread(self, lambda place: self._found(request, place)))
+            self._capture.locate(
+                self._action, None, on_interface_thread(self, lambda at: self._found(request, at.place))
+            )
 
     def _found(self, request: int, place: Rect | None) -> None:
         if request != self._request:

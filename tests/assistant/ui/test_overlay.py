@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from assistant.capture.actions import Action
-from assistant.capture.events import Rect
+from assistant.capture.events import Location, Rect, Sight
 from assistant.engine.hints.hint import Hint, Reason
 from assistant.engine.hints.library import Step
 from assistant.engine.hints.phrases import instruction
@@ -20,8 +20,8 @@ SCREENS = [(QRect(-3840, 0, 1920, 1080), 2.0), (QRect(0, 0, 1280, 720), 1.5)]
 class Screen:
     place = Rect(100, 100, 80, 20)
 
-    def locate(self, action, answer):
-        answer(self.place)
+    def locate(self, action, clues, answer):
+        answer(Location(Sight.SHOWING if self.place else Sight.MISSING, self.place))
 
 
 def hint(goal="Export", label="Writer: menu item File > Export"):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.events import Gap, GapReason, Health, Policy
+from assistant.capture.events import Gap, GapReason, Health, Location, Policy
 from assistant.capture.process.supervisor import CaptureProcess
 
 _CHILD = """
@@ -27,8 +27,8 @@ def test_a_failed_child_answers_nothing_is_restarted_and_leaves_a_gap(fault):
     try:
         while reports.get(timeout=60) != Health(listening=True):
             pass
-        capture.locate(Action("Mail", Role.BUTTON, "Send"), answers.put)
-        assert answers.get(timeout=60) is None
+        capture.locate(Action("Mail", Role.BUTTON, "Send"), None, answers.put)
+        assert answers.get(timeout=60) == Location()
         stopped, gap, resumed = (reports.get(timeout=60) for _ in range(3))
     finally:
         capture.stop()

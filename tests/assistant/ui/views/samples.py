@@ -17,7 +17,7 @@ class ListingCapture(SilentCapture):
     def running_apps(self, answer):
         answer(list(self.running))
 
-    def locate(self, action, answer):
+    def locate(self, action, clues, answer):
         pass
 
 
