@@ -5,7 +5,7 @@ import re
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.backend import Ancestors, Control, Kind
-from assistant.capture.naming import labels
+from assistant.capture.naming import labels, wording
 
 ROLES = {
     Kind.MENU: Role.MENU,
@@ -31,22 +31,7 @@ _CONTENT_KINDS = frozenset({Kind.PAGE, Kind.DOCUMENT, Kind.LIST, Kind.ROW, Kind.
 _NAMELESS_ROLES = frozenset({Role.FIELD, Role.CHOICE, Role.SLIDER, Role.ROW, Role.CELL, Role.TAB, Role.DOCUMENT})
 _UNNAMED_AREAS = {Kind.LIST: "list", Kind.TAB_LIST: "tabs", Kind.CHOICE: "choices"}
 
-# Menus and bars that an application fills with a person's files, windows, pages or contacts.
-_PERSONAL_LIST = re.compile(
-    r"r[eé]cent|recie?nt|zuletzt|letzte|ostatni|senaste|недавн|последн|最近|최근|history|verlauf|chronik|histori|cronolog"
-    r"|истори|журнал|履歴|历史|bookmark|lesezeichen|marque-page|marcador|segnalibr|заклад|ブックマーク|书签|favou?rit|favoris"
-    r"|tab group|profiles?$|accounts?$|^(move|copy|send) to|^go to$|spelling|suggestion|dictionar"
-    r"|^(windows?|fenster|fenêtres?|ventanas?|finestr[ae]|janelas?|vensters?|okn[oa]|окн[оа]|ウィンドウ|窗口|창"
-    r"|documents?|dokumente?|buffers|tabs|sessions?|projects)$",
-    re.IGNORECASE,
-)
 _NUMBERED = re.compile(r"^\d\d?[.:)]? +(?=\S)")
-# In a context menu any other lone word may be a spelling suggestion, which is as good as typed text.
-_COMMON_WORDS = re.compile(
-    r"cut|copy|paste|delete|undo|redo|open|close|rename|remove|insert|edit|print|save|back|forward|reload|properties"
-    r"|settings|help|exit|quit|new|find|share|reply|inspect|character|paragraph|history|downloads|extensions|zoom",
-    re.IGNORECASE,
-)
 
 
 def control_of(ancestors: Ancestors) -> Ancestors:
@@ -117,7 +102,7 @@ def _has(ancestors: Ancestors, kind: Kind) -> bool:
 
 def _is_personal_bar(name: str) -> bool:
     """Also one that is named after what it shows, as "Address: Documents" holds the folders in a Windows dialog."""
-    return bool(_PERSONAL_LIST.search(name)) or labels.command(name) != labels.tidy(name)
+    return wording.is_personal_list(name) or labels.command(name) != labels.tidy(name)
 
 
 def _role(control: Ancestors) -> Role:
@@ -165,9 +150,10 @@ def _menu_action(owner: str, role: Role, control: Ancestors, documents: tuple[st
         return None
     is_in_bar = _has(control, Kind.MENU_BAR) and bool(menus or holders[-1].kind is Kind.MENU_BAR)
     is_content = (
-        any(_PERSONAL_LIST.search(menu) for menu in menus)
+        any(wording.is_personal_list(menu) for menu in menus)
         or is_numbered
         or any(labels.looks_like_content(part, documents) for part in (*menus, name))
-        or (not is_in_bar and " " not in name and not _COMMON_WORDS.fullmatch(name))
+        # In a context menu any other lone word may be a spelling suggestion, which is as good as typed text.
+        or (not is_in_bar and " " not in name and not wording.is_command(name))
     )
     return Action(owner, role, name, _dialog(holders, documents) + menus, is_content)
