@@ -7,41 +7,28 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trainer.evaluation import evaluate
-    from trainer.fitting import fit
-    from trainer.interface import load, save, stream
-    from trainer.runtime.episodes import Episode
-    from trainer.runtime.errors import TrainerError
-    from trainer.runtime.model import Model
-    from trainer.runtime.predictor import Prediction, predict
-    from trainer.trees.hmm.conversion import to_hmmlearn
+    from trainer.evaluation import evaluate as evaluate
+    from trainer.fitting import fit as fit
+    from trainer.interface import load as load
+    from trainer.interface import predict as predict
+    from trainer.interface import save as save
+    from trainer.interface import stream as stream
+    from trainer.runtime.episodes import Episode as Episode
+    from trainer.runtime.errors import TrainerError as TrainerError
+    from trainer.runtime.model import Model as Model
+    from trainer.runtime.predictor import Prediction as Prediction
+    from trainer.trees.hmm.hmmlearn_nodes import to_hmmlearn as to_hmmlearn
 
-__all__ = [
-    "Episode",
-    "Model",
-    "Prediction",
-    "TrainerError",
-    "evaluate",
-    "fit",
-    "load",
-    "predict",
-    "save",
-    "stream",
-    "to_hmmlearn",
-]
-_MODULES = {
+_MODULES = dict.fromkeys(["load", "predict", "save", "stream"], "interface") | {
     "Episode": "runtime.episodes",
     "Model": "runtime.model",
     "Prediction": "runtime.predictor",
     "TrainerError": "runtime.errors",
     "evaluate": "evaluation",
     "fit": "fitting",
-    "load": "interface",
-    "predict": "runtime.predictor",
-    "save": "interface",
-    "stream": "interface",
-    "to_hmmlearn": "trees.hmm.conversion",
+    "to_hmmlearn": "trees.hmm.hmmlearn_nodes",
 }
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

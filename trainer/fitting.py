@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from trainer.inputs import as_episodes, check_count
 from trainer.runtime.episodes import Episode
 from trainer.runtime.errors import TrainerError
 from trainer.runtime.model import Model
@@ -36,8 +37,8 @@ class Stages(NamedTuple):
 
 
 def fit(
-    episodes: Iterable[Episode],
-    method: str = "auto",
+    episodes: Iterable[Episode] | Any,
+    method: str | None = None,
     prune: bool = True,
     iterations: int | None = None,
     states: States = None,
@@ -45,15 +46,17 @@ def fit(
     seed: int = 0,
     progress: Progress | None = None,
     stream: bool = True,
+    engine: str = "numpy",
 ) -> Model:
     """Train a model. Episodes without a goal teach it what ordinary work looks like.
 
     `states` is the most hidden states of a Baum-Welch node, or "cv" to choose by cross-validation; by default a node
     has one for each of its distinct actions. Without `stream` the model can follow whole episodes only.
+    `method` is "auto" by default, or "hmm-tree" if the `engine` that runs Baum-Welch is "hmmlearn".
     """
-    episodes = list(episodes)
+    episodes, method = as_episodes(episodes), method or ("hmm-tree" if engine == "hmmlearn" else "auto")
     report = progress or (lambda fraction, text: None)
-    _check_options(method, iterations, states, jobs, seed)
+    _check_options(method, iterations, states, jobs, seed, engine)
     corpus = _labelled(episodes)
     if method.startswith("single"):
         corpus = corpus.without_attributes()
@@ -63,7 +66,7 @@ def fit(
         report(0.2, "Calibrating on held-out people")
         model = replace(_assemble(corpus, method, roots), blend=fit_blend(corpus, roots, iterations, jobs, seed))
     else:
-        learner = _learner(corpus, method, iterations, states, jobs, seed)
+        learner = _learner(corpus, method, iterations, states, jobs, seed, engine)
         roots = grow(corpus, learner, split=not method.startswith("single"))
         if prune:
             report(0.45, "Pruning the trees")
@@ -102,7 +105,9 @@ def grow_trees(episodes: Iterable[Episode]) -> Model:
     return _assemble(corpus, "auto", auto_growth.grow(corpus, prune=True))
 
 
-def _learner(corpus: Corpus, method: str, iterations: int | None, states: States, jobs: int, seed: int) -> NodeLearner:
+def _learner(
+    corpus: Corpus, method: str, iterations: int | None, states: States, jobs: int, seed: int, engine: str = "numpy"
+) -> NodeLearner:
     """Learners are imported here because they need SciPy, which training on a few examples does not wait for."""
     if "crf" in method:
         from trainer.trees.crf.learner import CrfLearner
@@ -110,8 +115,13 @@ def _learner(corpus: Corpus, method: str, iterations: int | None, states: States
         return CrfLearner(iterations, jobs).tuned(corpus, seed)
     from trainer.trees.hmm.learner import ITERATIONS, HmmLearner
 
+    kind = HmmLearner
+    if engine == "hmmlearn":
+        from trainer.trees.hmm.hmmlearn_nodes import HmmlearnLearner
+
+        kind = HmmlearnLearner
     most_states = MAX_STATES if states is None or states == "cv" else int(states)
-    learner = HmmLearner((most_states,) * len(corpus.goal_names), iterations or ITERATIONS, jobs)
+    learner = kind((most_states,) * len(corpus.goal_names), iterations or ITERATIONS, jobs)
     return learner.cross_validated(corpus, seed) if states == "cv" else learner
 
 
@@ -134,12 +144,17 @@ def _labelled(episodes: Sequence[Episode]) -> Corpus:
     return corpus
 
 
-def _check_options(method: str, iterations: int | None, states: States, jobs: int, seed: int) -> None:
+def _check_options(
+    method: str, iterations: int | None, states: States, jobs: int, seed: int, engine: str = "numpy"
+) -> None:
     if method not in METHODS:
         raise TrainerError(f"There is no method '{method}'. Choose one of {', '.join(METHODS)}.")
-    if jobs < 1 or seed < 0 or (iterations is not None and iterations < 1):
-        raise TrainerError("Jobs and iterations must be at least 1, and the seed at least 0.")
-    if states is not None and "hmm" not in method:
-        raise TrainerError("The number of states can be chosen for the methods hmm-tree and single-hmm only.")
+    if engine not in ("numpy", "hmmlearn"):
+        raise TrainerError(f"There is no engine '{engine}'. Choose numpy or hmmlearn.")
+    check_count("jobs", jobs)
+    check_count("seed", seed, 0)
+    check_count("iterations", 1 if iterations is None else iterations)
+    if (states is not None or engine != "numpy") and "hmm" not in method:
+        raise TrainerError("The states and the engine can be chosen for the methods hmm-tree and single-hmm only.")
     if states not in (None, "cv", *range(1, MAX_STATES + 1)):
         raise TrainerError(f"The number of states must be from 1 to {MAX_STATES}, or 'cv' to cross-validate it.")

@@ -27,8 +27,12 @@ def train(
     db: StoreOption = None,
     out: Annotated[Path | None, typer.Option(metavar="MODEL", help="Default: the model that guides you.")] = None,
     method: Annotated[
-        GoalMethodOption, typer.Option(help="auto is the most accurate; the rest are as published.")
-    ] = GoalMethodOption.AUTO,
+        GoalMethodOption | None,
+        typer.Option(help="auto, the default, is the most accurate; the rest are as published."),
+    ] = None,
+    engine: Annotated[
+        str, typer.Option(metavar="numpy|hmmlearn", help="What runs Baum-Welch. hmmlearn alone means hmm-tree.")
+    ] = "numpy",
     prune: Annotated[bool, typer.Option(help="Keep only the splits that hold up on held-out people.")] = True,
     iterations: Annotated[int | None, typer.Option(min=1, metavar="N", help="Steps of each iterative fit.")] = None,
     states: Annotated[
@@ -53,7 +57,8 @@ def train(
             store,
             out,
             progress,
-            method=method.value,
+            method=method and method.value,
+            engine=engine,
             prune=prune,
             iterations=iterations,
             states=chosen_states,

@@ -85,6 +85,17 @@ def test_two_jobs_write_the_same_file(method, tmp_path):
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
+def test_hmmlearn_as_the_engine_grows_the_same_trees():
+    episodes = planted(48)
+    ours, peers = fit(episodes, "hmm-tree", stream=False), fit(episodes, engine="hmmlearn", stream=False)
+    assert peers.method == "hmm-tree" and peers.goals["export"].children
+    for goal, root in ours.goals.items():
+        for (conditions, node), (same, peer) in zip(root.walk(), peers.goals[goal].walk(), strict=True):
+            assert conditions == same
+            np.testing.assert_allclose(node.model.transition, peer.model.transition, atol=1e-9)
+            np.testing.assert_allclose(node.model.emission, peer.model.emission, atol=1e-9)
+
+
 @pytest.mark.parametrize("method", METHODS[:2])
 def test_a_long_run_of_unseen_actions_stays_finite(method):
     predictor = Predictor(fit(planted(8), method, stream=False), {}, bounded=True)
@@ -116,8 +127,11 @@ def test_states_are_as_many_as_actions_unless_chosen(states, expected):
         ({"method": "forest"}, "no method 'forest'"),
         ({"states": 4}, "hmm-tree and single-hmm only"),
         ({"method": "hmm-tree", "states": "many"}, "from 1 to 128"),
-        ({"episodes": [Episode("me", "goal", ["a", 7])]}, "must be text"),
+        ({"episodes": [Episode("me", "goal", ["a", None])]}, "must be text"),
         ({"jobs": 0}, "at least 1"),
+        ({"iterations": "5"}, "whole number"),
+        ({"engine": "torch"}, "no engine 'torch'"),
+        ({"method": "auto", "engine": "hmmlearn"}, "hmm-tree and single-hmm only"),
         ({"episodes": [Episode("me", str(n), ["a"]) for n in range(2001)]}, "at most 2,000"),
     ],
 )

@@ -40,7 +40,7 @@ GROUPS = {
 
 def chosen_methods(names: str | Iterable[str]) -> list[str]:
     """Methods or groups of them, as a list or separated by commas; returned in the order of `METHODS`."""
-    text = names if isinstance(names, str) else " ".join(names)
+    text = names if isinstance(names, str) else " ".join(map(str, names if isinstance(names, Iterable) else [names]))
     chosen = set()
     for name in text.replace(",", " ").lower().split() or [""]:
         if name not in METHODS and name not in GROUPS:

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from trainer.evaluation.methods import BASELINES, METHODS, chosen_methods
 from trainer.evaluation.results import Evaluation
 from trainer.evaluation.trials import SplitRun, fit_family
+from trainer.inputs import as_episodes, check_count
 from trainer.runtime.arrays import Ints
 from trainer.runtime.episodes import Episode
 from trainer.runtime.errors import TrainerError
@@ -24,7 +26,7 @@ _WORTH_PROCESSES = 20_000
 
 
 def evaluate(
-    episodes: Iterable[Episode],
+    episodes: Iterable[Episode] | Any,
     methods: str | Iterable[str] = "default",
     splits: int = 10,
     steps: int = 10,
@@ -39,11 +41,14 @@ def evaluate(
     data; the result does not depend on it.
     """
     names = chosen_methods(methods)
-    if not 1 <= splits <= MAX_SPLITS or steps < 1 or seed < 0 or (jobs is not None and jobs < 1):
-        raise TrainerError(f"Splits must be from 1 to {MAX_SPLITS:,}, steps and jobs at least 1, the seed at least 0.")
-    if not 0 <= threshold <= 1:
+    for name, count in ("splits", splits), ("steps", steps), ("jobs", 1 if jobs is None else jobs):
+        check_count(name, count)
+    check_count("seed", seed, 0)
+    if splits > MAX_SPLITS:
+        raise TrainerError(f"There can be at most {MAX_SPLITS:,} splits.")
+    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
         raise TrainerError("The threshold must be from 0 to 1, such as 0.7.")
-    labelled = [episode for episode in episodes if episode.goal and len(episode.actions)]
+    labelled = [episode for episode in as_episodes(episodes) if episode.goal and len(episode.actions)]
     goals = _goals_to_tell_apart(labelled)
     trials = []
     for split_seed in range(seed, seed + splits):

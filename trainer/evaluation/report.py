@@ -187,7 +187,7 @@ def _user_types(evaluation: Evaluation) -> Iterator[Block]:
             " people who go about the goal in a way of their own. Someone whose value is missing or not listed gets the"
             " model of the box before."
         )
-        is_short = sum(len(user_types(model, goal)) for goal in model.goals) <= _OPEN_USER_TYPES
+        is_short = sum(len(user_types(root)) for root in model.goals.values()) <= _OPEN_USER_TYPES
         yield from (goal_details(model, goal, is_short or not number) for number, goal in enumerate(model.goals))
 
 

@@ -153,7 +153,7 @@ class Evaluation:
             rows.append(Row("wilcoxon_p", pair.method, pair.p, self.splits, level=pair.other))
         if model := self.model:
             for goal, root in model.goals.items():
-                for own in user_types(model, goal):
+                for own in user_types(root):
                     share = own.episodes / root.episodes
                     rows.append(Row("user_type", model.method, share, root.episodes, goal=goal, level=own.who))
         return [row for row in rows if row.total and not math.isnan(row.value)]

@@ -21,7 +21,7 @@ def goal_details(model: Model, goal: str, is_open: bool) -> Details:
             Cell(own.who, f"{size(own.people, own.episodes)}, not split. {own.why_not_split}"),
             [Steps(brief_steps(path.actions), f"{path.episodes:,} of {own.episodes:,}") for path in own.paths],
         ]
-        for own in user_types(model, goal)
+        for own in user_types(root)
     ]
     table = Table(["User type", "Usual paths"], rows, text_columns=2)
     return Details(f"{goal}: {tree_summary(root)}", [tree_chart(root, goal), table], is_open)

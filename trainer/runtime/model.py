@@ -29,6 +29,12 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.method}: {len(self.goals)} goals, {len(self.vocabulary)} actions>"
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from trainer.runtime.trees.outline import outline_html
+
+        return outline_html(self)
+
     @cached_property
     def action_codes(self) -> dict[str, int]:
         return {action: code for code, action in enumerate(self.vocabulary)}

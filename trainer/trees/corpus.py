@@ -9,7 +9,6 @@ import numpy as np
 
 from trainer.runtime.arrays import Ints, ranges
 from trainer.runtime.episodes import Episode
-from trainer.runtime.errors import TrainerError
 from trainer.runtime.trees.attributes import Attribute
 from trainer.runtime.trees.chain import START
 from trainer.splits import units
@@ -74,9 +73,6 @@ class Corpus:
 
 
 def _number(names: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
-    found = set(names)
-    if odd := [name for name in found if not isinstance(name, str)]:
-        raise TrainerError(f"Actions, goals and users must be text, and {odd[0]!r} is not.")
-    distinct = tuple(sorted(found))
+    distinct = tuple(sorted(set(names)))
     numbers = {name: number for number, name in enumerate(distinct)}
     return distinct, np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))

@@ -72,14 +72,14 @@ def test_the_last_judged_step_is_still_asked_for_its_next_action():
 
 @pytest.mark.parametrize("examples", [2, 3])
 def test_one_person_keeps_examples_of_every_goal_to_train_on(examples):
-    evaluation = evaluate([*one_person(examples), Episode("me", None, "xyz")], "all", splits=2)
+    evaluation = evaluate([*one_person(examples), Episode("me", None, list("xyz"))], "all", splits=2)
     assert not evaluation.untrained_goals
     assert {evaluation.scores[name].accuracy for name in ("auto", "hmm-tree", "crf-tree", "tree-trigrams")} == {1}
     assert "one person" in next(evaluation.cautions())
 
 
 def test_a_goal_that_was_never_trained_on_counts_as_wrong_and_is_named():
-    episodes = [Episode(user, goal, goal) for user, goal in ("1A", "1A", "2B", "2B")]
+    episodes = [Episode(user, goal, [goal]) for user, goal in ("1A", "1A", "2B", "2B")]
     evaluation = evaluate(episodes, "all", splits=1)
     assert {score.accuracy for score in evaluation.scores.values()} == {0}
     texts = Page(evaluation.html()).texts
@@ -99,7 +99,7 @@ def test_processes_give_the_same_answers():
         (one_person(1), {}, "one example"),
         (one_person(3), {"methods": "hmm,forest"}, "no method 'forest'"),
         (one_person(3), {"methods": []}, "no method"),
-        (one_person(3), {"splits": 0}, "Splits"),
+        (one_person(3), {"splits": 0}, "splits must"),
         (one_person(3), {"threshold": 70}, "threshold"),
     ],
 )

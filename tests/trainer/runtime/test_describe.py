@@ -29,7 +29,7 @@ def model_of(**goals):
 
 
 def test_user_types_are_the_leaves_in_words():
-    assert [own.who for own in user_types(model_of(G=TREE), "G")] == [
+    assert [own.who for own in user_types(TREE)] == [
         "People whose device is pc and age is young",
         "People whose device is pc and age is old",
         "People whose device is phone",

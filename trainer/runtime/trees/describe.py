@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from trainer.runtime.model import Model
 from trainer.runtime.trees.tree import Node, Stop, UsualPath
 
 EVERYONE = "Everyone"
@@ -38,10 +37,10 @@ class Box(NamedTuple):
     parent: int | None  # an index into the same list
 
 
-def user_types(model: Model, goal: str) -> list[UserType]:
+def user_types(root: Node) -> list[UserType]:
     return [
         UserType(who(conditions), node.people, node.episodes, node.paths, why_not_split(node))
-        for conditions, node in model.goals[goal].walk()
+        for conditions, node in root.walk()
         if not node.children
     ]
 
