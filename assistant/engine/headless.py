@@ -39,8 +39,8 @@ class RecordingPlan:
             name.strip() for name in (*self.policy.apps, *self.policy.sites, self.person)
         ):
             raise UserError("An application, site or user has an empty name.")
-        for app in filter(applications.is_never_recorded, self.policy.apps):
-            raise UserError(f"{app} is never recorded: password managers, private browsers and Foretask are left out.")
+        for reason in filter(None, map(applications.why_not_recorded, self.policy.apps)):
+            raise UserError(reason)
         if self.goal is not None and self.behaviour is not None:
             raise UserError("Give --goal or --behaviour, not both.")
         if self.seconds is not None and not self.seconds > 0:

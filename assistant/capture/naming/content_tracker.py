@@ -5,16 +5,12 @@ from collections import deque
 from dataclasses import replace
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.naming import applications
+from assistant.capture.naming import applications, wording
 
 _RECORDS = (Role.ROW, Role.LINK, Role.MENU_ITEM)
 _MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
 _LEAVING_MENUS_OPEN = (Role.SCROLL, Role.UNKNOWN)
 _WORD = re.compile(r"\w{3,}")
-# Held down, a browser's arrows list the titles of earlier pages.
-_HISTORY_BUTTON = re.compile(
-    r"back|forward|zurück|vor|précédent|retour|suivant|atrás|adelante|назад|вперед|戻る|進む", re.I
-)
 
 
 class ContentTracker:
@@ -27,10 +23,11 @@ class ContentTracker:
         if action.role in _MENU_ROLES and self._is_menu_personal:
             return replace(action, is_content=True)
         if action.role not in _LEAVING_MENUS_OPEN:
+            # Held down, a browser's arrows list the titles of earlier pages.
             self._is_menu_personal = (
                 action.role is Role.BUTTON
                 and applications.is_browser(action.app)
-                and (action.is_content or bool(_HISTORY_BUTTON.fullmatch(action.name)))
+                and (action.is_content or wording.is_history_button(action.name))
             )
         if action.is_content:
             if action.role in _RECORDS and (words := _words(action.name)):

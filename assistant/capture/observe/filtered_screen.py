@@ -87,6 +87,8 @@ class FilteredScreen:
         owner = self.consent.owner_of(whole.app, ancestors)
         if owner is None or any(privacy.is_private_window(whole.app, title) for title in titles):
             return None
+        if owner != whole.app and self._is_unknown_browser(whole):
+            return None
         return replace(whole, owner=owner, ancestors=ancestors)
 
     def look(self, window: Window | None, find: Callable[[Window], Ancestors | None]) -> Target | None:
@@ -107,6 +109,16 @@ class FilteredScreen:
             if target is None or privacy.holds_secret(target.ancestors) or self._is_covered(target.window)
             else target
         )
+
+    def _is_unknown_browser(self, whole: Target) -> bool:
+        """A program that is one site has no field outside its page. One that has may have private windows too."""
+        if applications.is_browser(whole.app):
+            return False
+        known, key = self.consent.private_windows.has_address_bar, (whole.window.main, whole.window.process)
+        if key not in known:
+            fields = self.screen.search(whole.window, {Kind.FIELD}, lambda _: True)
+            known[key] = any(not privacy.is_in_site(each) for each in fields)
+        return known[key]
 
     def _is_covered(self, window: Window) -> bool:
         """A screen locker or a launcher takes the keys, while a browser beneath it still claims the focus."""

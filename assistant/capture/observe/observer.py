@@ -14,6 +14,7 @@ from assistant.capture.observe import privacy
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.observe.gaps import Absence
 from assistant.capture.observe.keyboard import Keyboard
+from assistant.capture.observe.language import InterfaceLanguages
 from assistant.capture.observe.pointer import Pointer, is_near
 from assistant.capture.observe.prefetcher import Prefetcher
 from assistant.capture.process.inbox import Inbox
@@ -59,6 +60,7 @@ class Observer:
         self._last_press: Pressed | None = None
         self._last_scroll: Scrolled | None = None
         self._content_tracker = ContentTracker()
+        self._languages = InterfaceLanguages(filtered.screen)
         self._aimed: Target | None = None
         self._main_window: Hashable = None
         self._is_front_known = False
@@ -157,7 +159,8 @@ class Observer:
         if event.kind is EventKind.TYPING and event.action == self._last_action:
             return
         self._last_action = event.action
-        self._report(replace(event, action=self._content_tracker.marked(event.action)))
+        action = self._languages.marked(self._content_tracker.marked(event.action), target.window)
+        self._report(replace(event, action=action))
 
     def _arrive(self, target: Target, now: float) -> None:
         """Only moving to another main window is an action: a dialog is the result of one."""
@@ -191,8 +194,11 @@ class Observer:
             self.problem = f"{applications.everyday_name(window.program)} {error}"
             return None
         if whole is None:
+            app = self._filtered.consent.app_of(window)
+            self.problem = (app and applications.why_not_recorded(app)) or self.problem
             return None
         self.problem = ""
+        self._languages.is_known(window)
         if not (applications.is_browser(whole.app) and self._filtered.consent.policy.sites):
             return whole
         page = self._filtered.screen.page(window)

@@ -6,20 +6,23 @@ from urllib.parse import urlsplit
 
 from assistant.capture.backend import Ancestors, Kind, Window
 from assistant.capture.events import Policy
-from assistant.capture.naming import applications
+from assistant.capture.naming import applications, wording
+from assistant.capture.naming.applications import PrivateMark
+from assistant.capture.observe.language import desktop_language
 
 EVERY_SITE = "*"
 LOCAL_FILES = "local files"
 
-# Chromium's family appends any mark in brackets, whatever the language; the others are known by their words.
-_PRIVATE_TITLE = re.compile(
-    r"(chromium|chrome|brave|vivaldi|opera|edge)\W* ?[(（][^()]+[)）]\s*$|\binprivate\b|\(inc[oó]gnito\)"
-    r"|\btor browser$"  # On Windows its executable is Firefox's.
-    r"|(private browsing|privater modus|navigation privée|navegación privada|navigazione anonima|privénavigatie"
-    r"|navegação privat?i?v?a?d?a|tryb prywatny|privat surfning|приватный (просмотр|режим)|プライベートブラウジング"
-    r"|隐私浏览|隱私瀏覽|사생활 보호 모드)\W*$|firefox\s*[(（].+[)）]\s*$",
-    re.IGNORECASE,
+# The browser's name as the last part of a title, in the forms that its translations give.
+_NAME = (
+    r"(?:^|\s[-–—]+\s|:\s)„?(?:(?:Google|Microsoft|Mozilla|Ablaze)\W+)?"
+    r"(?:Chrom(?:e|ium)|क्रोमियम|Edge|Brave|Comet|Firefox|Nightly|LibreWolf|Waterfox|Floorp|Zen(?: Browser)?|Falkon)"
+    r"(?: (?:Beta|Dev|Canary|Nightly|Developer Edition|for Testing))?“?"
 )
+_ENDS_WITH_NAME = re.compile(rf"{_NAME}\s*$")
+_ENDS_WITH_PROFILE = re.compile(rf"{_NAME}\s[-–—]\s[^-–—]*[^-–—)）]$")
+_NAME_AND_MARK = re.compile(rf"{_NAME}.*[)）]\s*$")
+_PARTS = re.compile(r"\s[-–—]\s|[,，、(（]")
 _PASSWORD_SITES = (
     "1password.com",
     "1password.eu",
@@ -31,11 +34,6 @@ _PASSWORD_SITES = (
     "nordpass.com",
     "pass.proton.me",
     "passwords.google.com",
-)
-_PASSWORD_LABEL = re.compile(
-    r"pass(word|phrase|code|wort)|kennwort|mot de passe|contraseña|senha|wachtwoord|hasło|пароль|密码|パスワード"
-    r"|\b(pin|cvv|cvc)\b",
-    re.IGNORECASE,
 )
 # "shop.test says" and "https://shop.test wants to", in any language if the host has a dot or a port.
 _SPEAKER = re.compile(r"(?:[a-z\d-]+\.)+[a-z\d-]+|[a-z\d-]+(?=:\d)|\S+(?= says$)", re.IGNORECASE | re.ASCII)
@@ -63,8 +61,33 @@ def site_named(text: str) -> str:
     return site_of(text if "://" in text else f"http://{text}") or text
 
 
+def is_in_site(ancestors: Ancestors) -> bool:
+    return any(node.kind is Kind.PAGE and site_of(node.address) for node in ancestors)
+
+
 def is_private_window(app: str, title: str) -> bool:
-    return applications.is_browser(app) and (not title or bool(_PRIVATE_TITLE.search(title)))
+    """Whether a window's title marks it as private. A dialog's title says nothing either way."""
+    return is_ordinary_window(app, title) is False
+
+
+def is_ordinary_window(app: str, title: str) -> bool | None:
+    """Whether the title shows that the window is not private; None if it shows neither."""
+    mark = applications.private_mark(app)
+    if mark is None:
+        return True
+    if mark is PrivateMark.UNKNOWN or "InPrivate" in title:
+        return False
+    if not title:
+        return None
+    says_private = wording.says_private(_PARTS.split(title)[-1])
+    if mark is PrivateMark.WORDS:
+        return wording.is_known_language(desktop_language()) and not says_private
+    if _ENDS_WITH_NAME.search(title):
+        return True
+    if mark is PrivateMark.AFTER_NAME_OR_PROFILE and _ENDS_WITH_PROFILE.search(title):
+        return True
+    is_marked = _NAME_AND_MARK.search(title) if mark is PrivateMark.AFTER_NAME_OR_PROFILE else app in title
+    return False if is_marked or says_private else None
 
 
 def site_speaking_in(ancestors: Ancestors) -> str | None:
@@ -78,7 +101,7 @@ def site_speaking_in(ancestors: Ancestors) -> str | None:
 def holds_secret(focus: Ancestors) -> bool:
     """A password field, also one whose "show password" is on."""
     return any(
-        node.kind is Kind.PASSWORD or (node.kind is Kind.FIELD and _PASSWORD_LABEL.search(node.name)) for node in focus
+        node.kind is Kind.PASSWORD or (node.kind is Kind.FIELD and wording.asks_for_secret(node.name)) for node in focus
     )
 
 
@@ -101,19 +124,21 @@ class PrivateWindows:
     """
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Hashable, int], bool] = {}
+        self.has_address_bar: dict[tuple[Hashable, int], bool] = {}
+        """Of windows that show a site although their program is not known as a browser."""
+        self._is_ordinary: dict[tuple[Hashable, int], bool] = {}
 
     def include(self, window: Window, app: str, title: str) -> bool:
+        """A window counts as private until a title has shown that it is not."""
         if not applications.is_browser(app):
             return False
         key = (window.main, window.process)
-        was_private = self._known.get(key)
-        if was_private is not None and (not title or (was_private and not title.endswith(app))):
-            return was_private
-        is_private = is_private_window(app, title)
-        if title and not window.is_transient and is_private != was_private:
-            self._known = dict(list(self._known.items())[-_REMEMBERED_WINDOWS:]) | {key: is_private}
-        return is_private
+        was_ordinary, is_ordinary = self._is_ordinary.get(key), is_ordinary_window(app, title)
+        if is_ordinary is None:
+            return not was_ordinary
+        if not window.is_transient and is_ordinary != was_ordinary:
+            self._is_ordinary = dict(list(self._is_ordinary.items())[-_REMEMBERED_WINDOWS:]) | {key: is_ordinary}
+        return not is_ordinary
 
 
 class Consent:

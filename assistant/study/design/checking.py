@@ -1,5 +1,6 @@
 """Checks that need more than the protocol's text: its model, its programs and the store."""
 
+from assistant.capture.naming.applications import why_not_recorded
 from assistant.capture.pages.site_map import SiteMap
 from assistant.errors import EXPECTED_ERRORS, explain
 from assistant.study.design.allocation import task_orders
@@ -23,6 +24,8 @@ def load_model(study: Study) -> Model | None:
 def check_study(study: Study) -> list[str]:
     """Raise for what would stop a participant; return what merely deserves a second look."""
     protocol, model = study.protocol, load_model(study)
+    for reason in filter(None, map(why_not_recorded, protocol.applications)):
+        raise study.refuse(reason.rstrip("."), "applications")
     if protocol.site_map:
         SiteMap.load(str(study.folder / protocol.site_map))
     if study.store_path.exists():

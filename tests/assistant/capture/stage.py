@@ -2,6 +2,7 @@
 
 from assistant.capture.backend import Control, Kind, Unanswered, Window
 from assistant.capture.events import Event, Policy, Rect
+from assistant.capture.naming.applications import everyday_name
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.observer import Observer
 from assistant.capture.observe.prefetcher import Prefetcher
@@ -40,8 +41,8 @@ class Stage:
     def names(self):
         return [report.action.canonical for report in self.reports if isinstance(report, Event)]
 
-    def open(self, program, *controls, title="Notes - App", over=None, is_popup=False, process=2):
-        handle = object()
+    def open(self, program, *controls, title=None, over=None, is_popup=False, process=2):
+        handle, title = object(), f"Notes - {everyday_name(program)}" if title is None else title
         window = Window(handle, over.main if over else handle, process, program, Rect(0, 0, 1000, 10), is_popup)
         self._windows.insert(0, (window, title, controls))
         self.inbox.post(Changed())

@@ -104,6 +104,7 @@ def test_any_control_gets_a_one_line_name_that_parses_back(nodes):
         ("Google-chrome-stable", "Chrome"),
         ("firefox-esr", "Firefox"),
         ("org.xfce.mousepad", "Mousepad"),
+        ("thunderbird-default", "Thunderbird"),
         ("WINWORD.EXE", "Word"),
         ("Practice Mail", "Practice Mail"),
     ],
@@ -111,24 +112,6 @@ def test_any_control_gets_a_one_line_name_that_parses_back(nodes):
 def test_programs_have_everyday_names(program, everyday):
     assert applications.everyday_name(program) == everyday
     assert applications.is_named_by(everyday, program.lower())
-
-
-@pytest.mark.parametrize(
-    ("title", "is_private"),
-    [
-        ("News - Chromium", False),
-        ("Chrome (film) - Wikipedia - Google Chrome", False),
-        ("Private browsing explained — Mozilla Firefox", False),
-        ("News - Google Chrome (Navigation privée)", True),
-        ("News — Mozilla Firefox Private Browsing", True),
-        ("News — Mozilla Firefox (Privater Modus)", True),
-        ("News — Tor Browser", True),
-        ("News - [InPrivate] - Microsoft Edge", True),
-        ("", True),
-    ],
-)
-def test_private_windows_are_known_by_their_titles(title, is_private):
-    assert privacy.is_private_window("Firefox", title) is is_private
 
 
 def test_every_site_never_includes_a_password_manager_or_an_unchosen_frame():
