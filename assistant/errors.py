@@ -1,4 +1,6 @@
-"""Failures that the person can mend; their text is shown as it is, never with a traceback."""
+"""What a person is told of a failure: how to mend it if they can, and never a traceback."""
+
+import logging
 
 from db.errors import StoreError
 from trainer.runtime.errors import TrainerError
@@ -9,9 +11,14 @@ class UserError(Exception):
 
 
 EXPECTED_ERRORS = (UserError, StoreError, TrainerError, OSError)
+FAULT = "Something went wrong inside Foretask. The details are in foretask.log."
 
 
 def explain(error: BaseException) -> str:
+    """The message to show. An unexpected error is logged, and its own text, meant for programmers, is not shown."""
+    if not isinstance(error, EXPECTED_ERRORS):
+        logging.getLogger(__name__).warning("Unexpected fault", exc_info=error)
+        return FAULT
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)

@@ -7,8 +7,7 @@ PRACTICE_APP = "Practice Mail"
 CHILD_FLAG = "--child"
 CHILD_MODULES = {
     "capture": "assistant.capture.process.child",
-    "training": "assistant.engine.learning.training_child",
-    "guide": "assistant.engine.guides.child",
+    "job": "assistant.jobs",
     "practice": "assistant.ui.onboarding.practice_mail",
 }
 

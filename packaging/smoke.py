@@ -8,11 +8,13 @@ import argparse
 import csv
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).absolute().parents[1]))
@@ -20,18 +22,22 @@ sys.path.append(str(Path(__file__).absolute().parents[1]))
 import openpyxl
 
 from assistant.engine.demo import ATTRIBUTE, TASKS, simulated_episodes
+from assistant.engine.guides.drafts import _fit_guide
 from db.store import FORMAT_VERSION, Store
 from tests.assistant.engine.behaviour.scripted_browsing import record_manners
 from tests.assistant.study.simulated import run_simulated, write_guided_example
+from trainer.runtime.episodes import Episode
 
 
 class Installed:
     def __init__(self, command):
         self.command = command
 
-    def __call__(self, line, given=""):
+    def __call__(self, line):
         """What `foretask LINE` prints."""
-        done = subprocess.run([self.command, *line.split()], input=given, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            [self.command, *line.split()], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+        )
         said = f"foretask {line} ended with {done.returncode}\n{done.stderr}"
         assert done.returncode == 0 and "Traceback" not in done.stderr, said
         return done.stdout
@@ -91,8 +97,10 @@ def check_pipes(foretask):
     """A child hears and answers its parent, also when it is Windows' program without a console."""
     windowed = Path(foretask.command).with_name("foretaskw.exe")
     child = Installed(windowed) if windowed.exists() else foretask
-    order = {"episodes": [("0", "Gâteau", ["Mix", "Bake"], {})] * 3, "notes": {}}
-    child("--child guide guide.foretask", json.dumps(order))
+    episodes = [Episode("0", "Gâteau", ["Mix", "Bake"], {})] * 3
+    request = pickle.dumps(partial(_fit_guide, episodes, {}, Path("guide.foretask")))
+    answer = subprocess.run([child.command, "--child", "job"], input=request, stdout=subprocess.PIPE, check=True)
+    assert pickle.loads(answer.stdout) == ("result", None)
     assert "Gâteau" in child("show guide.foretask")
 
 

@@ -59,14 +59,13 @@ def check(
 ) -> None:
     """Name a protocol's mistakes, and print what it stores, for an ethics board."""
     from assistant.study.design.checking import check_study
-    from assistant.study.design.ethics import ethics_sheet
+    from assistant.study.design.ethics import ethics_sheet, write_sheet
     from assistant.study.folder import Study
-    from db.files import write_text
 
     study = Study.open(place, db)
     check_output(out, study.path)
     advice = check_study(study)
-    write_text(out, ethics_sheet(study)) if out else typer.echo(ethics_sheet(study))
+    write_sheet(study, out) if out else typer.echo(ethics_sheet(study))
     print(*(f"Note: {line}" for line in advice), "The protocol is ready to run.", sep="\n", file=sys.stderr)
 
 
@@ -98,9 +97,8 @@ def run(
     study = Study.open(place, db)
     from assistant.ui.study.session import run as run_session
 
-    session = run_session(study, pilot, condition).session
-    if session:
-        print(f"{session.code}: {session.participant.status}")
+    if outcome := run_session(study, pilot, condition):
+        print(outcome)
     print(summary(study.records(), study.protocol.participants), file=sys.stderr)
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from assistant.capture import autostart
@@ -13,15 +14,17 @@ from assistant.engine.hints.hint import HintOutcome
 from assistant.engine.hints.library import Library
 from assistant.engine.hints.library_files import LibraryFiles
 from assistant.engine.learning.retraining import Retraining
-from assistant.engine.learning.training_job import TrainingStatus
 from assistant.engine.recording_switch import RecordingSwitch
 from assistant.engine.session import Clocks, Surroundings, UserSession, is_hint_key
 from assistant.engine.settings_file import SettingsFile
 from assistant.engine.teaching import Teaching
-from assistant.engine.topics import Listeners, Post, Topic
+from assistant.engine.topics import Listeners, Topic
+from assistant.errors import explain
 from assistant.home import Home
+from assistant.jobs import Post, start_thread
 from assistant.processes import login_command
 from assistant.settings import Settings
+from db.queries.people import profile_of
 from db.store import Store
 from trainer.runtime.episodes import Profile
 
@@ -56,10 +59,11 @@ class Assistant(Listeners):
         self.latest_event: Event | None = None
         """In memory only: its name may be content that the store does not hold."""
         self._is_erasing = self._is_closed = False
+        self._failure = ""
         self._switch = RecordingSwitch(capture, wall_clock)
         self._settings_file = SettingsFile(home.settings)
         self.store = Store.open(home.store)
-        self._retraining = Retraining(home, self.store, post, clock, self._on_training)
+        self.training = Retraining(home, self.store, post, clock, self._on_training)
         self._retention = Retention(self.store, clock)
         self._library_files = LibraryFiles(home, self.store, post)
         self._take_session()
@@ -70,7 +74,7 @@ class Assistant(Listeners):
     def close(self) -> None:
         self._is_closed = True
         self.capture.stop()
-        self._retraining.cancel()
+        self.training.cancel()
         self._leave_session()
         self.store.close()
 
@@ -84,7 +88,8 @@ class Assistant(Listeners):
     def problem(self) -> str:
         """Why recording has stopped although it should run; empty if it has not."""
         deaf = self._switch.is_open and not self.health.listening
-        return self._settings_file.problem or self._session.writer.problem or (self.health.problem if deaf else "")
+        stopped = self._failure or self._settings_file.problem
+        return stopped or self._session.writer.problem or (self.health.problem if deaf else "")
 
     @property
     def state(self) -> State:
@@ -97,10 +102,6 @@ class Assistant(Listeners):
         if self.teaching.name:
             return State.TEACHING
         return State.TRAINING if self.training.running else State.RECORDING
-
-    @property
-    def training(self) -> TrainingStatus:
-        return self._retraining.status
 
     @property
     def library(self) -> Library:
@@ -164,20 +165,25 @@ class Assistant(Listeners):
         """Back to the first run. Returns at once; `done` hears what went wrong, or "", on this thread."""
 
         def begin_again(problem: str) -> None:
-            self._is_erasing = False
             self._settings_file.refresh()
-            self._take_session()
-            self.unsuspend()
-            for topic in (Topic.LIBRARY, Topic.HINT, Topic.EVENT):
+            try:
+                self._take_session()
+            except Exception as error:
+                problem = self._failure = f"{explain(error)} Start Foretask again."
+            else:
+                self._is_erasing = False
+                self.unsuspend()
+            for topic in (Topic.STATE, Topic.LIBRARY, Topic.HINT, Topic.EVENT):
                 self.notify(topic)
             done(problem)
 
         self._is_erasing = True
         self.suspend()
-        self._retraining.cancel()
+        self.training.cancel()
         self._leave_session()
         self.latest_event = None
-        erase_home(self.home, self.store, lambda problem: self.post(lambda: begin_again(problem)))
+        erase = partial(erase_home, self.home, self.store)
+        start_thread(erase, self.post, lambda _: begin_again(""), begin_again, must_finish=True)
 
     # Training
 
@@ -188,15 +194,12 @@ class Assistant(Listeners):
     def retrain(self) -> None:
         """Call after any change to the examples. A training that is under way starts again."""
         if not self._is_erasing:
-            self._retraining.start(self._session.writer)
+            self.training.start(self._session.writer)
 
     def catch_up(self) -> None:
         """Train if the store holds something that has not been learned."""
-        if self._retraining.is_behind():
+        if self.training.is_behind():
             self.retrain()
-
-    def cancel_training(self) -> None:
-        self._retraining.cancel()
 
     def reload(self) -> None:
         """Open the models and guides again, after a file or a step's wording changed. LIBRARY says when."""
@@ -211,7 +214,7 @@ class Assistant(Listeners):
         if not self.training.running and self._library_files.model_has_changed():
             self.reload()
             self.catch_up()
-        if self._retraining.is_due and not self.teaching.name:
+        if self.training.is_due and not self.teaching.name:
             self.retrain()
         self._session.tick()
         if self._settings_file.problem:
@@ -227,7 +230,8 @@ class Assistant(Listeners):
 
     def _take_session(self) -> None:
         surroundings = Surroundings(self.store, self.capture, self.post, self.notify, self._clocks)
-        self._session = UserSession(surroundings, self.settings.person, self.home, self._library_files.open_now())
+        library = self._library_files.open_now(profile_of(self.store, self.settings.person))
+        self._session = UserSession(surroundings, self.settings.person, self.home, library)
         self.teaching = Teaching(self._session, self._why_not_teach, lambda: self.settings.apps, self.retrain)
         self.guidance, self.behaviour = self._session.guidance, self._session.behaviour
 
@@ -278,7 +282,7 @@ class Assistant(Listeners):
             self._session.observe(report)
             if isinstance(report, Event):
                 self.latest_event = report
-                self._retraining.count_event()
+                self.training.count_event()
                 self.notify(Topic.EVENT)
 
     def _on_training(self) -> None:

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from assistant.errors import EXPECTED_ERRORS, explain
+from assistant.errors import EXPECTED_ERRORS
 from assistant.home import Home
 from db.deletion.erasure import erase_store
 from db.deletion.events import expire
@@ -36,25 +36,16 @@ class Retention:
             _log.exception("Old history could not be removed; it will be tried again")
 
 
-def erase_home(home: Home, store: Store, done: Callable[[str], None]) -> None:
-    """Remove all that Foretask keeps, then call `done` on another thread with what went wrong, if anything."""
-
-    def erase() -> None:
-        try:
-            # The files first: consent ends whatever happens next, and the store needs room to be rebuilt.
-            models = (home.model, home.background, home.behaviour_model)
-            unfinished = home.folder.glob(".*.part")
-            for file in (home.settings, *models, home.recent_studies, *unfinished):
-                file.unlink(missing_ok=True)
-            for folder in (home.guides, home.demo.folder):
-                with suppress(FileNotFoundError):
-                    shutil.rmtree(folder)
-            if home.log.exists():
-                home.log.write_bytes(b"")
-            erase_store(store)
-        except EXPECTED_ERRORS as error:
-            done(explain(error))
-        else:
-            done("")
-
-    threading.Thread(target=erase, name="erasure").start()
+def erase_home(home: Home, store: Store) -> None:
+    """Remove all that Foretask keeps."""
+    # The files first: consent ends whatever happens next, and the store needs room to be rebuilt.
+    models = (home.model, home.background, home.behaviour_model)
+    unfinished = home.folder.glob(".*.part")
+    for file in (home.settings, *models, home.recent_studies, *unfinished):
+        file.unlink(missing_ok=True)
+    for folder in (home.guides, home.demo.folder):
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+    if home.log.exists():
+        home.log.write_bytes(b"")
+    erase_store(store)

@@ -13,8 +13,9 @@ from assistant.engine.hints.guidance import Guidance
 from assistant.engine.hints.hint import HintLog
 from assistant.engine.hints.library import Library
 from assistant.engine.recorder import Recorder
-from assistant.engine.topics import Post, Topic
+from assistant.engine.topics import Topic
 from assistant.home import Home
+from assistant.jobs import Post
 from assistant.settings import HintPolicy
 from db.queries.hints import read_feedback
 from db.queries.people import profile_of

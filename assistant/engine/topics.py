@@ -5,9 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from enum import Enum, auto
 
-Post = Callable[[Callable[[], object]], None]
-"""Runs a function on the engine's thread. It may be called from any thread."""
-
 _log = logging.getLogger(__name__)
 
 

@@ -5,7 +5,7 @@ import linecache
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -18,11 +18,10 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 from assistant.capture.process.supervisor import CaptureProcess
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
-from assistant.errors import EXPECTED_ERRORS, explain
+from assistant.errors import explain
 from assistant.home import Home
-from assistant.logs import log_to
 from assistant.processes import own_command
-from assistant.ui.background import on_interface_thread
+from assistant.ui.background import post, report_faults
 from assistant.ui.instance import Instance, is_desk_taken
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.overlay.teaching import TeachingBar
@@ -44,7 +43,7 @@ class Application(QObject):
         super().__init__()
         self._instance = instance
         self._desk_is_taken = False
-        self.assistant = assistant = Assistant(home, CaptureProcess(), on_interface_thread(self, _call))
+        self.assistant = assistant = Assistant(home, CaptureProcess(), post)
         self._tray = Tray(assistant)
         self._tray.window_requested.connect(self.show_window)
         self._tray.exercise_requested.connect(self._start_exercise)
@@ -70,7 +69,8 @@ class Application(QObject):
     def greet(self, guide: str) -> None:
         """Stay in the tray, unless there is something to ask or no tray to stay in."""
         assistant = self.assistant
-        if guide or assistant.problem or assistant.store.notice or not assistant.settings.consented:
+        has_news = assistant.problem or assistant.store.notice or assistant.library.problems
+        if guide or has_news or not assistant.settings.consented:
             self.open(guide)
         QTimer.singleShot(_LATE_TRAY_MS, self, self._manage_without_tray)
 
@@ -146,10 +146,6 @@ class Application(QObject):
             self.show_window("tasks")
 
 
-def _call(function: Callable[[], None]) -> None:
-    function()
-
-
 def _bring_forward(window: QWidget) -> None:
     window.showNormal() if window.isMinimized() else window.show()
     window.raise_()
@@ -165,10 +161,10 @@ def _say_why_not_started(reason: str) -> None:
 def running(home: Home, instance: Instance, in_tray: bool = True) -> Iterator[Application]:
     """Start Qt and the assistant; however the block ends, what was recorded is stored."""
     start_qt()
-    log_to(home.log)
+    report_faults(home)
     try:
         application = Application(home, instance, in_tray)
-    except EXPECTED_ERRORS as error:
+    except Exception as error:
         # Started from a menu or at login, Foretask would otherwise just not appear.
         if not (sys.stderr and sys.stderr.isatty()):
             _say_why_not_started(explain(error))

@@ -1,23 +1,20 @@
-"""Keeping slow work off the interface thread, and bringing its results back."""
+"""Keeping slow work off the interface thread, and bringing its results and faults back."""
 
-import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Generic, ParamSpec, TypeVar
+from functools import cache, partial
+from typing import Generic, ParamSpec
 
 import shiboken6
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from assistant.errors import EXPECTED_ERRORS, explain
-from assistant.ui.widgets.dialogs import show_error
+from assistant.errors import FAULT
+from assistant.home import Home
+from assistant.jobs import Result, start_thread
+from assistant.logs import log_to
+from assistant.ui.widgets.dialogs import Dialog, show_error
 
-Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
-
-_log = logging.getLogger(__name__)
-_workers = ThreadPoolExecutor(max_workers=6, thread_name_prefix="window")
 
 
 class _Courier(QObject):
@@ -29,17 +26,14 @@ class _Courier(QObject):
         super().__init__()
         self.unfinished = 0
         self.posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        if qt := QCoreApplication.instance():
+            self.moveToThread(qt.thread())
 
     def _deliver(self, call: Callable[[], None]) -> None:
         call()
 
 
-@cache
-def _courier() -> _Courier:
-    courier, qt = _Courier(), QCoreApplication.instance()
-    if qt:
-        courier.moveToThread(qt.thread())
-    return courier
+_courier = cache(_Courier)
 
 
 def post(work: Callable[[], object]) -> None:
@@ -49,45 +43,40 @@ def post(work: Callable[[], object]) -> None:
 
 def on_interface_thread(owner: QObject, callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
     """Wrap `callback` so that any thread may call it. It runs later, and only if `owner` still exists."""
-    courier = _courier()
+    return lambda *arguments, **keywords: post(lambda: shiboken6.isValid(owner) and callback(*arguments, **keywords))
 
-    def later(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> None:
-        courier.posted.emit(lambda: shiboken6.isValid(owner) and callback(*arguments, **keywords))
 
-    return later
+def report_faults(home: Home) -> None:
+    """Log any thread's unexpected error, and say so in a window that does not take the keyboard."""
+
+    def show() -> None:
+        dialog = Dialog(None, "Foretask had a fault", f"{FAULT} It is in {home.folder}.", "OK", can_cancel=False)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        dialog.show()
+
+    _courier()
+    log_to(home.log, partial(post, show))
 
 
 def run_in_background(
     owner: QObject,
     work: Callable[[], Result],
-    done: Callable[[Result], object] | None = None,
+    done: Callable[[Result], object] = lambda _: None,
     failed: Callable[[str], object] | None = None,
 ) -> None:
-    """Run `work`, which must touch no widget, on another thread; then `done` or `failed` on this one.
+    """Run `work`, which must touch no widget, on another thread; then, if `owner` still exists, `done` or `failed`.
 
     Without `failed`, the message is shown in a dialog.
     """
-    courier = _courier()
-    courier.unfinished += 1
-    succeed = on_interface_thread(owner, done or (lambda _: None))
-    parent = owner if isinstance(owner, QWidget) else None
-    fail = on_interface_thread(owner, failed or (lambda message: show_error(parent, message)))
 
-    def count_as_finished() -> None:
-        courier.unfinished -= 1
+    def deliver(outcome: Callable[[], object]) -> None:
+        _courier().unfinished -= 1
+        if shiboken6.isValid(owner):
+            outcome()
 
-    def attempt() -> None:
-        try:
-            succeed(work())
-        except EXPECTED_ERRORS as error:
-            fail(explain(error))
-        except Exception:
-            _log.exception("Background work failed")
-            fail("Something went wrong inside Foretask. The details are in foretask.log.")
-        finally:
-            courier.posted.emit(count_as_finished)
-
-    _workers.submit(attempt)
+    _courier().unfinished += 1
+    failed = failed or partial(show_error, owner if isinstance(owner, QWidget) else None)
+    start_thread(work, lambda outcome: post(partial(deliver, outcome)), done, failed)
 
 
 def is_idle() -> bool:

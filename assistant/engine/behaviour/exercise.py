@@ -1,13 +1,11 @@
 """Four short tasks, each inducing one behaviour, from which a person gets a behaviour model of their own."""
 
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from assistant.capture.events import Event
 from assistant.engine.behaviour.frames import Frame, FrameMaker
-from assistant.errors import UserError
-from assistant.processes import own_command
+from db.store import Store
 
 TASK_SECONDS = 150
 FRAME_SECONDS = 20
@@ -63,11 +61,9 @@ class TaskClock:
         self.seconds += 1
 
 
-def train_own_model(store: Path, model: Path, person: str) -> None:
-    """Learn from all of a person's exercises in another process, which keeps scikit-learn out of the tray. Blocks."""
-    arguments = f"--db={store}", f"--out={model}", f"--user={person}", f"--seconds={FRAME_SECONDS}"
-    command = own_command("behaviour", "train", *arguments)
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        reason = result.stderr.strip().rpartition("\n")[2].removeprefix("foretask: ")
-        raise UserError(reason or "Training stopped before it finished.")
+def train_own_model(store: Store, model: Path, person: str) -> None:
+    """Learn from all of a person's exercises. Run it as a job."""
+    from assistant.engine.behaviour.training import train_from_store
+    from trainer.behaviour.options import Options
+
+    train_from_store(store, model, Options(), FRAME_SECONDS, person)

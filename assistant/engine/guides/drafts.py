@@ -1,21 +1,20 @@
 """Making a guide. The author reviews a draft, and the process that fits the guide is given that draft alone."""
 
-import json
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from assistant.capture.actions import Action
 from assistant.capture.events import RunningApp
 from assistant.engine.guides.installed import MAX_WORDING, Edition, GuideNotes, NeededApp
 from assistant.engine.learning.corpus import families_of, fold_content
 from assistant.errors import UserError
-from assistant.processes import child_command
+from assistant.jobs import Job
 from db.deletion.copies import note_export
 from db.keys import is_token
 from db.queries.goals import goal_name, read_wordings
@@ -145,15 +144,16 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
     identity = store.key.token(f"guide {spelling_key(title)}").partition(":")[2]
     edition = Edition(id=identity, title=title, exported_at=time.time(), apps=tuple(apps))
     numbers = {code: str(number) for number, code in enumerate(dict.fromkeys(each.user for each in draft.episodes))}
-    order = {
-        "episodes": [(numbers[each.user], each.goal, each.actions, each.profile) for each in draft.episodes],
-        "notes": GuideNotes(guide=edition, wordings=draft.used_wordings()).model_dump(),
-    }
-    command = child_command("guide", str(path))
-    fitting = subprocess.run(command, input=json.dumps(order).encode(), stdout=subprocess.PIPE, check=False)
-    if fitting.returncode:
-        raise UserError(fitting.stdout.decode(errors="replace") or "The guide could not be made. Nothing was written.")
+    episodes = [replace(each, user=numbers[each.user]) for each in draft.episodes]
+    notes = GuideNotes(guide=edition, wordings=draft.used_wordings()).model_dump()
+    Job(partial(_fit_guide, episodes, notes, path)).run()
     note_export(store, path, numbers)
+
+
+def _fit_guide(episodes: list[Episode], notes: dict[str, Any], path: Path) -> None:
+    from trainer.fitting import fit
+
+    fit(episodes).with_notes(notes).save(path)
 
 
 def _without_rare_values(episodes: list[Episode]) -> list[Episode]:

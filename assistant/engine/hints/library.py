@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assistant.capture.actions import GETTING_ABOUT, Action, Role
 from assistant.engine.hints.phrases import instruction
-from assistant.errors import EXPECTED_ERRORS, explain
+from assistant.errors import UserError, explain
 from db.keys import ActionKey, is_token
 from trainer.runtime.episodes import Profile
 from trainer.runtime.model import Model
@@ -56,9 +56,18 @@ class Library:
         library = cls(key)
         for path in paths:
             try:
-                library._add(Model.load(path), wordings or {})
-            except EXPECTED_ERRORS as error:
+                model = Model.load(path)
+                if model.open_world is None:
+                    raise UserError(f"{path} was fitted for whole episodes only, so it gives no hints. Train it again.")
+                library._add(model, wordings or {})
+            except Exception as error:
                 library.problems.append(explain(error))
+        return library
+
+    @classmethod
+    def failed(cls, key: ActionKey, problem: str) -> "Library":
+        library = cls(key)
+        library.problems.append(f"The tasks could not be loaded. {problem}")
         return library
 
     @property

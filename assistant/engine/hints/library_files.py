@@ -1,6 +1,5 @@
 """Opens a home's model and guides, again whenever they change, without holding up the thread that asks."""
 
-import threading
 from collections.abc import Callable
 
 from assistant.engine.hints.library import Library
@@ -8,13 +7,14 @@ from assistant.engine.learning.background_file import load_background
 from assistant.engine.settings_file import WatchedFile
 from assistant.errors import EXPECTED_ERRORS, explain
 from assistant.home import Home
+from assistant.jobs import Post, start_thread
 from db.queries.goals import list_goals, read_wordings
 from db.store import Store
 from trainer.runtime.episodes import Profile
 
 
 class LibraryFiles:
-    def __init__(self, home: Home, store: Store, post: Callable[[Callable[[], None]], None]) -> None:
+    def __init__(self, home: Home, store: Store, post: Post) -> None:
         self._home, self._store, self._post = home, store, post
         self._learned = [WatchedFile(home.model), WatchedFile(home.background)]
         self._awaited: object | None = None
@@ -26,10 +26,13 @@ class LibraryFiles:
     def model_has_changed(self) -> bool:
         return True in [file.has_changed() for file in self._learned]
 
-    def open_now(self) -> Library:
+    def open_now(self, profile: Profile) -> Library:
         self.cancel()
         self.model_has_changed()
-        return self._open()
+        try:
+            return self._open(profile)
+        except Exception as error:
+            return Library.failed(self._store.key, explain(error))
 
     def open_later(self, profile: Profile, use: Callable[[Library], None]) -> None:
         """Only the latest request is answered."""
@@ -41,28 +44,26 @@ class LibraryFiles:
                 self._awaited = None
                 use(library)
 
-        def work() -> None:
-            library = self._open()
-            library.predictor(profile)  # Building it takes as long as opening the files.
-            self._post(lambda: deliver(library))
+        def fail(problem: str) -> None:
+            deliver(Library.failed(self._store.key, problem))
 
-        threading.Thread(target=work, name="library", daemon=True).start()
+        start_thread(lambda: self._open(profile), self._post, deliver, fail)
 
     def cancel(self) -> None:
         self._awaited = None
 
-    def _open(self) -> Library:
+    def _open(self, profile: Profile) -> Library:
         home, store = self._home, self._store
-        library = Library(store.key)
-        try:
-            own = [home.model] if home.model.exists() else []
-            library = Library.open(store.key, [*own, *home.guide_files], read_wordings(store))
-            if model := library.own_model:
-                # Beside a store without examples, the model was trained elsewhere.
-                taught = {goal.name for goal in list_goals(store)}
-                library.withdrawn = model.goals.keys() - taught if taught else set()
-            elif home.background.exists():
+        own = [home.model] if home.model.exists() else []
+        library = Library.open(store.key, [*own, *home.guide_files], read_wordings(store))
+        if model := library.own_model:
+            # Beside a store without examples, the model was trained elsewhere.
+            taught = {goal.name for goal in list_goals(store)}
+            library.withdrawn = model.goals.keys() - taught if taught else set()
+        elif home.background.exists():
+            try:
                 library.background = load_background(home.background)
-        except EXPECTED_ERRORS as error:
-            library.problems.append(explain(error))
+            except EXPECTED_ERRORS as error:
+                library.problems.append(explain(error))
+        library.predictor(profile)  # Building it takes as long as opening the files, and may fail too.
         return library

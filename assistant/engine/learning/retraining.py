@@ -1,12 +1,12 @@
 """Keeps one's own model current: after teaching, and at a quiet moment once much history has been added."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from assistant.engine.learning.training_job import TrainingJob, TrainingStatus
-from assistant.errors import EXPECTED_ERRORS, explain
+from assistant.errors import explain
 from assistant.home import Home
-from assistant.processes import child_command
+from assistant.jobs import Job, Post, report_progress, start_thread
 from db.queries.activity import count_events
 from db.queries.goals import last_example_change, list_goals
 from db.store import Store
@@ -19,22 +19,22 @@ _QUIET_SECONDS = 120
 
 
 class Retraining:
-    def __init__(
-        self,
-        home: Home,
-        store: Store,
-        post: Callable[[Callable[[], None]], None],
-        clock: Callable[[], float],
-        changed: Callable[[], None],
-    ) -> None:
+    """Calls `changed` when `running`, `fraction`, `text` or `problem` has changed."""
+
+    def __init__(self, home: Home, store: Store, post: Post, clock: Callable[[], float], changed: Callable[[], None]):
         self._home, self._store, self._post, self._clock, self._changed = home, store, post, clock, changed
-        self.status = TrainingStatus()
-        self._job: TrainingJob | None = None
-        self._request: object | None = None
+        self.fraction, self.text = 0.0, ""
+        self.problem = ""
+        """Why the last training failed."""
+        self._job: Job[None] | None = None
         # Short sittings add up.
         trained_at = max(_written_at(home.model), _written_at(home.background))
         self._new_events = count_events(store, trained_at, _EVENTS_BETWEEN_TRAININGS)
         self._last_event = clock()
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None
 
     @property
     def is_due(self) -> bool:
@@ -52,47 +52,50 @@ class Retraining:
 
     def start(self, writer: Writer) -> None:
         """Train once the writer has stored what it holds, which a deletion or a full disk may put off."""
-        self._stop()
-        self._new_events = 0
-        self._request = request = object()
-        writer.when_stored(lambda: self._post(lambda: self._launch(request)))
-        self._set(TrainingStatus(running=True, text="Starting"))
+
+        def post(news: Callable[[], object]) -> None:
+            self._post(lambda: job is self._job and news())
+
+        def launch() -> None:
+            try:
+                has_goals = bool(list_goals(self._store))
+                if not has_goals:
+                    self._home.model.unlink(missing_ok=True)
+                if has_goals or self._wants_background():
+                    start_thread(job.run, post, lambda _: self._end(), self._end)
+                else:
+                    self._end()
+            except Exception as error:
+                self._end(explain(error))
+
+        if self._job:
+            self._job.cancel()
+        job = Job(partial(_train, self._store, self._home), lambda *progress: post(partial(self._show, *progress)))
+        self._job, self._new_events, self.problem = job, 0, ""
+        writer.when_stored(partial(post, launch))
+        self._show(0.0, "Starting")
 
     def cancel(self) -> None:
-        if self.status.running:
-            self._stop()
-            self._set(TrainingStatus())
-
-    def _launch(self, request: object) -> None:
-        if request is not self._request:
-            return
-        try:
-            if not list_goals(self._store):
-                self._home.model.unlink(missing_ok=True)
-                if not self._wants_background():
-                    self._set(TrainingStatus())
-                    return
-            command = child_command("training", str(self._home.folder))
-            self._job = TrainingJob(command, lambda job, status: self._post(lambda: self._hear(job, status)))
-        except EXPECTED_ERRORS as error:
-            self._set(TrainingStatus(problem=explain(error)))
+        if self._job:
+            self._job.cancel()
+            self._end()
 
     def _wants_background(self) -> bool:
         return bool(self._home.guide_files) and count_events(self._store, 0, _LEAST_HISTORY) == _LEAST_HISTORY
 
-    def _stop(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._job = self._request = None
-
-    def _hear(self, job: TrainingJob, status: TrainingStatus) -> None:
-        if job is self._job:
-            self._job = job if status.running else None
-            self._set(status)
-
-    def _set(self, status: TrainingStatus) -> None:
-        self.status = status
+    def _show(self, fraction: float, text: str) -> None:
+        self.fraction, self.text = fraction, text
         self._changed()
+
+    def _end(self, problem: str = "") -> None:
+        self._job, self.problem = None, problem
+        self._show(0.0, "")
+
+
+def _train(store: Store, home: Home) -> None:
+    from assistant.engine.learning.training import train_home
+
+    train_home(store, home, report_progress)
 
 
 def _written_at(path: Path) -> float:

@@ -69,19 +69,6 @@ def routines_to_json(routines: Sequence[Routine]) -> str:
     return json.dumps({"routines": listed}, default=str)
 
 
-def routines_from_json(text: str) -> list[Routine]:
-    return [
-        Routine(
-            tuple(routine["steps"]),
-            tuple(
-                RoutineStretch(UUID(each["recording"]), each["first"], each["last"]) for each in routine["occurrences"]
-            ),
-            routine["people"],
-        )
-        for routine in json.loads(text)["routines"]
-    ]
-
-
 def _rare_content(sequences: Sequence[StoredSequence], families: Mapping[str, str]) -> dict[str, str]:
     """Content that differs from one time to the next ("Invoice 1042"), with the family that stands for it."""
     uses = (

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterable
+from pathlib import Path
 from statistics import NormalDist
 
 from assistant.study.design.allocation import block_size, task_orders
 from assistant.study.design.protocol import Protocol, Task
 from assistant.study.folder import Study
 from assistant.study.session.launcher import describe
+from db.files import write_text
 
 TRAINING_QUESTION = "My recordings may be used to train a model that guides other people"
 SHARING_QUESTION = "My data may be passed on to other researchers, under my code"
@@ -111,3 +113,7 @@ def _task(task: Task) -> str:
 def _bullet(text: str) -> str:
     paragraphs = [textwrap.fill(line, _WIDTH - 4, break_long_words=False) for line in text.splitlines()]
     return "  - " + textwrap.indent("\n".join(paragraphs), "    ").lstrip()
+
+
+def write_sheet(study: Study, out: Path) -> None:
+    write_text(out, ethics_sheet(study))

@@ -95,5 +95,7 @@ class LiveTrial:
         self.session.coach.restart()
 
     def _is_success(self, event: Event) -> bool:
-        done = step_key(event.action.canonical)
-        return event.kind not in NOT_ACTIONS and any(matches(wanted, done) for wanted in self._success)
+        names = [step_key(action.canonical) for action in (event.action, event.legacy, *event.aliases) if action]
+        return event.kind not in NOT_ACTIONS and any(
+            matches(wanted, done) for wanted in self._success for done in names
+        )

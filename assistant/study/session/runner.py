@@ -8,8 +8,8 @@ from enum import Enum, auto
 from assistant.capture.events import Capture, Event, EventKind, Health, Policy, Report
 from assistant.engine.hints.hint import Hint
 from assistant.engine.session import Clocks, Surroundings, is_hint_key
-from assistant.engine.topics import Post
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
+from assistant.jobs import Post
 from assistant.study.analysis.outcomes import marked
 from assistant.study.design.checking import load_model
 from assistant.study.design.protocol import Protocol

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent
@@ -11,6 +12,7 @@ from assistant.engine.assistant import Assistant
 from assistant.engine.behaviour.exercise import TASK_SECONDS, TASKS, TaskClock, train_own_model
 from assistant.engine.topics import Topic
 from assistant.errors import EXPECTED_ERRORS, explain
+from assistant.jobs import Job
 from assistant.ui.background import run_in_background
 from assistant.ui.widgets import STRETCH, Notice, button, column, label, row
 
@@ -168,7 +170,7 @@ class ExerciseWindow(QWidget):
 
         def learn() -> None:
             self._assistant.flush()
-            train_own_model(home.store, home.behaviour_model, person)
+            Job(partial(train_own_model, self._assistant.store, home.behaviour_model, person)).run()
 
         run_in_background(
             self,

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QSpinBox, QWidget
 
 from assistant.study.analysis.outcomes import dropped_out, excluded, marked, reinstated
 from assistant.study.design.bundles import MOST_MACHINES
+from assistant.study.design.ethics import ethics_sheet, write_sheet
 from assistant.study.design.protocol import Protocol
+from assistant.study.folder import Study
 from assistant.ui.study.moderator import MarkFields
 from assistant.ui.widgets import Dialog, Notice, attempt, button, check_box, choice, clear, column, form, line_edit, row
-from db.files import write_text
 from db.queries.studies import Participant, Status, Trial
 
 _EXAMPLES = {"A usability study": "usability", "Four ways of navigating": "behaviours"}
@@ -47,19 +48,21 @@ def ask_for_new_study(parent: QWidget, then: Callable[[Path, str], object]) -> N
     dialog.open()
 
 
-def show_sheet(parent: QWidget, folder: Path, sheet: str, advice: list[str]) -> None:
-    text = QPlainTextEdit(sheet, readOnly=True, tabChangesFocus=True)
+def show_sheet(parent: QWidget, study: Study, advice: list[str]) -> None:
+    text = QPlainTextEdit(ethics_sheet(study), readOnly=True, tabChangesFocus=True)
     text.setAccessibleName("What the study stores")
 
     def write(path: Path) -> None:
-        attempt(parent, lambda: write_text(path, sheet))
+        attempt(parent, lambda: write_sheet(study, path))
 
     explanation = "This sheet says exactly what it stores, for an ethics board."
     dialog = Dialog(
         parent, "The protocol is ready to run", explanation, "Save the sheet…", Notice("\n".join(advice)), text
     )
     mode = QFileDialog.FileMode.AnyFile
-    dialog.accepted.connect(lambda: ask_for_files(parent, "Save", folder / "ethics.txt", "Text (*.txt)", mode, write))
+    dialog.accepted.connect(
+        lambda: ask_for_files(parent, "Save", study.folder / "ethics.txt", "Text (*.txt)", mode, write)
+    )
     dialog.resize(dialog.fontMetrics().averageCharWidth() * 108, 580)
     dialog.open()
 

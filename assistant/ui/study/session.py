@@ -9,10 +9,9 @@ from assistant.capture.events import Capture
 from assistant.capture.process.supervisor import CaptureProcess
 from assistant.errors import UserError
 from assistant.home import Home
-from assistant.logs import log_to
 from assistant.study.folder import Study
 from assistant.study.session.runner import Runner, Stage
-from assistant.ui.background import on_interface_thread, post
+from assistant.ui.background import on_interface_thread, post, report_faults
 from assistant.ui.instance import take_desk
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.qt import start_qt
@@ -56,14 +55,14 @@ class StudyWindows(QObject):
             back.hide()
 
 
-def run(study: Study, pilot: bool, condition: str | None) -> Runner:
-    """Take one participant through the study. Returns when the window is closed."""
+def run(study: Study, pilot: bool, condition: str | None) -> str:
+    """Take one participant through the study. When the window is closed, returns their code and status."""
     home = Home.default().create()
     desk = take_desk(home)
     if desk is None:
         raise UserError("A study or the demo is already running on this desktop. Finish that first.")
-    log_to(home.log)
     qt = start_qt()
+    report_faults(home)
     capture = CaptureProcess()
     with study.open_store() as store:
         runner = Runner(study, store, capture, pilot=pilot, condition=condition, post=post)
@@ -78,4 +77,4 @@ def run(study: Study, pilot: bool, condition: str | None) -> Runner:
             capture.stop()
             runner.close()
             desk.unlock()
-    return runner
+    return f"{runner.session.code}: {runner.session.participant.status}" if runner.session else ""

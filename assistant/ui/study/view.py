@@ -11,19 +11,18 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QWidget
 
 from assistant.engine.assistant import Assistant
-from assistant.engine.guides.installed import SUFFIX
+from assistant.jobs import Job, start_thread
+from assistant.study import commands
 from assistant.study.analysis.outcomes import save_changes
 from assistant.study.analysis.progress import flow, summary
+from assistant.study.commands import recent_studies, remember_study
 from assistant.study.design.checking import check_study
-from assistant.study.design.ethics import ethics_sheet
 from assistant.study.design.versions import frozen_versions
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study, write_example
 from assistant.study.session.enrolment import unfinished_here
-from assistant.ui.background import Loader, run_in_background
+from assistant.ui.background import Loader, post, run_in_background
 from assistant.ui.instance import is_desk_taken
 from assistant.ui.study import dialogs
-from assistant.ui.study.jobs import Job
-from assistant.ui.study.recent import recent_studies, remember_study
 from assistant.ui.study.roster import Roster
 from assistant.ui.views.guides.sharing import share_tasks
 from assistant.ui.widgets import (
@@ -69,7 +68,7 @@ class StudiesView(Page):
         self.destroyed.connect(lambda: sharing.close())
         self.message, self.failure = Notice(), Notice(warning=True)
         self.mistake = Notice("", button("Edit the protocol", self._edit), warning=True)
-        self.roster = Roster(self._save, self._withdraw)
+        self.roster = Roster(self._save, partial(self._run_job, "Erasing…", commands.withdraw))
         self._details = QWidget()
         self._details.setLayout(column(self._card(), self.roster, spacing=16, grow=self.roster))
         invitation = "Begin from an example that runs as it is, or open a protocol or a machine's bundle."
@@ -92,25 +91,36 @@ class StudiesView(Page):
         attempt(self, lambda: remember_study(self._assistant.home, path.absolute()))
         self._loader.request()
 
-    def run_participant(self, *options: str) -> None:
-        self._assistant.suspend()
-        busy = "A session is running in its own window. Until it ends, your own recording and hints are off."
-        self._start(busy, "run", *options, finally_=self._assistant.unsuspend)
+    def run_participant(self, pilot: bool = False, condition: str | None = None) -> None:
+        from assistant.ui.study.session import run
 
-    def merge(self, *stores: Path) -> None:
-        if self._found:
-            self._job("Merging…", ["merge", f"--db={self._found.study.store_path}", "--", *map(str, stores)])
+        def end(message: str, failure: str = "") -> None:
+            self._assistant.unsuspend()
+            self._end_job(message, failure)
+
+        self._assistant.suspend()
+        self._begin_job("A session is running in its own window. Until it ends, your own recording and hints are off.")
+        start_thread(
+            Job(partial(run, self._study, pilot, condition), low_priority=False).run, post, end, partial(end, "")
+        )
+
+    @property
+    def _study(self) -> Study:
+        """A dialog may be answered after an edit has broken the protocol; it then acts on the last good one."""
+        assert self._found
+        return self._found.study
 
     def _card(self) -> Card:
         self._name, self._state = label(role="heading"), label(role="pill")
         self._place, self._summary, self._bar = label(role="caption"), label(), QProgressBar()
         self._bar.setAccessibleName("Participants finished")
         self._run = button("Run the next participant", self.run_participant, "primary")
-        protocol = menu_button("Protocol", {"Edit": self._edit, "Check…": self._check, "Show the folder": self._reveal})
+        reveal, train = lambda: self._show_file(self._study.folder), partial(self._run_job, "Training…", commands.train)
+        protocol = menu_button("Protocol", {"Edit": self._edit, "Check…": self._check, "Show the folder": reveal})
         machines = menu_button(
             "Machines", {"Prepare bundles…": self._prepare, "Merge their stores…": self._ask_to_merge}
         )
-        learning = menu_button("Learn", {"Train a model": self._train, "Make a guide…": self._make_guide})
+        learning = menu_button("Learn", {"Train a model": train, "Make a guide…": self._make_guide})
         self._results = [learning, button("Export…", self._export), button("Open the report", self._report)]
         self._commands = [self._run, button("Run a pilot", self._pilot), machines]
         title = column(self._name, self._place, spacing=2)
@@ -145,7 +155,6 @@ class StudiesView(Page):
         self.roster.setVisible(not is_desk_taken(self._assistant.home))
 
     def _show_mistake(self, message: str) -> None:
-        self._found = None
         self._empty.hide()
         self._details.hide()
         self.mistake.say(message)
@@ -176,58 +185,32 @@ class StudiesView(Page):
         if self._path:
             self._show_file(self._path)
 
-    def _reveal(self) -> None:
-        if self._path:
-            self._show_file(self._path.parent)
-
     def _show_file(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
             self._say("", f"No program offered to open {path}.")
 
     def _check(self) -> None:
-        if found := self._found:
-            study = found.study
-            show = partial(dialogs.show_sheet, self, study.folder, ethics_sheet(study))
-            run_in_background(self, lambda: check_study(study), show)
+        run_in_background(self, partial(check_study, self._study), partial(dialogs.show_sheet, self, self._study))
 
     def _pilot(self) -> None:
-        if found := self._found:
-            dialogs.ask_for_pilot(
-                self, found.study.protocol, lambda name: self.run_participant("--pilot", f"--condition={name}")
-            )
+        dialogs.ask_for_pilot(self, self._study.protocol, partial(self.run_participant, True))
 
     def _prepare(self) -> None:
-        def tell(folders: str) -> None:
-            self._say(f"Copy each folder to its own machine, and open its protocol there:\n{folders}")
-
-        if found := self._found:
-            dialogs.ask_for_machines(
-                self,
-                len(found.records.machines),
-                lambda count: self._start("Preparing…", "prepare", f"--machines={count}", then=tell),
-            )
+        prepared = len(self._found.records.machines) if self._found else 0
+        dialogs.ask_for_machines(self, prepared, partial(self._run_job, "Preparing…", commands.prepare))
 
     def _ask_to_merge(self) -> None:
-        if found := self._found:
-            mode, title = QFileDialog.FileMode.ExistingFiles, "Merge a machine's study.db"
-            dialogs.ask_for_files(self, title, found.study.folder, "Stores (*.db)", mode, self.merge)
+        def merge(*stores: Path) -> None:
+            self._run_job("Merging…", commands.merge, stores)
+
+        mode = QFileDialog.FileMode.ExistingFiles
+        dialogs.ask_for_files(self, "Merge a machine's study.db", self._study.folder, "Stores (*.db)", mode, merge)
 
     def _export(self) -> None:
-        def start(everyone: bool) -> None:
-            self._start("Exporting…", "export", *["--everyone"] * everyone, opens=EXPORT_FOLDER)
-
-        dialogs.ask_to_export(self, start)
+        dialogs.ask_to_export(self, partial(self._run_job, "Exporting…", commands.export, opens=EXPORT_FOLDER))
 
     def _report(self) -> None:
-        self._start("Writing the report…", "report", then=lambda path: self._say(f"Wrote {path}."), opens=REPORT_FILE)
-
-    def _train(self) -> None:
-        if found := self._found:
-            self._job("Training…", ["train", f"--db={found.study.store_path}"], self._tell_of_model)
-
-    def _tell_of_model(self, _: str) -> None:
-        if found := self._found:
-            self._say(f"Wrote {found.study.store_path.with_suffix(SUFFIX)}, for the [guidance] of a later study.")
+        self._run_job("Writing the report…", commands.report, opens=REPORT_FILE)
 
     def _make_guide(self) -> None:
         def share(store: Store) -> None:
@@ -235,55 +218,33 @@ class StudiesView(Page):
             self._sharing.close()
             share_tasks(self, self._assistant, self._sharing.enter_context(store))
 
-        if found := self._found:
-            run_in_background(self, found.study.open_store, share)
-
-    def _withdraw(self, code: str) -> None:
-        self._start("Erasing…", "withdraw", "--yes", "--", code)
+        run_in_background(self, self._study.open_store, share)
 
     def _save(self, changed: Participant | Trial) -> None:
-        if found := self._found:
-            run_in_background(self, lambda: save_changes(found.study, changed), lambda _: self._loader.request())
+        run_in_background(self, partial(save_changes, self._study, changed), lambda _: self._loader.request())
 
-    def _start(
-        self,
-        busy: str,
-        command: str,
-        *options: str,
-        then: Callable[[str], object] | None = None,
-        opens: str = "",
-        finally_: Callable[[], object] = lambda: None,
-    ) -> None:
-        """Run `foretask study COMMAND` on this study; `opens` names what it writes in the folder."""
-        if (path := self._path) is None:
-            return
+    def _run_job(self, busy: str, command: Callable[..., str], *arguments: object, opens: str = "") -> None:
+        """`opens` names what the command writes in the study's folder."""
+        study = self._study
 
-        def done(output: str) -> None:
-            (then or self._say)(output)
+        def done(message: str) -> None:
+            self._end_job(message)
             if opens:
-                self._show_file(path.parent / opens)
+                self._show_file(study.folder / opens)
 
-        self._job(busy, ["study", command, str(path), *options], done, finally_)
+        self._begin_job(busy)
+        run_in_background(self, Job(partial(command, study, *arguments)).run, done, partial(self._end_job, ""))
 
-    def _job(
-        self,
-        busy: str,
-        arguments: list[str],
-        done: Callable[[str], object] | None = None,
-        finally_: Callable[[], object] = lambda: None,
-    ) -> None:
-        def end(tell: Callable[[str], object], text: str) -> None:
-            self._is_busy = False
-            finally_()
-            tell(text)
-            self._loader.request()
-
+    def _begin_job(self, busy: str) -> None:
         self._is_busy = True
         self._say(busy)
         self._fill(self._found)
-        failed = partial(end, partial(self._say, ""))
-        if not attempt(self, lambda: Job(self, arguments, partial(end, done or self._say), failed)):
-            failed("")
+        self._loader.request()
+
+    def _end_job(self, message: str, failure: str = "") -> None:
+        self._is_busy = False
+        self._say(message, failure)
+        self._loader.request()
 
 
 def _load(path: Path | None) -> _Found | None:

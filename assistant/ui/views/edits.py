@@ -38,7 +38,7 @@ class EditNotice(Notice):
                 then()
 
         # A training under way has read what is about to change.
-        assistant.cancel_training()
+        assistant.training.cancel()
         self.say(saying)
         self._view.setEnabled(False)
         run_in_background(self, work, lambda _: finish(""), finish)

@@ -1,10 +1,12 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
 from assistant.capture.actions import Action, Role
 from assistant.cli.main import app
 from assistant.engine.learning.corpus import load_corpus
-from assistant.engine.learning.routines import find_routines, routines_from_json
+from assistant.engine.learning.routines import find_routines
 from assistant.errors import UserError
 from db.queries.goals import list_goals
 from db.store import Store
@@ -45,11 +47,13 @@ def test_a_routine_on_varying_records_is_listed_without_their_names(path):
 
 
 def test_the_json_holds_everything_needed_to_adopt(path):
-    (routine,) = routines_from_json(discover(path, "--json", "--user", "me"))
+    (routine,) = json.loads(discover(path, "--json", "--user", "me"))["routines"]
     with Store.open(path) as store:
-        assert [routine] == find_routines(store)
-        assert routine.steps[0] == store.key.token(ANY_INVOICE.canonical)
-    assert [(each.first, each.last) for each in routine.occurrences] == [(5 + 16 * n, 8 + 16 * n) for n in range(8)]
+        assert [tuple(routine["steps"])] == [found.steps for found in find_routines(store)]
+        assert routine["steps"][0] == store.key.token(ANY_INVOICE.canonical)
+    assert [(each["first"], each["last"]) for each in routine["occurrences"]] == [
+        (5 + 16 * n, 8 + 16 * n) for n in range(8)
+    ]
 
 
 def test_a_named_routine_becomes_a_goal_that_is_recognised_and_no_longer_offered(path):

@@ -101,8 +101,8 @@ def test_teaching_trains_in_another_process_and_a_killed_one_leaves_the_old_mode
     desk.assistant.teaching.start("Export")
     desk.do(*EXPORT)
     desk.assistant.teaching.finish()
-    desk.settle(until=lambda: desk.assistant._retraining._job)
-    desk.assistant._retraining._job.cancel()
+    desk.settle(until=lambda: desk.assistant.training.text != "Starting")
+    desk.assistant.training._job.cancel()
     await_training(desk)
     assert "stopped" in desk.assistant.training.problem
     assert (desk.home.model.read_bytes(), desk.assistant.library.goals) == (before, ["Table"])
@@ -204,8 +204,8 @@ def test_no_command_waits_for_the_store_and_training_waits_for_the_example(desk)
         assistant.guidance.mute("Export")
         assistant.reload()
         desk.settle()
-        assert (assistant.problem, assistant._retraining._job) == ("", None)
-    desk.settle(until=lambda: assistant._retraining._job)
+        assert (assistant.problem, assistant.training._job._process) == ("", None)
+    desk.settle(until=lambda: assistant.training.text != "Starting")
     assert list_goals(assistant.store) == [("Export", 1)]
     assert assistant.guidance.coach.feedback.muted_goals == ["Export"]
     assert assistant.profile == profile_of(assistant.store, assistant.settings.person) == {"role": "finance"}
@@ -292,7 +292,7 @@ def test_a_machine_with_guides_alone_learns_its_other_work(desk, tmp_path):
         assistant.flush()
         assistant.catch_up()
         assert assistant.training.running
-        assistant.cancel_training()
+        assistant.training.cancel()
         train_home(assistant.store, other.home, lambda *_: None)
         other.wait(0)
         assert not any(other.do(*look_alike, *look_alike))

@@ -95,7 +95,7 @@ class Desk:
             self.assistant.teaching.start(goal)
             self.do(*example)
             self.assistant.teaching.finish()
-            self.assistant.cancel_training()
+            self.assistant.training.cancel()
         self.assistant.flush()
         train_store(self.assistant.store, self.home.model, lambda *_: None)
         self.assistant.reload()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.events import Event, EventKind, Health, Policy
+from assistant.capture.events import Event, EventKind, Health, Location, Policy
 from assistant.engine.session import Clocks
 from assistant.study.folder import Study
 from assistant.study.session.runner import Runner, Stage
@@ -40,8 +40,8 @@ class Desk:
     def set_policy(self, policy):
         self.policy = policy
 
-    def locate(self, action, answer):
-        answer(None)
+    def locate(self, action, clues, answer):
+        answer(Location())
 
     def wait(self, seconds):
         self.now += seconds

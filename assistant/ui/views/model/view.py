@@ -79,7 +79,7 @@ class ModelView(Page):
         self._bar, self._stage = QProgressBar(), label(role="muted")
         self._bar.setAccessibleName("Training")
         progress = column(self._stage, self._bar, spacing=6)
-        cancel = button("Cancel", assistant.cancel_training, name="Cancel training")
+        cancel = button("Cancel", assistant.training.cancel, name="Cancel training")
         self._training = Card("", "", row(progress, cancel, spacing=18, grow=progress))
         self._problem = Notice(warning=True)
         self._filled = tabs(

@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QProcess
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from assistant.capture.actions import ANY_NAME, Action, Role
 from assistant.engine.assistant import Assistant
 from assistant.engine.hints.phrases import instruction
-from assistant.engine.learning.routines import Routine, adopt_routine, routines_from_json
-from assistant.processes import own_command
+from assistant.engine.learning.routines import Routine, adopt_routine, find_routines
+from assistant.jobs import Job
 from assistant.ui.background import run_in_background
 from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.settings.privacy import SHOW_SCRAMBLED_ONCE
@@ -48,28 +47,18 @@ class RoutinesDialog(Dialog):
         self.body.addWidget(scrolling(column(self._edits, self._cards, STRETCH)), 1)
         self.fit(640, 560)
         self.setFocus()
-        self._search = QProcess(self)
-        self._search.finished.connect(self._read_answer)
-        self._search.errorOccurred.connect(lambda: self._say("The search could not be completed."))
-        program, *arguments = own_command("discover", "--json", "--db", str(assistant.store.path))
-        run_in_background(self, assistant.flush, lambda _: self._search.start(program, arguments))
-        self.finished.connect(self._stop)
+        job = Job(partial(find_routines, assistant.store))
 
-    def _stop(self) -> None:
-        self._search.blockSignals(True)
-        self._search.kill()
-        self._search.waitForFinished()
+        def search() -> list[Routine]:
+            assistant.flush()
+            return job.run()
+
+        run_in_background(self, search, self._offer, self._say)
+        self.finished.connect(job.cancel)
 
     def _say(self, text: str) -> None:
         self._busy.hide()
         self._status.setText(text)
-
-    def _read_answer(self, status: int) -> None:
-        if status:
-            self._say(self._search.readAllStandardError().toStdString()[-300:] or self._status.text())
-        else:
-            answer = self._search.readAllStandardOutput().toStdString()
-            run_in_background(self, partial(routines_from_json, answer), self._offer)
 
     def _offer(self, routines: list[Routine]) -> None:
         if routines:

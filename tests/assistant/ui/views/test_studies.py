@@ -1,6 +1,5 @@
-import contextlib
-import io
 import os
+import pickle
 import signal
 import sys
 from pathlib import Path
@@ -9,22 +8,19 @@ import pytest
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QTreeWidget
 
-from assistant.cli.main import app
+from assistant import jobs
 from assistant.engine.assistant import State
 from assistant.engine.guides.installed import read_guide
 from assistant.study.folder import Study
 from assistant.ui.instance import take_desk
-from assistant.ui.study import jobs, view
 from tests.assistant.study.lab import DIRECT, EDIT, SAVE, take_part, write_study
 from tests.assistant.ui.views.test_access import check_screen
 from trainer.runtime.model import Model
 
 
-def run_here(owner, arguments, done, failed):
-    """Stands in for a job, to spare a process's start."""
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        app(arguments, standalone_mode=False)
-    done(output.getvalue().strip())
+def run_here(job):
+    """Stands in for `Job.run`, to spare a process's start. What would cross the pipe must still be able to."""
+    return pickle.loads(pickle.dumps(job.work))()
 
 
 @pytest.fixture
@@ -51,7 +47,7 @@ def test_from_a_new_study_to_its_sheet_and_a_mistake(newcomer, tmp_path):
 
 
 def test_prepare_merge_mark_export_report_and_withdraw(newcomer, tmp_path, monkeypatch, opened):
-    monkeypatch.setattr(view, "Job", run_here)
+    monkeypatch.setattr(jobs.Job, "run", run_here)
     study = write_study(tmp_path / "study")
     newcomer.window.show_view("studies").open_study(study.path)
     newcomer.settle()
@@ -96,7 +92,7 @@ def test_prepare_merge_mark_export_report_and_withdraw(newcomer, tmp_path, monke
 
 
 def test_a_study_makes_a_model_and_a_guide_of_those_who_agreed(newcomer, tmp_path, monkeypatch):
-    monkeypatch.setattr(view, "Job", run_here)
+    monkeypatch.setattr(jobs.Job, "run", run_here)
     study = write_study(tmp_path / "study")
     take_part(study)
     take_part(study, DIRECT | {"Save": [EDIT, SAVE]}, may_share=False)
@@ -116,7 +112,7 @@ def test_a_study_makes_a_model_and_a_guide_of_those_who_agreed(newcomer, tmp_pat
 
 def test_the_trays_own_recording_stops_for_as_long_as_a_session_runs(person, tmp_path, monkeypatch):
     session = "import os, sys; print(os.getpid(), file=open(sys.argv[1], 'w'), flush=True); import time; time.sleep(99)"
-    monkeypatch.setattr(jobs, "own_command", lambda *_: [sys.executable, "-c", session, tmp_path / "pid"])
+    monkeypatch.setattr(jobs, "child_command", lambda *_: [sys.executable, "-c", session, tmp_path / "pid"])
     person.window.show_view("studies").open_study(write_study(tmp_path / "study").path)
     person.settle()
     person.press("Run the next participant")
