@@ -150,8 +150,7 @@ def cluster(
     dates: DatesOption = None,
 ) -> None:
     """Find behaviours without labels, and describe each."""
-    from trainer.behaviour.clusters import describe_clusters, named
-    from trainer.behaviour.mixture import fit_mixture
+    from trainer.behaviour.mixture import describe_clusters, fit_mixture, named
     from trainer.runtime.behaviour.model_file import save_model
 
     check_output(out, file)

@@ -1,4 +1,4 @@
-"""The paper's experiments (section 5) on any labelled frames, leaving out one person at a time."""
+"""The paper's experiments (section 5) on any labelled frames, exit_probability out one person at a time."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -3,39 +3,40 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from trainer.behaviour.committee import fit_committee
-from trainer.behaviour.learners import fit_least_squares
-from trainer.behaviour.markov import chance_of_leaving, first_guess, fit_stream
+from trainer.behaviour.classifiers import fit_ensemble, fit_least_squares
+from trainer.behaviour.markov import exit_probabilities, fit_stream, initial_stream
 from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.arrays import Floats, Ints
+from trainer.runtime.behaviour.classifiers import Perceptron
 from trainer.runtime.behaviour.frames import UNLABELLED, Frames
 from trainer.runtime.behaviour.markov import MarkovModels
 from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, MAX_FEATURES, BehaviourModel, Tracker
-from trainer.runtime.behaviour.perceptron import Perceptron
 from trainer.runtime.behaviour.scaling import Scaling
 from trainer.runtime.errors import TrainerError
 
 _BALANCE = 0.3
 """0 would aim at the share of frames right, 1 at the mean recall of the behaviours."""
-_LOYALTY = 1.3
+_STICKINESS = 1.3
 
 
 def fit(frames: Frames, options: Options) -> BehaviourModel:
     """Frames without a label teach nothing, but `auto` sees them as the past of those that follow."""
     check_trainable(frames)
     behaviours, scaling, recordings = frames.behaviours, Scaling.of(frames.values), frames.recordings()
-    owners = np.searchsorted(behaviours, recordings.labels[recordings.starts])
+    classes = np.searchsorted(behaviours, recordings.labels[recordings.starts])
     tracker: Tracker
-    preferences, loyalty = np.ones(len(behaviours)), 1.0
+    class_weights, stickiness = np.ones(len(behaviours)), 1.0
     with threadpool_limits(1):  # The matrices are small: more threads only wait for each other.
         if options.method is BehaviourMethod.AUTO:
-            tracker = fit_committee(frames, scaling, options.seed)
-            preferences *= np.bincount(owners, recordings.lengths) ** -_BALANCE
-            loyalty = _LOYALTY
+            tracker = fit_ensemble(frames, scaling, options.seed)
+            class_weights *= np.bincount(classes, recordings.lengths) ** -_BALANCE
+            stickiness = _STICKINESS
         else:
-            tracker = _fit_published(scaling(recordings.values), recordings, owners, options)
+            tracker = _fit_published(scaling(recordings.values), recordings, classes, options)
     method = options.method.value
-    return BehaviourModel(method, frames.features, frames.seconds, behaviours, scaling, tracker, preferences, loyalty)
+    return BehaviourModel(
+        method, frames.features, frames.seconds, behaviours, scaling, tracker, class_weights, stickiness
+    )
 
 
 def check_features(frames: Frames) -> None:
@@ -57,11 +58,13 @@ def check_trainable(frames: Frames) -> None:
         raise TrainerError("Every labelled frame has the same values, so nothing tells the behaviours apart.")
 
 
-def _fit_published(scaled: Floats, recordings: Frames, owners: Ints, options: Options) -> MarkovModels | Perceptron:
-    lengths, weights = recordings.lengths, np.eye(owners.max() + 1)[owners]
-    members, leaving = np.repeat(weights, lengths, axis=0), chance_of_leaving(lengths, weights)
+def _fit_published(scaled: Floats, recordings: Frames, classes: Ints, options: Options) -> MarkovModels | Perceptron:
+    lengths, weights = recordings.lengths, np.eye(classes.max() + 1)[classes]
+    members, exit_probability = np.repeat(weights, lengths, axis=0), exit_probabilities(lengths, weights)
     if options.method is BehaviourMethod.MLP:
-        return Perceptron(fit_least_squares(scaled, members, options.seed), leaving)
+        return Perceptron(fit_least_squares(scaled, members, options.seed), exit_probability)
     layout, states = options.layout(recordings.features)
-    guesses = [first_guess(scaled, members, part, states, options.method.is_gaussian, options.seed) for part in layout]
-    return MarkovModels(tuple(fit_stream(guess, scaled, lengths, weights) for guess in guesses), leaving)
+    guesses = [
+        initial_stream(scaled, members, part, states, options.method.is_gaussian, options.seed) for part in layout
+    ]
+    return MarkovModels(tuple(fit_stream(guess, scaled, lengths, weights) for guess in guesses), exit_probability)

@@ -1,6 +1,5 @@
-"""Fitting the streams of the Markov models: Baum-Welch, batched and weighted, and finished by hmmlearn."""
+"""Fitting the streams of the Markov models: Baum-Welch, batched and weighted."""
 
-import logging
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +15,6 @@ TOLERANCE = 1e-3
 PSEUDO_COUNT = 0.2
 MEAN_WEIGHT = 0.01
 """The weight, in frames, that pulls a state's mean toward the overall mean; it keeps an unused state finite."""
-_HMMLEARN_STEPS = 1
 _VARIANCE_SHARE = 0.1
 _FRAMES_FOR_CENTRES = 5000
 
@@ -29,15 +27,15 @@ def scatter_prior(frames: Floats, states: int) -> Floats:
     return 1 + _VARIANCE_SHARE * frames / states
 
 
-def first_guess(scaled: Floats, members: Floats, columns: Ints, states: int, is_gaussian: bool, seed: int) -> Stream:
-    """Even transitions between k-means centres. `members` is [frame, behaviour], one or zero."""
+def initial_stream(scaled: Floats, members: Floats, columns: Ints, states: int, is_gaussian: bool, seed: int) -> Stream:
+    """Uniform transitions between k-means centres. `members` is [frame, behaviour], one or zero."""
     values, behaviours = scaled[:, columns], members.shape[1]
     if is_gaussian:
         means = np.array([_centres(values[is_member > 0], states, seed) for is_member in members.T])
     else:  # One code book for all, or the behaviours' likelihoods could not be compared.
         means = np.tile(_centres(values, states, seed), (behaviours, 1, 1))
-    even = np.full((behaviours, states, states), 1 / states)
-    return Stream(columns, even[:, 0], even, means, np.ones_like(means) if is_gaussian else None)
+    uniform = np.full((behaviours, states, states), 1 / states)
+    return Stream(columns, uniform[:, 0], uniform, means, np.ones_like(means) if is_gaussian else None)
 
 
 def _centres(values: Floats, count: int, seed: int) -> Floats:
@@ -51,59 +49,34 @@ def _centres(values: Floats, count: int, seed: int) -> Floats:
 def fit_stream(guess: Stream, scaled: Floats, lengths: Ints, weights: Floats) -> Stream:
     """Each behaviour's model from its own recordings; `weights` is [recording, behaviour], one or zero."""
     if guess.variances is None:
-        return reestimate(guess, np.exp(guess.evidence(scaled)), scaled, lengths, weights)
+        return reestimate(guess, np.exp(guess.log_emission(scaled)), scaled, lengths, weights)
     fitted = []
     for behaviour, is_own in enumerate(weights.T > 0):
-        parameters = (part[behaviour, None] for part in (guess.entry, guess.moves, guess.means, guess.variances))
-        own = scaled[np.repeat(is_own, lengths)], lengths[is_own]
-        # hmmlearn loops over recordings in Python, so the same steps in a batch do all but the last.
-        hmm = fit_with_hmmlearn(_converged(Stream(guess.columns, *parameters), *own), *own, _HMMLEARN_STEPS)
-        fitted.append((hmm.entry, hmm.moves, hmm.means, hmm.variances))
+        parameters = (part[behaviour, None] for part in (guess.initial, guess.transition, guess.means, guess.variances))
+        hmm = _converged(Stream(guess.columns, *parameters), scaled[np.repeat(is_own, lengths)], lengths[is_own])
+        fitted.append((hmm.initial, hmm.transition, hmm.means, hmm.variances))
     return Stream(guess.columns, *map(np.concatenate, zip(*fitted, strict=True)))
 
 
 def _converged(hmm: Stream, scaled: Floats, lengths: Ints) -> Stream:
     best = -np.inf
     for _ in range(MOST_ITERATIONS):
-        filtered, likelihoods = hmm.forward(hmm.evidence(scaled), lengths)
+        filtered, likelihoods = hmm.forward(hmm.log_emission(scaled), lengths)
         if likelihoods.sum() - best < TOLERANCE * len(scaled):
             break
         best, hmm = likelihoods.sum(), reestimate(hmm, filtered, scaled, lengths, np.ones_like(likelihoods))
     return hmm
 
 
-def fit_with_hmmlearn(start: Stream, scaled: Floats, lengths: Ints, iterations: int) -> Stream:
-    """Baum-Welch steps for a stream that has one behaviour."""
-    from hmmlearn.hmm import GaussianHMM
-
-    # It warns of more parameters than frames and of a falling likelihood; the priors account for both.
-    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    assert start.variances is not None
-    states = start.entry.shape[1]
-    hmm = GaussianHMM(
-        states,
-        n_iter=iterations,
-        init_params="",
-        startprob_prior=1 + PSEUDO_COUNT,
-        transmat_prior=1 + PSEUDO_COUNT,
-        means_weight=MEAN_WEIGHT,
-        covars_prior=scatter_prior(np.array(len(scaled)), states),
-        covars_weight=2,
-    )
-    hmm.startprob_, hmm.transmat_ = start.entry[0], start.moves[0]
-    hmm.means_, hmm.covars_ = start.means[0], start.variances[0]
-    hmm.fit(scaled[:, start.columns], lengths)
-    fitted = hmm.startprob_, hmm.transmat_, hmm.means_, hmm.covars_.diagonal(0, 1, 2)
-    return Stream(start.columns, *(part[None] for part in fitted))
-
-
 def reestimate(stream: Stream, filtered: Floats, scaled: Floats, lengths: Ints, weights: Floats) -> Stream:
     """One Baum-Welch step in which each recording counts with `weights[recording, behaviour]`.
 
-    hmmlearn has no such weights. A Markov chain's states are seen, so for it this one step is plain counting.
+    A Markov chain's states are seen, so for it this one step is plain counting.
     """
-    occupancy, moves = _smooth(stream, filtered, lengths, weights)
-    stream = replace(stream, entry=_shares(occupancy[starts_of(lengths)].sum(axis=0)), moves=_shares(moves))
+    occupancy, transition = _smooth(stream, filtered, lengths, weights)
+    stream = replace(
+        stream, initial=_smoothed(occupancy[starts_of(lengths)].sum(axis=0)), transition=_smoothed(transition)
+    )
     if stream.variances is None:
         return stream
     values, frames = scaled[:, stream.columns], occupancy.sum(axis=0)[..., None]
@@ -115,23 +88,23 @@ def reestimate(stream: Stream, filtered: Floats, scaled: Floats, lengths: Ints, 
 
 
 def _smooth(stream: Stream, filtered: Floats, lengths: Ints, weights: Floats) -> tuple[Floats, Floats]:
-    """Weighted P(state | whole recording) for every frame, and the expected number of each move."""
+    """Weighted P(state | whole recording) [frame, behaviour, state], and the expected transition counts."""
     occupancy = filtered * np.repeat(weights, lengths, axis=0)[..., None]
-    moves = np.zeros_like(stream.moves)
+    transition = np.zeros_like(stream.transition)
     for position, _, rows in reversed(list(by_step(lengths))):
         if position:
             before = filtered[rows - 1].swapaxes(0, 1)
-            surprise = occupancy[rows].swapaxes(0, 1) / (before @ stream.moves)
-            moves += before.swapaxes(1, 2) @ surprise
-            occupancy[rows - 1] = (before * (surprise @ stream.moves.swapaxes(1, 2))).swapaxes(0, 1)
-    return occupancy, moves * stream.moves
+            ratio = occupancy[rows].swapaxes(0, 1) / (before @ stream.transition)
+            transition += before.swapaxes(1, 2) @ ratio
+            occupancy[rows - 1] = (before * (ratio @ stream.transition.swapaxes(1, 2))).swapaxes(0, 1)
+    return occupancy, transition * stream.transition
 
 
-def _shares(counts: Floats) -> Floats:
+def _smoothed(counts: Floats) -> Floats:
     smoothed = counts + PSEUDO_COUNT
     return smoothed / smoothed.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
 
 
-def chance_of_leaving(lengths: Ints, weights: Floats) -> Floats:
-    """For each behaviour, about one over the mean length of its recordings."""
+def exit_probabilities(lengths: Ints, weights: Floats) -> Floats:
+    """P(the behaviour ends after a frame), as [behaviour]: (recordings + 0.5) / (frames + 1)."""
     return (weights.sum(axis=0) + 0.5) / (lengths @ weights + 1)  # type: ignore[no-any-return]

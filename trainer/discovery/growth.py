@@ -52,8 +52,8 @@ def _batch_start(text: Ints, seed: int, steps: list[int]) -> int | None:
 class _Growth:
     def __init__(self, text: Ints, frequency: Floats, seeds: Ints) -> None:
         self._text, self._seeds = text, seeds
-        by_chance = 1 - (1 - frequency) ** WINDOW
-        self._votes_needed = np.maximum(len(seeds) * (_MAJORITY + (1 - _MAJORITY) * by_chance), LEAST_OCCURRENCES)
+        at_random = 1 - (1 - frequency) ** WINDOW
+        self._least_support = np.maximum(len(seeds) * (_MAJORITY + (1 - _MAJORITY) * at_random), LEAST_OCCURRENCES)
         self.steps = [int(text[seeds[0]]), int(text[seeds[0] + 1])]
         self.first, self.last = seeds, seeds + 1
         self._information = -np.log(np.maximum(frequency, 1e-12))
@@ -102,9 +102,9 @@ class _Growth:
         is_first = ahead != _MISSING
         for offset in range(1, WINDOW):
             is_first[:, offset] &= (ahead[:, :offset] != ahead[:, offset : offset + 1]).all(axis=1)
-        actions, which, votes = np.unique(ahead[is_first], return_inverse=True, return_counts=True)
-        is_agreed = votes >= self._votes_needed[actions]
+        actions, which, support = np.unique(ahead[is_first], return_inverse=True, return_counts=True)
+        is_agreed = support >= self._least_support[actions]
         if not is_agreed.any():
             return None
-        delay = np.bincount(which, np.nonzero(is_first)[1]) / votes
+        delay = np.bincount(which, np.nonzero(is_first)[1]) / support
         return int(actions[is_agreed][delay[is_agreed].argmin()])

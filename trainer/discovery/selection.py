@@ -12,11 +12,11 @@ from trainer.runtime.arrays import Floats, Ints, ranges
 _MOST_ACTIONS = 1_000_000  # The latest are searched.
 _MOST_SEEDS = 400
 _MOST_ROUTINES = 20
-_FALSE_DISCOVERY = 0.01  # A bound on the chance of offering anything of one length when the order is random.
-_OWN_USE = 0.3
-_BEYOND_HABIT = 2.5
-_SPEAKS_FOR_ITSELF = 4
-_ALREADY_KNOWN = 0.6
+_FALSE_DISCOVERY = 0.01  # A bound on the probability of offering anything of one length when the order is random.
+_LEAST_SHARE_OF_USES = 0.3
+_LEAST_LIFT = 2.5
+_LEAST_DISTINCT_STEPS = 4
+_KNOWN_JACCARD = 0.6
 
 
 class Occurrence(NamedTuple):
@@ -46,7 +46,7 @@ def discover(runs: Sequence[Sequence[str]], known: Iterable[Sequence[str]] = ())
         if 3 * len(free.first) > len(grown.first) and _is_routine(text, free):
             is_taken[_positions(free)] = True
             steps = {text.names[step] for step in free.steps}
-            if all(len(steps & other) < _ALREADY_KNOWN * len(steps | other) for other in known_steps):
+            if all(len(steps & other) < _KNOWN_JACCARD * len(steps | other) for other in known_steps):
                 chosen.append(free)
     chosen.sort(key=lambda grown: -len(grown.first) * _information(text, grown))
     return [text.pattern(grown) for grown in chosen[:_MOST_ROUTINES]]
@@ -91,10 +91,10 @@ def _candidates(text: _Text) -> Iterator[Grown]:
     by_pair = np.argsort(keys, kind="stable")
     pairs, starts, counts = np.unique(keys[by_pair], return_index=True, return_counts=True)
     first, second = np.divmod(pairs, len(text.names))
-    expected = text.uses[first] * _chance_after(text.frequency[first], text.frequency[second])
-    surprise = _surprise(counts, expected) * (counts >= LEAST_OCCURRENCES) * (pairs != 0)
+    expected = text.uses[first] * _transition_probability(text.frequency[first], text.frequency[second])
+    surprisal = _poisson_surprisal(counts, expected) * (counts >= LEAST_OCCURRENCES) * (pairs != 0)
     grown_from = np.zeros(len(text.codes))  # The most occurrences of anything grown over each position.
-    for pair in np.argsort(-surprise, kind="stable")[: min(_MOST_SEEDS, np.count_nonzero(surprise))]:
+    for pair in np.argsort(-surprisal, kind="stable")[: min(_MOST_SEEDS, np.count_nonzero(surprisal))]:
         seeds = by_pair[starts[pair] : starts[pair] + counts[pair]]
         siblings = np.minimum(grown_from[seeds], grown_from[seeds + 1])
         if np.mean((siblings > len(seeds) / 1.5) & (siblings < len(seeds) * 1.5)) < 0.8:
@@ -111,31 +111,35 @@ def _is_routine(text: _Text, grown: Grown) -> bool:
         return False
     patterns = len(steps) * np.log(np.count_nonzero(text.uses >= LEAST_OCCURRENCES)) - np.log(_FALSE_DISCOVERY)
     allowance = np.append(1, np.full(len(steps) - 2, WINDOW))  # The seed's two actions are adjacent.
-    chances = np.sort(_chance_after(text.frequency[steps[:-1]], text.frequency[steps[1:]]))
-    if _surprise(np.array(count), text.uses[steps[0]] * np.minimum(1, allowance * chances).prod()) <= patterns:
+    probabilities = np.sort(_transition_probability(text.frequency[steps[:-1]], text.frequency[steps[1:]]))
+    if (
+        _poisson_surprisal(np.array(count), text.uses[steps[0]] * np.minimum(1, allowance * probabilities).prod())
+        <= patterns
+    ):
         return False
     # Actions may also meet often merely because the same people favour them.
     uses = np.array([text.uses_by_run(step) for step in grown.steps])
     room = np.minimum(allowance[:, None], np.maximum(text.run_lengths / len(steps), 1))
-    by_habit = uses[0] @ np.minimum(1, room * uses[1:] / np.maximum(text.run_lengths - uses[:-1], 1)).prod(axis=0)
-    if count >= _OWN_USE * text.uses[steps].min():
-        return bool(count > _BEYOND_HABIT * by_habit)
-    return len(set(grown.steps)) >= _SPEAKS_FOR_ITSELF and bool(_surprise(np.array(count), by_habit) > patterns)
+    expected = uses[0] @ np.minimum(1, room * uses[1:] / np.maximum(text.run_lengths - uses[:-1], 1)).prod(axis=0)
+    if count >= _LEAST_SHARE_OF_USES * text.uses[steps].min():
+        return bool(count > _LEAST_LIFT * expected)
+    return len(set(grown.steps)) >= _LEAST_DISTINCT_STEPS and bool(
+        _poisson_surprisal(np.array(count), expected) > patterns
+    )
 
 
 def _information(text: _Text, grown: Grown) -> float:
-    """What one occurrence says beyond its commonest step, in nats."""
+    """Σ -log frequency over the distinct steps but the commonest, in nats."""
     information = -np.log(text.frequency[list(set(grown.steps))])
     return float(information.sum() - information.min())
 
 
-def _chance_after(before: Floats, after: Floats) -> Floats:
-    """The chance of one action following another in random order, where none follows itself."""
-    chance: Floats = after / np.maximum(1 - np.maximum(before, after), 0.1)
-    return chance
+def _transition_probability(before: Floats, after: Floats) -> Floats:
+    """P(after | before) from the two actions' frequencies, in a random order where none follows itself."""
+    return np.asarray(after / np.maximum(1 - np.maximum(before, after), 0.1))
 
 
-def _surprise(count: Ints, expected: Floats) -> Floats:
+def _poisson_surprisal(count: Ints, expected: Floats) -> Floats:
     """Minus the log of Chernoff's bound on a Poisson count being this high."""
     expected = np.clip(expected, 1e-300, count)
     return count * np.log(count / expected) - count + expected

@@ -7,7 +7,8 @@ from trainer.evaluation.answers import PrefixAnswers
 from trainer.evaluation.methods import BASELINES, METHODS
 from trainer.evaluation.report_charts import accuracy_chart, reliability_chart, step_chart, threshold_chart
 from trainer.evaluation.results import Evaluation, MethodComparison
-from trainer.report import (
+from trainer.report.confusion import confusion_table
+from trainer.report.page import (
     Block,
     Bullets,
     Cell,
@@ -25,7 +26,6 @@ from trainer.report import (
     p_value,
     percent,
 )
-from trainer.report.confusion import confusion_table
 from trainer.report.trees import goal_details
 from trainer.runtime.trees.describe import counted, user_types
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from trainer.evaluation.answers import PrefixAnswers, Share
 from trainer.evaluation.methods import METHODS
 from trainer.evaluation.results import THRESHOLDS, Evaluation
-from trainer.report import Chart
 from trainer.report.charts import HALF_WIDTH, MUTED, Estimate, Line, chart, draw_estimates, draw_lines, percent_axis
+from trainer.report.page import Chart
 
 FEWEST_ANSWERS = 10
 """A point that rests on fewer answers is noise, and is not drawn."""

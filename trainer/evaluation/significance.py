@@ -4,13 +4,11 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 
 def wilcoxon_p(first: ArrayLike, second: ArrayLike) -> float:
     """Two-sided p-value of the signed-rank test on paired scores. Equal pairs are dropped; if all are, it is 1."""
-    from scipy import stats  # Slow to import, and a study's report needs only the interval below.
-
     # Rounding keeps differences that are equal on paper tied.
     differences = np.round(np.asarray(first, dtype=float) - np.asarray(second, dtype=float), 12)
     differences = differences[differences != 0]
@@ -27,5 +25,5 @@ def mean_interval(values: ArrayLike, overlap: float = 0.0) -> tuple[float, float
     mean, count = float(scores.mean()), scores.size
     if count < 2:
         return mean, math.nan, math.nan
-    margin = float(special.stdtrit(count - 1, 0.975) * math.sqrt(scores.var(ddof=1) * (1 / count + overlap)))
+    margin = float(stats.t.ppf(0.975, count - 1) * math.sqrt(scores.var(ddof=1) * (1 / count + overlap)))
     return mean, mean - margin, mean + margin

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from trainer.report.blocks import Chart
+from trainer.report.page import Chart
 
 # Drawing with these colours, and no others, lets the page swap them for its own.
 PAPER, RULE, INK, MUTED = "#ffffff", "#dde2e7", "#1b2229", "#58636f"

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from trainer.report.blocks import Cell, Table
-from trainer.report.numbers import MISSING, percent
+from trainer.report.page import MISSING, Cell, Table, percent
 
 MOST_COLUMNS = 16
 LETTERS_ACROSS = 80

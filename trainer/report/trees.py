@@ -2,9 +2,8 @@
 
 from markupsafe import Markup
 
-from trainer.report.blocks import Cell, Chart, Details, Steps, Table
 from trainer.report.charts import shortened
-from trainer.report.page import TEMPLATES
+from trainer.report.page import TEMPLATES, Cell, Chart, Details, Steps, Table
 from trainer.runtime.model import Model
 from trainer.runtime.trees.describe import brief_steps, counted, lay_out, size, tree_summary, user_types
 from trainer.runtime.trees.tree import Node

@@ -68,6 +68,6 @@ def _candidates(corpus: Corpus, branch: Branch) -> dict[int, dict[int, Group]]:
 
 
 def _gain(parent: Fitted, fits: list[Fitted]) -> float:
-    """In log-likelihood. Episodes without a value stay with the parent and gain nothing."""
+    """Σ log P(episode | child) - log P(episode | parent). Episodes without a value stay and gain nothing."""
     moved = parent.episodes.searchsorted(np.concatenate([fit.episodes for fit in fits]))
     return float((np.concatenate([fit.log_likelihoods for fit in fits]) - parent.log_likelihoods[moved]).sum())

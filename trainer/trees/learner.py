@@ -46,4 +46,4 @@ class NodeLearner(Protocol):
     def fit(self, corpus: Corpus, groups: Sequence[Group]) -> list[Fitted]: ...
 
     def prefix_scores(self, corpus: Corpus, models: Sequence[NodeModel], episodes: Sequence[Ints]) -> list[Floats]:
-        """For each model, what its `Race` would give after every action of its episodes, end to end."""
+        """For each model, its `ForwardScorer`'s log score after every action of its episodes, shape (actions,)."""

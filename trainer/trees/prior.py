@@ -6,10 +6,11 @@ from trainer.runtime.arrays import Ints
 from trainer.runtime.trees.prior import GoalPrior
 from trainer.trees.corpus import Corpus
 
-_SHRINKAGE = 20  # Imagined episodes of each goal whose values are distributed like everyone's.
+_SHRINKAGE = 20  # The weight, in episodes, of the Dirichlet prior that pulls P(value | goal) toward P(value).
 
 
 def fit_prior(corpus: Corpus, episodes: Ints) -> GoalPrior:
+    """A value's weight for a goal is log(P(value | goal) / P(value)), from the given episodes."""
     goals = corpus.goals[episodes]
     weights = []
     for attribute, column in zip(corpus.attributes, corpus.values[episodes].T, strict=True):

@@ -79,5 +79,6 @@ def collapse_harmful(corpus: Corpus, roots: Sequence[Branch], scores: dict[Branc
 
 
 def _best_rivals(table: Floats, truth: Ints) -> Floats:
+    """The highest score of a wrong goal for each prefix, from scores of shape (prefixes, goals)."""
     rivals: Floats = np.where(np.arange(table.shape[1]) == truth[:, None], -np.inf, table).max(axis=1)
     return rivals

@@ -1,11 +1,12 @@
 """Two independent groups compared: the first against the second, with 95% intervals and two-sided p-values."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from assistant.study.analysis.measures import Interval, Z
 
@@ -26,14 +27,11 @@ def compare_rates(first: Sequence[bool], second: Sequence[bool]) -> Comparison:
     centre = adjusted[0] - adjusted[1]
     margin = Z * math.sqrt(np.sum(adjusted * (1 - adjusted) / (sizes + 2)))
     difference = Interval(rates[0] - rates[1], centre - margin, centre + margin).clipped(-1, 1)
-    total, pooled = sizes.sum(), successes.sum() / sizes.sum()
-    if sizes.min() * min(successes.sum(), total - successes.sum()) < total:
-        from scipy.stats import fisher_exact  # Slow to import, and many reports never need it.
-
-        p = fisher_exact([successes, sizes - successes]).pvalue
+    table, total = np.array([successes, sizes - successes]), sizes.sum()
+    if stats.contingency.expected_freq(table).min() < 1:
+        p = stats.fisher_exact(table).pvalue
     else:
-        chi_square = difference.value**2 / (pooled * (1 - pooled) * np.sum(1 / sizes))
-        p = special.chdtrc(1, chi_square * (total - 1) / total)
+        p = stats.chi2.sf(stats.chi2_contingency(table, correction=False).statistic * (total - 1) / total, 1)
     angles = 2 * np.arcsin(np.sqrt(rates))
     return Comparison(difference, float(p), float(angles[0] - angles[1]))
 
@@ -46,17 +44,11 @@ def compare_means(first: Sequence[float], second: Sequence[float]) -> Comparison
     sizes = np.array([len(first), len(second)])
     if sizes.min() < 2 or np.ptp(first) == np.ptp(second) == 0:
         return Comparison(Interval(difference))
-    variances = np.array([np.var(first, ddof=1), np.var(second, ddof=1)])
-    error = math.sqrt(np.sum(variances / sizes))
-    freedom = error**4 / np.sum((variances / sizes) ** 2 / (sizes - 1))
-    margin = special.stdtrit(freedom, 0.975) * error
-    pooled_freedom = sizes.sum() - 2
-    pooled_deviation = math.sqrt(np.sum((sizes - 1) * variances) / pooled_freedom)
-    return Comparison(
-        Interval(difference, difference - margin, difference + margin),
-        float(2 * special.stdtr(freedom, -abs(difference) / error)),
-        float(difference / pooled_deviation * (1 - 3 / (4 * pooled_freedom - 1))),
-    )
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # One group's values may be all alike.
+        welch = stats.ttest_ind(first, second, equal_var=False)
+        student = stats.ttest_ind(first, second)
+    hedges_g = student.statistic * math.sqrt(np.sum(1 / sizes)) * (1 - 3 / (4 * student.df - 1))
+    return Comparison(Interval(difference, *welch.confidence_interval()), float(welch.pvalue), float(hedges_g))
 
 
 def compare_times(first: Sequence[float], second: Sequence[float]) -> Comparison:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from trainer.evaluation.significance import mean_interval
 
-Z = float(special.ndtri(0.975))
+Z = float(stats.norm.ppf(0.975))
 FEWEST_FOR_MEDIAN = 25
 """Below this the geometric mean estimates the middle time better than the median (Sauro and Lewis, 2012)."""
 LOST_ABOVE = 0.5
@@ -51,10 +51,8 @@ def median(values: Sequence[float]) -> Interval:
     """With the exact binomial interval, which needs six values."""
     if not values:
         return Interval()
-    ordered, count = sorted(values), len(values)
-    outside = int(np.sum(special.bdtr(np.arange(count), count, 0.5) <= 0.025))
-    bounds = (ordered[outside - 1], ordered[count - outside]) if outside else ()
-    return Interval(float(np.median(ordered)), *bounds)
+    low, high = stats.quantile_test(values).confidence_interval()
+    return Interval(float(np.median(values)), float(low), float(high))
 
 
 def typical_time(seconds: Sequence[float]) -> Interval:
@@ -63,10 +61,11 @@ def typical_time(seconds: Sequence[float]) -> Interval:
 
 def completion_curve(seconds: Sequence[float], succeeded: Sequence[bool]) -> list[tuple[float, float]]:
     """Kaplan-Meier: the share who have succeeded by each time, with every other time as censoring."""
-    times, ordered = np.asarray(seconds, dtype=float), np.sort(seconds)
-    moments, successes = np.unique(times[np.asarray(succeeded, dtype=bool)], return_counts=True)
-    still_trying = len(times) - np.searchsorted(ordered, moments)
-    return list(zip(moments.tolist(), (1 - np.cumprod(1 - successes / still_trying)).tolist(), strict=True))
+    if not any(succeeded):
+        return []
+    curve = stats.ecdf(stats.CensoredData.right_censored(seconds, np.logical_not(succeeded))).cdf
+    moments = np.unique(np.compress(succeeded, seconds)).astype(float)
+    return list(zip(moments.tolist(), curve.evaluate(moments).tolist(), strict=True))
 
 
 def half_completed_at(curve: Sequence[tuple[float, float]]) -> float:

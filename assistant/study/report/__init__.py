@@ -9,7 +9,7 @@ from db.deletion.copies import note_export
 from db.files import write_text
 from db.queries.sequences import read_families
 from db.store import Store
-from trainer.report import Report, Section
+from trainer.report.page import Report, Section
 
 
 def write_report(

@@ -10,8 +10,8 @@ from assistant.capture.actions import Action
 from assistant.study.analysis.measures import Interval
 from assistant.study.analysis.results import Attempt, Results
 from db.keys import is_token
-from trainer.report import Cell, Chart, Table, decimal
 from trainer.report.charts import Estimate, chart, draw_estimates
+from trainer.report.page import Cell, Chart, Table, decimal
 
 MOST_TASKS_DRAWN = 30
 

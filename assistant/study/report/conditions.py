@@ -12,7 +12,7 @@ from assistant.study.analysis.results import Attempt, Results
 from assistant.study.design.questionnaires import SEQ
 from assistant.study.report.cells import groups, places, with_interval
 from assistant.study.report.performance import closing_scores, counted_times, given, lostness_values
-from trainer.report import Block, Cell, Heading, Paragraph, Table, decimal, p_value
+from trainer.report.page import Block, Cell, Heading, Paragraph, Table, decimal, p_value
 
 _LEVEL = 0.05
 _TWO_PLACES = places(2)

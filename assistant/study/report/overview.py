@@ -17,7 +17,7 @@ from assistant.study.report.conditions import personal_success
 from assistant.study.report.performance import given, lostness_values
 from assistant.study.session.enrolment import holds_slot
 from db.words import counted
-from trainer.report import Block, Fact, Facts, Note, Paragraph, Table, decimal, percent
+from trainer.report.page import Block, Fact, Facts, Note, Paragraph, Table, decimal, percent
 
 _SOURCES = (
     "Intervals are 95%. Rates have adjusted-Wald intervals (Agresti and Coull, 1998). Under 25 times are summed up "

@@ -12,9 +12,8 @@ from assistant.study.analysis.paths import Fork, TaskPath, forks
 from assistant.study.analysis.results import Results
 from assistant.study.report.cells import MOST_TASKS_DRAWN, step_names
 from db.words import counted
-from trainer.report import Block, Chart, Heading, Note, Paragraph, percent
 from trainer.report.charts import shortened
-from trainer.report.page import TEMPLATES
+from trainer.report.page import TEMPLATES, Block, Chart, Heading, Note, Paragraph, percent
 
 _MOST_STEPS = 12
 _MOST_BRANCHES = 3

@@ -13,7 +13,7 @@ from assistant.study.report.cells import MOST_TASKS_DRAWN, Row, step_names, with
 from db.queries.studies import Status
 from db.words import counted, listed
 from trainer.fitting import grow_trees
-from trainer.report import Block, Cell, Details, Heading, Note, Paragraph, Steps, Table, decimal, percent
+from trainer.report.page import Block, Cell, Details, Heading, Note, Paragraph, Steps, Table, decimal, percent
 from trainer.runtime.episodes import Episode
 from trainer.runtime.trees import describe
 from trainer.runtime.trees.tree import Node

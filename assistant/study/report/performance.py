@@ -13,8 +13,8 @@ from assistant.study.analysis.paths import Basis
 from assistant.study.analysis.results import Attempt, Results
 from assistant.study.design.questionnaires import SEQ, Item
 from assistant.study.report.cells import AttemptGroup, Row, group_chart, group_table, groups, places, with_interval
-from trainer.report import Block, Cell, Columns, Details, Heading, Note, Paragraph, Table, decimal, percent
 from trainer.report.charts import HALF_WIDTH, add_legend, chart, percent_axis
+from trainer.report.page import Block, Cell, Columns, Details, Heading, Note, Paragraph, Table, decimal, percent
 
 _OTHER_OUTCOMES = (TrialOutcome.ASSISTED, TrialOutcome.FAILURE, TrialOutcome.ABANDONED, TrialOutcome.TIMED_OUT)
 _MOST_CURVES = 12

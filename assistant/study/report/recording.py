@@ -7,7 +7,7 @@ from assistant.engine.hints.hint import HintOutcome
 from assistant.study.analysis.results import Results
 from assistant.study.report.cells import Row, group_table, groups
 from db.words import counted
-from trainer.report import Block, Cell, Paragraph, Table, decimal, percent
+from trainer.report.page import Block, Cell, Paragraph, Table, decimal, percent
 
 
 def hints(results: Results) -> list[Block]:

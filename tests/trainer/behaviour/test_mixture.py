@@ -5,8 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.trainer.behaviour.simulated import simulate
-from trainer.behaviour.clusters import describe_clusters, named, traits_of
-from trainer.behaviour.mixture import fit_mixture
+from trainer.behaviour.mixture import describe_clusters, fit_mixture, named, traits_of
 from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.behaviour.frames import Frames
 from trainer.runtime.errors import TrainerError

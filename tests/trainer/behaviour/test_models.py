@@ -9,11 +9,11 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 
 from tests.trainer.behaviour.simulated import FEATURES, simulate
+from trainer.behaviour.classifiers import forest_of
 from trainer.behaviour.fitting import fit
-from trainer.behaviour.learners import forest_of
 from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.archive import read_archive, write_archive
-from trainer.runtime.behaviour.committee import with_history
+from trainer.runtime.behaviour.classifiers import with_history
 from trainer.runtime.behaviour.model_file import load_model, save_model
 from trainer.runtime.errors import ModelFileError, TrainerError
 

@@ -1,7 +1,8 @@
 import math
 from html.parser import HTMLParser
 
-from trainer.report import (
+from trainer.report.charts import Estimate, Line, chart, draw_estimates, draw_lines
+from trainer.report.page import (
     Bullets,
     Cell,
     Columns,
@@ -19,7 +20,6 @@ from trainer.report import (
     p_value,
     percent,
 )
-from trainer.report.charts import Estimate, Line, chart, draw_estimates, draw_lines
 
 NAME = '_<b>"x"</b> $\\frac$ #1f63c6 & 表'
 

@@ -57,10 +57,10 @@ class Forest:
     """[leaf, behaviour]"""
 
     def __call__(self, inputs: Floats) -> Floats:
-        """The trees' mean share for each behaviour."""
-        return _in_pieces(self._vote, inputs)
+        """P(behaviour | inputs), as [frame, behaviour]: the mean over the trees of their leaves' class shares."""
+        return _in_pieces(self._mean_probabilities, inputs)
 
-    def _vote(self, inputs: Floats) -> Floats:
+    def _mean_probabilities(self, inputs: Floats) -> Floats:
         nodes = np.repeat(self.roots, len(inputs))
         row_starts, flat = np.tile(np.arange(len(inputs)) * inputs.shape[1], len(self.roots)), inputs.ravel()
         descending = np.arange(len(nodes))
@@ -68,8 +68,8 @@ class Forest:
             at = nodes[descending]
             goes_left = flat[row_starts[descending] + self.tested[at]] <= self.thresholds[at]
             nodes[descending] = np.where(goes_left, at + 1, self.targets[at])
-        votes = self.shares[self.targets[nodes]].reshape(len(self.roots), len(inputs), -1)
-        return votes.mean(axis=0, dtype=np.float64)  # type: ignore[no-any-return]
+        probabilities = self.shares[self.targets[nodes]].reshape(len(self.roots), len(inputs), -1)
+        return probabilities.mean(axis=0, dtype=np.float64)  # type: ignore[no-any-return]
 
     def check(self, inputs: int, outputs: int) -> None:
         nodes, is_leaf = len(self.tested), self.tested == LEAF

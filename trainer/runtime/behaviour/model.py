@@ -6,14 +6,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from trainer.runtime.arrays import Floats, Ints
-from trainer.runtime.behaviour.committee import Committee
+from trainer.runtime.behaviour.classifiers import Ensemble, Perceptron
 from trainer.runtime.behaviour.frames import Frames, Names, by_step
 from trainer.runtime.behaviour.markov import MarkovModels
-from trainer.runtime.behaviour.perceptron import Perceptron
 from trainer.runtime.behaviour.scaling import Scaling
 from trainer.runtime.errors import TrainerError
 
-Tracker: TypeAlias = Committee | MarkovModels | Perceptron
+Tracker: TypeAlias = Ensemble | MarkovModels | Perceptron
 
 MAX_BEHAVIOURS = 20
 MAX_FEATURES = 200
@@ -34,19 +33,19 @@ class BehaviourModel:
     """One for each of the tracker's behaviours. Clusters may share a label."""
     scaling: Scaling
     tracker: Tracker
-    preferences: Floats
-    """[behaviour]: weights on the probabilities when a label is chosen, so that rare behaviours are ever named."""
-    loyalty: float = 1.0
-    """One more weight on the label given to the frame before, so that a near tie does not flicker."""
+    class_weights: Floats
+    """[behaviour]: the label maximises probability x weight. `auto` uses frequency^-0.3, to name rare behaviours."""
+    stickiness: float = 1.0
+    """A further factor on the previous frame's label, so that a near tie does not flicker."""
 
     def track(self, frames: Frames) -> FrameLabels:
         """A label for every frame, from that frame and its session's earlier ones only."""
         beliefs = self.tracker.filtered(self._scaled(frames), frames.lengths)
-        scores = self._by_label(beliefs * self.preferences)
+        scores = self._by_label(beliefs * self.class_weights)
         chosen = scores.argmax(axis=1)
         for position, _, rows in by_step(frames.lengths):
             if position:
-                scores[rows, chosen[rows - 1]] *= self.loyalty
+                scores[rows, chosen[rows - 1]] *= self.stickiness
                 chosen[rows] = scores[rows].argmax(axis=1)
         return self.answers(chosen, beliefs)
 
@@ -59,7 +58,7 @@ class BehaviourModel:
     def classify(self, frames: Frames) -> FrameLabels:
         """One label for each session."""
         beliefs = self.tracker.classify(self._scaled(frames), frames.lengths)
-        return self.answers(self._by_label(beliefs * self.preferences).argmax(axis=1), beliefs)
+        return self.answers(self._by_label(beliefs * self.class_weights).argmax(axis=1), beliefs)
 
     def _scaled(self, frames: Frames) -> Floats:
         if missing := [feature for feature in self.features if feature not in frames.features]:

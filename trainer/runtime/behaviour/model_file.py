@@ -7,19 +7,28 @@ from typing import Any
 import numpy as np
 
 from trainer.runtime.archive import Arrays, read_archive, require, require_numbers, validating, write_archive
-from trainer.runtime.behaviour.committee import Committee
+from trainer.runtime.behaviour.classifiers import Ensemble, Perceptron
 from trainer.runtime.behaviour.learners import Forest, Network
 from trainer.runtime.behaviour.markov import MarkovModels, Stream
 from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, MAX_FEATURES, BehaviourModel, Tracker
-from trainer.runtime.behaviour.perceptron import Perceptron
 from trainer.runtime.behaviour.scaling import Scaling
 
 _KIND = "behaviour"
-_PARTS = {
-    part.__name__: part
-    for part in (BehaviourModel, Committee, Forest, MarkovModels, Network, Perceptron, Scaling, Stream)
+_FORMAT: dict[type, tuple[str, tuple[str, ...]]] = {
+    BehaviourModel: (
+        "BehaviourModel",
+        ("method", "features", "seconds", "labels", "scaling", "tracker", "preferences", "loyalty"),
+    ),
+    Ensemble: ("Committee", ("forest", "network", "switching")),
+    Forest: ("Forest", ("roots", "tested", "thresholds", "targets", "shares")),
+    MarkovModels: ("MarkovModels", ("streams", "leaving")),
+    Network: ("Network", ("weights", "biases")),
+    Perceptron: ("Perceptron", ("network", "leaving")),
+    Scaling: ("Scaling", ("unit", "centre", "gain")),
+    Stream: ("Stream", ("columns", "entry", "moves", "means", "variances")),
 }
-"""All that a file may hold. These names, and those of their fields, are the format."""
+"""The name in a file of each class, and of its fields in their order. These never change when the code's names do."""
+_PARTS = {name: (part, keys) for part, (name, keys) in _FORMAT.items()}
 
 
 def save_model(model: BehaviourModel, path: Path) -> None:
@@ -41,8 +50,9 @@ def _packed(value: Any, arrays: Arrays) -> Any:
         arrays[name] = value
         return {"array": name}
     if is_dataclass(value):
-        content = {field.name: _packed(getattr(value, field.name), arrays) for field in fields(value)}
-        return {"part": type(value).__name__, "fields": content}
+        name, keys = _FORMAT[type(value)]
+        content = [_packed(getattr(value, field.name), arrays) for field in fields(value)]
+        return {"part": name, "fields": dict(zip(keys, content, strict=True))}
     return [_packed(item, arrays) for item in value] if isinstance(value, tuple) else value
 
 
@@ -53,7 +63,8 @@ def _unpacked(value: Any, arrays: Arrays) -> Any:
         return value
     if "array" in value:
         return arrays[value["array"]]
-    return _PARTS[value["part"]](**{name: _unpacked(item, arrays) for name, item in value["fields"].items()})
+    part, keys = _PARTS[value["part"]]
+    return part(*(_unpacked(value["fields"][key], arrays) for key in keys))
 
 
 def _check(model: BehaviourModel) -> None:
@@ -61,7 +72,7 @@ def _check(model: BehaviourModel) -> None:
     require(1 <= features <= MAX_FEATURES and 2 <= behaviours <= MAX_BEHAVIOURS, "size")
     require(all(isinstance(name, str) for name in (model.method, *model.features, *model.labels)), "names")
     require(isinstance(model.tracker, Tracker) and isinstance(model.scaling, Scaling), "parts")
-    require(0 < model.seconds < 1e12 and 1 <= model.loyalty < 1e3, "settings")
-    require_numbers(model.preferences, (behaviours,), "preferences", least=0)
+    require(0 < model.seconds < 1e12 and 1 <= model.stickiness < 1e3, "settings")
+    require_numbers(model.class_weights, (behaviours,), "class_weights", least=0)
     model.scaling.check(features)
     model.tracker.check(features, behaviours)

@@ -1,1 +1,1 @@
-"""Training the conditional random fields of `trainer.runtime.crf`."""
+"""Training the conditional random fields of `trainer.runtime.trees.crf`."""

@@ -14,8 +14,7 @@ from trainer.runtime.trees.nodes import NodeModel
 from trainer.splits import folds
 from trainer.trees.corpus import Corpus
 from trainer.trees.crf.chains import filtered_log_odds
-from trainer.trees.crf.examples import Examples, feature_keys, key_of
-from trainer.trees.crf.training import solve
+from trainer.trees.crf.training import Examples, feature_keys, key_of, solve
 from trainer.trees.learner import Fitted, Group
 
 ITERATIONS = 100

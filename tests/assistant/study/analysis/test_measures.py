@@ -32,8 +32,10 @@ def test_twenty_five_times_give_the_median():
 
 
 @given(times)
-def test_the_medians_interval_is_scipys(values):
-    expected = stats.quantile_test(values).confidence_interval()
+def test_the_medians_interval_leaves_out_the_binomial_tails(values):
+    count, ordered = len(values), sorted(values)
+    outside = np.sum(np.cumsum([math.comb(count, k) / 2**count for k in range(count)]) <= 0.025)
+    expected = (ordered[outside - 1], ordered[-outside]) if outside else (math.nan, math.nan)
     assert measures.median(values) == approx((np.median(values), *expected), nan_ok=True)
 
 
@@ -44,12 +46,12 @@ def test_the_means_interval_is_scipys(values):
 
 
 @given(st.lists(st.tuples(st.integers(1, 12), st.booleans()), min_size=1, max_size=30))
-def test_the_completion_curve_is_scipys_kaplan_meier(trials):
-    seconds, succeeded = zip(*trials, strict=True)
-    expected = stats.ecdf(stats.CensoredData.right_censored(seconds, ~np.array(succeeded))).cdf
-    curve = measures.completion_curve(seconds, succeeded)
-    assert [time for time, _ in curve] == sorted({time for time, success in trials if success})
-    assert [share for _, share in curve] == approx([float(expected.evaluate(time)) for time, _ in curve])
+def test_the_completion_curve_is_the_product_limit_estimate(trials):
+    expected, still_trying = {}, 1.0
+    for time in sorted({time for time, success in trials if success}):
+        still_trying *= 1 - trials.count((time, True)) / sum(other >= time for other, _ in trials)
+        expected[time] = 1 - still_trying
+    assert dict(measures.completion_curve(*zip(*trials, strict=True))) == approx(expected)
 
 
 def test_half_may_never_complete():
@@ -77,13 +79,14 @@ def test_one_value_has_no_interval_and_none_has_no_figure(measure):
 
 
 @given(verdicts, verdicts)
-def test_rates_are_tested_as_scipy_does(first, second):
+def test_rates_are_tested_by_the_n_minus_one_formula_or_exactly(first, second):
     table = [[sum(group), len(group) - sum(group)] for group in (first, second)]
     total = len(first) + len(second)
     if stats.contingency.expected_freq(table).min() < 1 - 1e-9:
         expected = stats.fisher_exact(table).pvalue
     else:
-        expected = stats.chi2.sf(stats.chi2_contingency(table, correction=False).statistic * (total - 1) / total, 1)
+        (a, b), (c, d) = table
+        expected = stats.chi2.sf((a * d - b * c) ** 2 * (total - 1) / ((a + b) * (c + d) * (a + c) * (b + d)), 1)
     assert compare_rates(first, second).p == approx(expected)
 
 
@@ -98,12 +101,14 @@ def test_the_difference_of_rates_adds_one_success_and_one_failure_to_each_group(
 
 @pytest.mark.filterwarnings("ignore:Precision loss")
 @given(times, times)
-def test_means_and_times_are_compared_by_scipys_welch_test(first, second):
+def test_means_and_times_are_compared_by_welchs_test(first, second):
     assume(np.ptp(first) or np.ptp(second))
-    welch, found = stats.ttest_ind(first, second, equal_var=False), compare_means(first, second)
-    assert (found.p, *found.difference[1:]) == approx((welch.pvalue, *welch.confidence_interval()))
-    sizes = len(first), len(second)
-    cohens_d = stats.ttest_ind(first, second).statistic * math.sqrt(1 / sizes[0] + 1 / sizes[1])
+    sizes, found = np.array([len(first), len(second)]), compare_means(first, second)
+    gap, variances = np.mean(first) - np.mean(second), np.array([np.var(first, ddof=1), np.var(second, ddof=1)])
+    squares = variances / sizes
+    null = stats.t(squares.sum() ** 2 / np.sum(squares**2 / (sizes - 1)), scale=squares.sum() ** 0.5)
+    assert (found.p, *found.difference[1:]) == approx((2 * null.sf(abs(gap)), *(gap + null.interval(0.95))))
+    cohens_d = gap / math.sqrt((sizes - 1) @ variances / (sizes.sum() - 2))
     assert found.effect_size == approx(cohens_d * (1 - 3 / (4 * sum(sizes) - 9)))
     on_logs, ratio = stats.ttest_ind(np.log(first), np.log(second), equal_var=False), compare_times(first, second)
     assert ratio.difference == approx(

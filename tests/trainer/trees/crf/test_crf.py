@@ -10,9 +10,8 @@ from scipy.special import logsumexp
 from trainer.runtime.episodes import Episode
 from trainer.runtime.trees.crf import ANYTHING, START, Crf
 from trainer.trees.corpus import Corpus
-from trainer.trees.crf.examples import LONGEST_CHAIN, Examples
 from trainer.trees.crf.learner import CrfLearner
-from trainer.trees.crf.training import Objective
+from trainer.trees.crf.training import LONGEST_CHAIN, Examples, Objective
 from trainer.trees.learner import Group
 
 EPISODES = st.lists(st.tuples(st.sampled_from("GH"), st.text("abc", min_size=1, max_size=5)), min_size=1, max_size=6)

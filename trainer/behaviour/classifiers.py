@@ -1,13 +1,17 @@
-"""Fitting networks and forests with scikit-learn, and keeping only their arrays."""
+"""Fitting the default ensemble and the paper's perceptron with scikit-learn, keeping only their arrays."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from trainer.runtime.arrays import Floats, Ints
+from trainer.runtime.behaviour.classifiers import Ensemble, with_history, with_previous
+from trainer.runtime.behaviour.frames import UNLABELLED, Frames
 from trainer.runtime.behaviour.learners import LEAF, Forest, Network
+from trainer.runtime.behaviour.scaling import Scaling
 
 _BATCH = 256
 _EPOCHS = 15
@@ -16,6 +20,49 @@ _PRIOR_PRECISION = 5.0
 _FRAMES_A_LEAF = 6
 _MOST_LEAVES = 8000
 _FRAMES_A_TREE = 100_000
+_RECORDINGS_JOINED = 4
+_CHANGES_TO_LEARN_FROM = 10
+"""For each behaviour."""
+_FRAMES_WANTED, _MOST_COPIES = 4000, 12
+
+
+def fit_ensemble(frames: Frames, scaling: Scaling, seed: int) -> Ensemble:
+    behaviours = frames.behaviours
+    frames, copies = _with_changes(frames, seed)
+    history = with_history(scaling(frames.values), frames.lengths)
+    is_known = frames.labels != UNLABELLED
+    current = np.where(is_known, np.searchsorted(behaviours, frames.labels), -1)
+    previous = np.roll(current, 1)
+    previous[frames.starts] = -1
+    history, current, previous = history[is_known], current[is_known], previous[is_known]
+    with ThreadPoolExecutor(1) as pool:  # Trees grow without the interpreter lock, so they cost no extra time.
+        forest = pool.submit(fit_forest, history, current, copies, seed)
+        network = fit_classifier(history, current, copies, seed)
+        switching = fit_classifier(with_previous(history, previous, len(behaviours)), current, copies, seed + 1)
+        return Ensemble(forest.result(), network, switching)
+
+
+def _with_changes(frames: Frames, seed: int) -> tuple[Frames, int]:
+    """Sessions to learn changes of behaviour from, and how often they hold each frame.
+
+    A tracker that saw few changes would stick to its first answer, or expect the one order it was shown.
+    So such recordings are joined at random, several times over if they are few.
+    """
+    is_known = frames.labels != UNLABELLED
+    is_change = (frames.labels != np.roll(frames.labels, 1)) & is_known & np.roll(is_known, 1)
+    needed = max(frames.labelled_sessions.sum(), _CHANGES_TO_LEARN_FROM * len(frames.behaviours))
+    if np.delete(is_change, frames.starts).sum() >= needed:
+        return frames, 1
+    recordings = frames.recordings()
+    copies = int(np.clip(_FRAMES_WANTED // len(recordings.values), 1, _MOST_COPIES))
+    random = np.random.default_rng(seed)
+    people = np.unique(recordings.users, return_inverse=True)[1]
+    # A session should keep to one person's habits, unless each person shows one behaviour only.
+    shown = len(set(zip(people, recordings.labels[recordings.starts], strict=True)))
+    if shown < 2 * (people.max() + 1):
+        people[:] = 0
+    order = np.concatenate([np.lexsort((random.random(len(people)), people)) for _ in range(copies)])
+    return recordings.select(order).joined(np.arange(len(order)) // _RECORDINGS_JOINED), copies
 
 
 def fit_classifier(inputs: Floats, behaviours: Ints, copies: int, seed: int) -> Network:
