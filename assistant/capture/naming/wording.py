@@ -70,7 +70,8 @@ def _table() -> dict[str, Any]:
 
 @functools.cache
 def _commands() -> dict[str, frozenset[str]]:
-    return {language: frozenset(_plain(words["commands"]).split()) for language, words in _table().items()}
+    lists = {language: [*words["commands"].split(), *words["window_menus"]] for language, words in _table().items()}
+    return {language: frozenset(map(_plain, words)) for language, words in lists.items()}
 
 
 @functools.cache

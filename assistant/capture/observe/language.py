@@ -12,8 +12,8 @@ from assistant.capture.backend import Kind, Screen, Unanswered, Window
 from assistant.capture.naming import applications, wording
 
 # Where an application's own words are, most telling first: the kinds, their holder, the fewest labels that count
-# as evidence, and the share of them that holds a common command word in a known language.
-_SAMPLES = (({Kind.MENU, Kind.MENU_ITEM}, Kind.MENU_BAR, 3, 0.3), ({Kind.BUTTON}, None, 6, 0.2))
+# as evidence, and the share that must hold a command word. Neighbouring languages have a few words in common.
+_SAMPLES = (({Kind.MENU, Kind.MENU_ITEM}, Kind.MENU_BAR, 3, 0.5), ({Kind.BUTTON}, None, 6, 0.3))
 _MOST_LABELS = 30
 _REMEMBERED_PROCESSES = 256
 _CONTENT_HOLDERS = (Kind.PAGE, Kind.DOCUMENT, Kind.LIST)
@@ -68,7 +68,7 @@ class InterfaceLanguages:
                 or (holder is None and not any(each.kind in _CONTENT_HOLDERS for each in holders))
             }
             if len(labels) >= fewest:
-                return wording.share_in_known_language(labels) >= share
+                return wording.share_in_known_language(labels) > share
         return wording.is_known_language(desktop_language())
 
 
