@@ -58,7 +58,7 @@ class Foretask:
 
     def wait_until_trained(self):
         def is_settled():
-            children = subprocess.run(["pgrep", "-P", str(self.process.pid), "-f", "training"], capture_output=True)
+            children = subprocess.run(["pgrep", "-P", str(self.process.pid), "-f", "child job"], capture_output=True)
             return self.home.model.exists() and not children.stdout
 
         self.desktop.wait_until(is_settled, "training")
