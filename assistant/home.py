@@ -20,6 +20,19 @@ class Home:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self
 
+    def leave_request(self, guide: str) -> None:
+        """Ask the running tray to open its window, and a guide unless this is empty."""
+        from db.files import write_text
+
+        write_text(self.folder / "open.request", guide)
+
+    def take_request(self) -> str | None:
+        if not (request := self.folder / "open.request").exists():
+            return None
+        guide = request.read_text(encoding="utf-8")
+        request.unlink()
+        return guide
+
     @property
     def store(self) -> Path:
         return self.folder / "store.db"

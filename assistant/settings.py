@@ -37,7 +37,7 @@ class Settings(_Section):
     read_pages: bool = Field(False, description="Measure pages on those sites for behaviour tracking.")
     site_map: str = Field("", description="Path of a site map for behaviour tracking.")
     # Random, so that the stores of two machines never mistake their owners for one person.
-    person: Name = Field(default_factory=lambda: f"user-{secrets.token_hex(3)}", description="Who is at this desk.")
+    person: Name = Field(default_factory=lambda: f"user-{secrets.token_hex(3)}", description="Who is recorded.")
     threshold: float = Field(0.7, ge=0.05, le=0.99, description="A hint needs a confidence above this.")
     keep_days: int = Field(90, ge=0, le=36500, description="Days that passive history is kept; 0 keeps it for ever.")
     paused: bool = Field(False, description="Recording is paused.")

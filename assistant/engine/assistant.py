@@ -1,28 +1,25 @@
 """The running assistant: what the tray and the windows show and command."""
 
 import time
-from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
-from typing import Any
 
-from assistant.capture import autostart
 from assistant.capture.events import Capture, Event, Health, Report
 from assistant.engine.deletion import Retention, erase_home
 from assistant.engine.hints.hint import HintOutcome
 from assistant.engine.hints.library import Library
 from assistant.engine.hints.library_files import LibraryFiles
 from assistant.engine.learning.retraining import Retraining
-from assistant.engine.recording_switch import RecordingSwitch
 from assistant.engine.session import Clocks, Surroundings, UserSession, is_hint_key
 from assistant.engine.settings_file import SettingsFile
+from assistant.engine.switch import Switch
+from assistant.engine.tasks import Edit
 from assistant.engine.teaching import Teaching
 from assistant.engine.topics import Listeners, Topic
 from assistant.errors import explain
 from assistant.home import Home
 from assistant.jobs import Post, start_thread
-from assistant.processes import login_command
 from assistant.settings import Settings
 from db.queries.people import profile_of
 from db.store import Store
@@ -60,14 +57,15 @@ class Assistant(Listeners):
         """In memory only: its name may be content that the store does not hold."""
         self._is_erasing = self._is_closed = False
         self._failure = ""
-        self._switch = RecordingSwitch(capture, wall_clock)
-        self._settings_file = SettingsFile(home.settings)
+        self._settings_file = SettingsFile(home.settings, self._apply_settings)
+        self.update_settings = self._settings_file.update
+        self.switch = Switch(capture, self._settings_file, wall_clock, self._apply_settings)
         self.store = Store.open(home.store)
         self.training = Retraining(home, self.store, post, clock, self._on_training)
         self._retention = Retention(self.store, clock)
         self._library_files = LibraryFiles(home, self.store, post)
         self._take_session()
-        capture.start(self._switch.policy, lambda report: post(lambda: self._on_report(report)))
+        capture.start(self.switch.policy, lambda report: post(lambda: self._on_report(report)))
         self._apply_settings()
         self.catch_up()
 
@@ -87,7 +85,7 @@ class Assistant(Listeners):
     @property
     def problem(self) -> str:
         """Why recording has stopped although it should run; empty if it has not."""
-        deaf = self._switch.is_open and not self.health.listening
+        deaf = self.switch.is_open and not self.health.listening
         stopped = self._failure or self._settings_file.problem
         return stopped or self._session.writer.problem or (self.health.problem if deaf else "")
 
@@ -97,7 +95,7 @@ class Assistant(Listeners):
             return State.PROBLEM
         if not (self.settings.consented and self.settings.apps):
             return State.OFF
-        if not self._switch.is_open:
+        if not self.switch.is_open:
             return State.PAUSED
         if self.teaching.name:
             return State.TEACHING
@@ -115,70 +113,48 @@ class Assistant(Listeners):
     def profile(self) -> Profile:
         return self.guidance.coach.profile
 
-    @property
-    def beliefs(self) -> Mapping[str, float]:
-        return self.guidance.coach.beliefs
-
-    # Settings
-
-    def update_settings(self, **changes: Any) -> None:
-        """Validate, save and apply. A change of `person` switches to that person's profile and feedback."""
-        try:
-            self._settings_file.update(**changes)
-        finally:
-            self._apply_settings()
+    # Changes
 
     def set_profile(self, values: Profile) -> None:
         self._session.set_profile(values)
         self.notify(Topic.SETTINGS)
 
-    @property
-    def autostart(self) -> bool:
-        return autostart.is_enabled()
+    def apply(self, edit: Edit, done: Callable[[str], object]) -> None:
+        """Change the store on another thread, and learn from it. `done` hears what went wrong, or "", on this one."""
 
-    def set_autostart(self, enabled: bool) -> None:
-        autostart.enable(login_command()) if enabled else autostart.disable()
+        def change() -> None:
+            self.flush()
+            edit.change(self.store)
 
-    def pause(self, minutes: float | None = None) -> None:
-        self.update_settings(paused=True, paused_until=self._in_minutes(minutes) if minutes else None)
+        def finish(problem: str) -> None:
+            if not (self._is_closed or self._is_erasing):
+                self.reload()
+                if edit.outdates_model:
+                    self.retrain()
+            done(problem)
 
-    def resume(self) -> None:
-        self.update_settings(paused=False, paused_until=None)
-
-    def snooze(self, minutes: float = 60) -> None:
-        self.guidance.dismiss(HintOutcome.SNOOZED)
-        self.update_settings(snoozed_until=self._in_minutes(minutes))
-
-    def end_snooze(self) -> None:
-        self.update_settings(snoozed_until=None)
-
-    def suspend(self) -> None:
-        """Neither record nor hint while a study participant has the desk."""
-        self._switch.suspensions += 1
-        self._apply_settings()
-
-    def unsuspend(self) -> None:
-        self._switch.suspensions = max(self._switch.suspensions - 1, 0)
-        self._apply_settings()
+        if edit.outdates_model:
+            self.training.cancel()  # It has read what is about to change.
+        start_thread(change, self.post, lambda _: finish(""), finish, must_finish=True)
 
     def erase_everything(self, done: Callable[[str], None] = lambda problem: None) -> None:
         """Back to the first run. Returns at once; `done` hears what went wrong, or "", on this thread."""
 
         def begin_again(problem: str) -> None:
-            self._settings_file.refresh()
+            self._settings_file.read()
             try:
                 self._take_session()
             except Exception as error:
                 problem = self._failure = f"{explain(error)} Start Foretask again."
             else:
                 self._is_erasing = False
-                self.unsuspend()
+                self.switch.unsuspend()
             for topic in (Topic.STATE, Topic.LIBRARY, Topic.HINT, Topic.EVENT):
                 self.notify(topic)
             done(problem)
 
         self._is_erasing = True
-        self.suspend()
+        self.switch.suspend()
         self.training.cancel()
         self._leave_session()
         self.latest_event = None
@@ -209,8 +185,7 @@ class Assistant(Listeners):
     def tick(self) -> None:
         if self._is_erasing:
             return
-        if self._settings_file.refresh():
-            self._apply_settings()
+        self._settings_file.refresh()
         if not self.training.running and self._library_files.model_has_changed():
             self.reload()
             self.catch_up()
@@ -221,10 +196,7 @@ class Assistant(Listeners):
             return
         if self.settings.consented:
             self._retention.tick(self.settings.keep_days, self._clocks.wall())
-        if self.settings.paused and self._is_past(self.settings.paused_until):
-            self.resume()
-        if self._is_past(self.settings.snoozed_until):
-            self.end_snooze()
+        self.switch.tick()
 
     # The work behind it
 
@@ -252,10 +224,12 @@ class Assistant(Listeners):
             self._take_session()
             previous.discard()
             self.notify(Topic.HINT)
-        coach, policy = self._session.coach, self._switch.policy
-        if pause := self._switch.apply(settings, is_valid=not self._settings_file.problem):
+        coach, policy = self._session.coach, self.switch.policy
+        if pause := self.switch.apply():
             self._session.recorder.record(pause)
-        if self._switch.policy != policy:
+        if settings.snoozed_until:
+            self.guidance.dismiss(HintOutcome.SNOOZED)
+        if self.switch.policy != policy:
             self._session.interrupt()
         coach.threshold, coach.manners = settings.threshold, settings.manners
         self.guidance.silence(settings.snoozed_until is not None)
@@ -268,12 +242,11 @@ class Assistant(Listeners):
     def _on_report(self, report: Report) -> None:
         if self._is_closed:
             return
-        if self._settings_file.refresh():
-            self._apply_settings()
+        self._settings_file.refresh()
         if isinstance(report, Health):
             self.health = report
             self.notify(Topic.STATE)
-        elif not self._switch.is_open:
+        elif not self.switch.is_open:
             # It was already on its way when recording stopped.
             return
         elif is_hint_key(report):
@@ -290,12 +263,6 @@ class Assistant(Listeners):
             self.reload()
         self.notify(Topic.TRAINING)
         self.notify(Topic.STATE)
-
-    def _in_minutes(self, minutes: float) -> datetime:
-        return datetime.fromtimestamp(round(self._clocks.wall() + 60 * minutes), UTC)
-
-    def _is_past(self, moment: datetime | None) -> bool:
-        return moment is not None and moment.timestamp() <= self._clocks.wall()
 
 
 _WHY_NOT_TEACH = {

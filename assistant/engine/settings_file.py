@@ -1,6 +1,7 @@
 """Keeps the settings in step with their file, which a person may edit at any time."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -29,32 +30,40 @@ class WatchedFile:
 
 
 class SettingsFile:
-    def __init__(self, path: Path) -> None:
-        self._file = WatchedFile(path)
+    """Calls `changed` when `settings` or `problem` may have changed."""
+
+    def __init__(self, path: Path, changed: Callable[[], None]) -> None:
+        self._file, self._changed = WatchedFile(path), changed
         self.settings = Settings()
         self.problem = ""
         """Why the file cannot be used; the last good settings stand in for display only."""
-        self.refresh()
+        self.read()
 
-    def refresh(self) -> bool:
-        """Read the file again if it changed, and say whether it did."""
-        if not self._file.has_changed():
-            return False
+    def refresh(self) -> None:
+        if self._file.has_changed():
+            self.read()
+            self._changed()
+
+    def read(self) -> None:
+        self._file.has_changed()
         try:
             self.settings, self.problem = self._load(), ""
         except EXPECTED_ERRORS as error:
             self.problem = f"{explain(error)} Recording is stopped until the file is mended."
-        return True
 
     def update(self, **changes: Any) -> None:
+        """Validate, save and apply. A change of `person` switches to that person's profile and feedback."""
         self.refresh()
-        if self.problem:
-            # Saving would overwrite what the person typed.
-            raise UserError(self.problem)
-        # Applied before it is saved: a pause must take effect even on a full disk.
-        self.settings = self.settings.changed(**changes)
-        save_settings(self.settings, self._file.path)
-        self._file.has_changed()
+        try:
+            if self.problem:
+                # Saving would overwrite what the person typed.
+                raise UserError(self.problem)
+            # Applied before it is saved: a pause must take effect even on a full disk.
+            self.settings = self.settings.changed(**changes)
+            save_settings(self.settings, self._file.path)
+            self._file.has_changed()
+        finally:
+            self._changed()
 
     def _load(self) -> Settings:
         path = self._file.path

@@ -1,11 +1,133 @@
-"""Every edit of tasks and their examples."""
+"""The tasks that Foretask knows, one's own and the guides', and every edit of them and their examples."""
 
-from db.queries.goals import list_goals
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from assistant.engine.hints.library import Library
+from assistant.words import stored_name
+from db.queries import goals
+from db.queries.goals import Example
 from db.store import Store
+from db.tabular.episodes import MAX_NAME_LENGTH
+from trainer.runtime.model import Model
+from trainer.runtime.trees.describe import counted
+
+LONGEST_NAME = MAX_NAME_LENGTH
+EXAMPLES_PER_PAGE = 100
+_TIMES = {1: "once", 2: "twice"}
+
+
+class Edit(NamedTuple):
+    """A change to the store, for `Assistant.apply`."""
+
+    change: Callable[[Store], object]
+    deletes: bool = False
+    """Then it is slow, because it reaches the backups too."""
+    outdates_model: bool = True
+
+
+def guide_title(model: Model) -> str:
+    """Empty for one's own model."""
+    return str(model.notes.get("guide", {}).get("title", ""))
+
+
+@dataclass(frozen=True)
+class ListedTask:
+    name: str
+    examples: int
+    model: Model | None
+    """None until it has been learned."""
+
+    @property
+    def guide(self) -> str:
+        return guide_title(self.model) if self.model else ""
+
+    @property
+    def advice(self) -> str:
+        recognition = self.model and self.model.stream.recognition.get(self.name)
+        if self.guide or not (recognition and recognition.examples_advised):
+            return ""
+        more = recognition.examples_advised
+        return f"Show it {_TIMES.get(more, f'{more} times')} more"
+
+    @property
+    def summary(self) -> str:
+        if self.guide:
+            return f"Guide: {self.guide}"
+        return f"{counted(self.examples, 'example')} · {self.advice or ('Ready' if self.model else 'Not learned yet')}"
+
+    @property
+    def reliability(self) -> str:
+        if self.model is None:
+            return "Foretask has not learned this task yet."
+        recognition = self.model.stream.recognition.get(self.name)
+        if recognition is None or recognition.share is None:
+            measured = "There are too few examples to test how well it is recognised."
+        else:
+            measured = f"Recognised in {recognition.share:.0%} of the examples that were held back for testing."
+        return f"{measured} {self.advice}." if self.advice else measured
+
+
+def list_tasks(store: Store, library: Library) -> list[ListedTask]:
+    """One's own tasks, learned or not, and then those of the guides."""
+    own = library.own_model
+    tasks = [
+        ListedTask(name, count, own if own and name in own.goals else None)
+        for name, count in example_counts(store).items()
+    ]
+    return tasks + [
+        ListedTask(goal, 0, model) for model in library.models if model is not own for goal in sorted(model.goals)
+    ]
+
+
+def example_counts(store: Store) -> dict[str, int]:
+    """By task, in alphabetical order."""
+    return dict(goals.list_goals(store))
 
 
 def task_name(store: Store, typed: str) -> str:
     """A known task's own spelling: "export" beside "Export" would share its belief, and neither give a hint."""
     name = " ".join(typed.split())
-    known = [goal.name for goal in list_goals(store) if goal.name.casefold() == name.casefold()]
+    known = [each for each in example_counts(store) if each.casefold() == name.casefold()]
     return known[0] if known and name not in known else name
+
+
+def examples_from(store: Store, task: str, offset: int) -> list[Example]:
+    return goals.list_examples(store, task, EXAMPLES_PER_PAGE, offset)
+
+
+def steps_of(store: Store, example: Example) -> dict[int, str]:
+    """Each step in words, by its sequence number."""
+    return {step.sequence: stored_name(step.label) for step in goals.example_steps(store, example.id)}
+
+
+def renaming(task: str, typed: str) -> Edit:
+    """Refused if another task has that name, in any letter case."""
+
+    def rename(store: Store) -> None:
+        known = task_name(store, typed)
+        goals.rename_goal(store, task, " ".join(typed.split()) if known == task else known)
+
+    return Edit(rename)
+
+
+def merger(task: str, into: str) -> Edit:
+    return Edit(lambda store: goals.merge_goals(store, task, into))
+
+
+def deletion(task: str) -> Edit:
+    return Edit(lambda store: goals.delete_goal(store, task), deletes=True)
+
+
+def rewording(task: str, token: str, text: str) -> Edit:
+    return Edit(lambda store: goals.set_wording(store, task, token, text), outdates_model=False)
+
+
+def example_removal(example: Example) -> Edit:
+    return Edit(lambda store: goals.delete_example(store, example.id), deletes=True)
+
+
+def trimming(example: Example, kept: list[int]) -> Edit:
+    """`kept` holds sequence numbers."""
+    return Edit(lambda store: goals.trim_example(store, example.id, min(kept), max(kept)), deletes=True)

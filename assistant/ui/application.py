@@ -22,7 +22,7 @@ from assistant.errors import explain
 from assistant.home import Home
 from assistant.processes import own_command
 from assistant.ui.background import post, report_faults
-from assistant.ui.instance import Instance, is_desk_taken
+from assistant.ui.instance import is_study_running, take_tray_lock
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.overlay.teaching import TeachingBar
 from assistant.ui.overlay.walkthrough import WalkthroughWindow
@@ -39,10 +39,9 @@ _LATE_TRAY_MS = 3000
 
 
 class Application(QObject):
-    def __init__(self, home: Home, instance: Instance, in_tray: bool) -> None:
+    def __init__(self, home: Home, in_tray: bool) -> None:
         super().__init__()
-        self._instance = instance
-        self._desk_is_taken = False
+        self._study_is_running = False
         self.assistant = assistant = Assistant(home, CaptureProcess(), post)
         self._tray = Tray(assistant)
         self._tray.window_requested.connect(self.show_window)
@@ -56,7 +55,7 @@ class Application(QObject):
         self._overlay.rejected.connect(lambda goal: assistant.guidance.reject(goal))
         self._overlay.muted.connect(lambda goal: assistant.guidance.mute(goal))
         self._overlay.skipped.connect(lambda: assistant.guidance.skip_step())
-        self._overlay.snoozed.connect(lambda: attempt(None, assistant.snooze))
+        self._overlay.snoozed.connect(lambda: attempt(None, assistant.switch.snooze))
         self._walkthrough = WalkthroughWindow(assistant)
         assistant.subscribe(Topic.HINT, self._show_hint)
         assistant.subscribe(Topic.HINT_KEY, self._reach_hint)
@@ -125,11 +124,11 @@ class Application(QObject):
             self.show_window()
 
     def _tick(self) -> None:
-        if is_desk_taken(self.assistant.home) != self._desk_is_taken:
-            self._desk_is_taken = not self._desk_is_taken
-            self.assistant.suspend() if self._desk_is_taken else self.assistant.unsuspend()
+        if is_study_running(self.assistant.home) != self._study_is_running:
+            self._study_is_running = not self._study_is_running
+            self.assistant.switch.suspend() if self._study_is_running else self.assistant.switch.unsuspend()
         self.assistant.tick()
-        if (guide := self._instance.take_request()) is not None:
+        if (guide := self.assistant.home.take_request()) is not None:
             self.open(guide)
 
     def _show_hint(self) -> None:
@@ -158,12 +157,12 @@ def _say_why_not_started(reason: str) -> None:
 
 
 @contextmanager
-def running(home: Home, instance: Instance, in_tray: bool = True) -> Iterator[Application]:
+def running(home: Home, in_tray: bool = True) -> Iterator[Application]:
     """Start Qt and the assistant; however the block ends, what was recorded is stored."""
     start_qt()
     report_faults(home)
     try:
-        application = Application(home, instance, in_tray)
+        application = Application(home, in_tray)
     except Exception as error:
         # Started from a menu or at login, Foretask would otherwise just not appear.
         if not (sys.stderr and sys.stderr.isatty()):
@@ -178,12 +177,12 @@ def running(home: Home, instance: Instance, in_tray: bool = True) -> Iterator[Ap
 
 
 def run(home: Home, guide: str = "") -> None:
-    instance = Instance(home)
-    if not instance.is_first:
-        instance.ask_first_to_open(guide)
+    lock = take_tray_lock(home)
+    if lock is None:
+        home.leave_request(guide)
         print("Foretask is already running; its window is opening.", file=sys.stderr)
         return
-    with running(home, instance) as application:
+    with running(home) as application:
         application.greet(guide)
         # Qt and SQLAlchemy bring many objects that never die; without this each full collection walks them all.
         gc.freeze()

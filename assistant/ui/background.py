@@ -58,6 +58,18 @@ def report_faults(home: Home) -> None:
     log_to(home.log, partial(post, show))
 
 
+def awaited(owner: QObject, callback: Callable[[Result], object]) -> Callable[[Result], None]:
+    """Like `on_interface_thread`, for the one answer to some work. Until it comes, `is_idle` is false."""
+
+    def deliver(result: Result) -> None:
+        _courier().unfinished -= 1
+        if shiboken6.isValid(owner):
+            callback(result)
+
+    _courier().unfinished += 1
+    return lambda result: post(partial(deliver, result))
+
+
 def run_in_background(
     owner: QObject,
     work: Callable[[], Result],
@@ -68,15 +80,8 @@ def run_in_background(
 
     Without `failed`, the message is shown in a dialog.
     """
-
-    def deliver(outcome: Callable[[], object]) -> None:
-        _courier().unfinished -= 1
-        if shiboken6.isValid(owner):
-            outcome()
-
-    _courier().unfinished += 1
     failed = failed or partial(show_error, owner if isinstance(owner, QWidget) else None)
-    start_thread(work, lambda outcome: post(partial(deliver, outcome)), done, failed)
+    start_thread(work, awaited(owner, lambda outcome: outcome()), done, failed)
 
 
 def is_idle() -> bool:

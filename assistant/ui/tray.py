@@ -73,11 +73,11 @@ class Tray(QSystemTrayIcon):
         self._add_hints()
         menu.addSeparator()
         if assistant.settings.paused:
-            _add(menu, "&Resume recording", assistant.resume)
+            _add(menu, "&Resume recording", assistant.switch.resume)
         elif assistant.state is not State.OFF:
             pauses = menu.addMenu("&Pause recording")
             for text, minutes in PAUSES.items():
-                _add(pauses, text, partial(assistant.pause, minutes))
+                _add(pauses, text, partial(assistant.switch.pause, minutes))
         _add(menu, "Open Foret&ask", lambda: self.window_requested.emit(""))
         _add(menu, "&Settings", lambda: self.window_requested.emit("settings"))
         menu.addSeparator()
@@ -109,9 +109,9 @@ class Tray(QSystemTrayIcon):
         for goal in goals:
             _add(walks, _quoted(goal), partial(guidance.walk_through, goal))
         if until := assistant.settings.snoozed_until:
-            _add(menu, f"Show &hints again (snoozed until {_clock_time(until)})", assistant.end_snooze)
+            _add(menu, f"Show &hints again (snoozed until {_clock_time(until)})", assistant.switch.end_snooze)
         else:
-            _add(menu, "Snooze &hints for an hour", assistant.snooze)
+            _add(menu, "Snooze &hints for an hour", assistant.switch.snooze)
         if muted := guidance.coach.feedback.muted_goals:
             unmute = menu.addMenu("&Unmute")
             for goal in muted:

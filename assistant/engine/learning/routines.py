@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from assistant.capture.actions import GETTING_ABOUT, Action
+from assistant.capture.actions import ANY_NAME, GETTING_ABOUT, Action, Role
+from assistant.engine.tasks import task_name
+from db.keys import is_token
 from db.queries.goals import add_examples
 from db.queries.sequences import StoredSequence, read_families, read_sequences
 from db.store import Store
@@ -27,6 +29,10 @@ class Routine(NamedTuple):
     """Labels; one that the store may not hold readable is a token."""
     occurrences: tuple[RoutineStretch, ...]
     people: int
+
+    @property
+    def has_scrambled_step(self) -> bool:
+        return any(map(is_token, self.steps))
 
 
 def find_routines(store: Store, person: str | None = None) -> list[Routine]:
@@ -52,7 +58,7 @@ def find_routines(store: Store, person: str | None = None) -> list[Routine]:
 
 def adopt_routine(store: Store, routine: Routine, name: str) -> int:
     """Make every occurrence an example of the goal `name`, or none of them; return how many."""
-    return len(add_examples(store, name, routine.occurrences))
+    return len(add_examples(store, task_name(store, name), routine.occurrences))
 
 
 def routines_to_json(routines: Sequence[Routine]) -> str:
@@ -91,3 +97,15 @@ def _is_worth_teaching(steps: Sequence[str]) -> bool:
 
 def _stretch(run: StoredSequence, occurrence: Occurrence) -> RoutineStretch:
     return RoutineStretch(run.recording, run.sequence_numbers[occurrence.first], run.sequence_numbers[occurrence.last])
+
+
+def suggested_name(routine: Routine, taken: set[str]) -> str:
+    """After the last named control, since a routine usually ends with what it was for; never a known task's name."""
+    named = [action for step in routine.steps if (action := Action.parse(step)) and action.name not in ("", ANY_NAME)]
+    stem = "Routine"
+    if named:
+        last = named[-1]
+        # A dialog's name says more than its "OK".
+        stem = f"{last.path[0] if last.role is Role.BUTTON and last.path else last.name} in {last.app}"
+    names = (f"{stem} {number}" if number > 1 else stem for number in range(1, len(taken) + 2))
+    return next(name for name in names if name not in taken)

@@ -15,7 +15,7 @@ from assistant.errors import UserError
 from assistant.home import Home
 from assistant.processes import child_command
 from assistant.ui.application import running
-from assistant.ui.instance import Instance
+from assistant.ui.instance import take_tray_lock
 from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, label, row, rule
 
 _PANEL_CHARACTERS = 50
@@ -76,7 +76,7 @@ class DemoPanel(QWidget):
 
     def _bring_hints_back(self) -> None:
         self._assistant.guidance.unsilence_all()
-        self._assistant.end_snooze()
+        self._assistant.switch.end_snooze()
 
     def _show_status(self) -> None:
         assistant = self._assistant
@@ -89,11 +89,11 @@ class DemoPanel(QWidget):
 
 
 def run_demo(home: Home) -> None:
-    instance = Instance(home)
-    if not instance.is_first:
+    lock = take_tray_lock(home)
+    if lock is None:
         raise UserError("The demo is already running.")
     prepare_demo(home)
-    with running(home, instance, in_tray=False) as application:
+    with running(home, in_tray=False) as application:
         practice = subprocess.Popen(child_command("practice"))
         try:
             panel = DemoPanel(application.assistant, application.show_window)

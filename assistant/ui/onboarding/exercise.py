@@ -47,8 +47,7 @@ class ExerciseWindow(QWidget):
         self._bar.setAccessibleName("Progress")
         self._close, self._go = button("Close", self.close), button("", self._go_on, "primary")
         parts = self._step, self._heading, self._text, 4, self._bar, self._status, self._notice
-        self._layout = column(*parts, STRETCH, 8, row(STRETCH, self._close, self._go))
-        self._layout.setContentsMargins(22, 20, 22, 18)
+        self._layout = column(*parts, STRETCH, 8, row(STRETCH, self._close, self._go), margins=(22, 20, 22, 18))
         self.setLayout(self._layout)
         self.setFixedWidth(self.fontMetrics().averageCharWidth() * 64)
         self._timer = QTimer(self, interval=500)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QStackedWidget, QWidget
 
 from assistant.engine.assistant import Assistant
+from assistant.engine.profiles import first_attributes, give_first_profile
 from assistant.ui.icons import app_icon
 from assistant.ui.views.settings.capture_check import CaptureCheck
 from assistant.ui.views.settings.privacy import NEVER_EXPIRES, STAYS_HERE, privacy_facts, retention_choice
@@ -19,17 +20,13 @@ from assistant.ui.widgets import (
     button,
     column,
     form,
+    holding,
     label,
     move_focus,
     row,
     scrolling,
 )
-from db.queries.people import define_attribute, list_attributes
 
-STARTING_ATTRIBUTES = {
-    "role": ("administration", "engineering", "finance", "management", "research", "sales", "student", "other"),
-    "experience": ("beginner", "intermediate", "expert"),
-}
 _WELCOME, _CONSENT, _SOURCES, _PROFILE, _CHECK = range(5)
 _FORWARD = {_CONSENT: "I agree", _SOURCES: "Continue", _PROFILE: "Start recording", _CHECK: "Finish"}
 
@@ -50,10 +47,8 @@ class FirstRun(QWidget):
         self._pages.addWidget(self._welcome())
         self._position = label(role="caption", wrap=False)
         self._forward = button("", self._go_forward, "primary")
-        self._footer = QWidget()
-        buttons = row(self._position, STRETCH, button("Back", self._go_back), self._forward)
-        buttons.setContentsMargins(28, 0, 28, 22)
-        self._footer.setLayout(buttons)
+        buttons = row(self._position, STRETCH, button("Back", self._go_back), self._forward, margins=(28, 0, 28, 22))
+        self._footer = holding(buttons)
         self._footer.hide()
         self.setLayout(column(self._pages, self._footer, spacing=0))
         # No control wears the focus ring until the keyboard is used.
@@ -83,17 +78,15 @@ class FirstRun(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         demo = button("Try the demo", self.demo_requested.emit, "primary")
         choices = row(STRETCH, demo, button("Set up Foretask", self.set_up), STRETCH, spacing=10)
-        page = QWidget()
-        page.setLayout(
+        return holding(
             column(STRETCH, picture, 6, title, row(STRETCH, text, STRETCH), 16, choices, note, STRETCH, 24, spacing=12)
         )
-        return page
 
     def _build_steps(self) -> None:
         assistant = self._assistant
         self._sources = SourcesPicker(assistant)
         self._sources.changed.connect(self._allow_forward)
-        self._attributes = list_attributes(assistant.store) or STARTING_ATTRIBUTES
+        self._attributes = first_attributes(assistant.store)
         self._profile = ProfileForm(self._attributes, assistant.profile)
         self._retention = retention_choice(assistant.settings.keep_days)
         self._add_step(
@@ -157,6 +150,4 @@ class FirstRun(QWidget):
             keep_days=self._retention.currentData(),
             paused=False,
         )
-        for name, values in self._attributes.items():
-            define_attribute(self._assistant.store, name, values)
-        self._assistant.set_profile(self._profile.values())
+        give_first_profile(self._assistant, self._attributes, self._profile.values())

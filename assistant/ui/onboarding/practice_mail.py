@@ -60,8 +60,7 @@ class PracticeMail(QMainWindow):
             STRETCH,
         )
         body = row(self._folders, self._messages, self._panes, spacing=10, grow=self._panes)
-        layout = column(commands, body, spacing=10, grow=body)
-        layout.setContentsMargins(12, 10, 12, 4)
+        layout = column(commands, body, spacing=10, grow=body, margins=(12, 10, 12, 4))
         central = QWidget()
         central.setLayout(layout)
         self.setCentralWidget(central)

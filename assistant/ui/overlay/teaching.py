@@ -6,21 +6,20 @@ from PySide6.QtWidgets import QCompleter, QLabel, QWidget
 from assistant.capture.events import EventKind
 from assistant.engine.assistant import Assistant, State
 from assistant.engine.hints.phrases import instruction
+from assistant.engine.tasks import LONGEST_NAME, example_counts
 from assistant.engine.topics import Topic
 from assistant.ui.overlay.floating import Panel
 from assistant.ui.overlay.placement import card_place
 from assistant.ui.widgets import STRETCH, Dialog, attempt, button, column, label, line_edit, row
-from db.queries.goals import list_goals
-from db.tabular.episodes import MAX_NAME_LENGTH
-from db.words import counted
+from trainer.runtime.trees.describe import counted
 
 _LINE_WIDTH = 300
 
 
 def ask_to_teach(assistant: Assistant, parent: QWidget | None = None, name: str = "") -> None:
     field = line_edit("Task name", name, "Export as PDF")
-    field.setMaxLength(MAX_NAME_LENGTH)
-    completer = QCompleter([goal.name for goal in list_goals(assistant.store)], field)
+    field.setMaxLength(LONGEST_NAME)
+    completer = QCompleter(list(example_counts(assistant.store)), field)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
     field.setCompleter(completer)
     advice = (

@@ -26,7 +26,7 @@ class WalkthroughWindow(QWidget):
         self._skip = button("Skip step", lambda: assistant.guidance.skip_step())
         choices = {
             "Not this": lambda goal: assistant.guidance.reject(goal),
-            "Snooze": lambda _: attempt(None, assistant.snooze),
+            "Snooze": lambda _: attempt(None, assistant.switch.snooze),
             "Mute task": lambda goal: assistant.guidance.mute(goal),
         }
         self._choices = QWidget()

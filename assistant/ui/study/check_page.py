@@ -7,7 +7,7 @@ from assistant.study.session.runner import Runner
 from assistant.ui.study.pages import SessionPage, action
 from assistant.ui.widgets import STRETCH, Card, Notice, ask_text, attempt, button, label, row
 from assistant.ui.widgets.layouts import Item
-from db.words import counted
+from trainer.runtime.trees.describe import counted
 
 
 class CheckPage(SessionPage):

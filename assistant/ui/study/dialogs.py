@@ -4,32 +4,31 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QSpinBox, QWidget
 
-from assistant.study.analysis.outcomes import dropped_out, excluded, marked, reinstated
+from assistant.study.analysis.outcomes import Participant, Status, Trial, dropped_out, excluded, marked, reinstated
 from assistant.study.design.bundles import MOST_MACHINES
 from assistant.study.design.ethics import ethics_sheet, write_sheet
 from assistant.study.design.protocol import Protocol
 from assistant.study.folder import Study
 from assistant.ui.study.moderator import MarkFields
-from assistant.ui.widgets import Dialog, Notice, attempt, button, check_box, choice, clear, column, form, line_edit, row
-from db.queries.studies import Participant, Status, Trial
+from assistant.ui.widgets import (
+    Dialog,
+    Notice,
+    ask_for_files,
+    attempt,
+    button,
+    check_box,
+    choice,
+    clear,
+    column,
+    form,
+    holding,
+    line_edit,
+    row,
+)
 
 _EXAMPLES = {"A usability study": "usability", "Four ways of navigating": "behaviours"}
-
-
-def ask_for_files(
-    parent: QWidget, title: str, folder: Path, pattern: str, mode: QFileDialog.FileMode, then: Callable[..., object]
-) -> None:
-    """`then` gets each chosen path as an argument."""
-    dialog = QFileDialog(parent, title, str(folder), pattern)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(mode)
-    if mode is QFileDialog.FileMode.AnyFile:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
-    dialog.open()
 
 
 def ask_for_new_study(parent: QWidget, then: Callable[[Path, str], object]) -> None:
@@ -39,13 +38,11 @@ def ask_for_new_study(parent: QWidget, then: Callable[[Path, str], object]) -> N
         mode = QFileDialog.FileMode.Directory
         ask_for_files(dialog, "The study's folder", Path.home(), "", mode, lambda path: folder.setText(str(path)))
 
-    place = QWidget()
-    place.setLayout(row(folder, button("Browse…", browse), grow=folder))
+    place = holding(row(folder, button("Browse…", browse), grow=folder))
     text = "The folder gets a commented protocol that runs as it is, and later everything that the study records."
     dialog = Dialog(parent, "New study", text, "Create", form({"Begin from": example, "Folder": place}))
-    folder.textChanged.connect(lambda typed: dialog.verb.setEnabled(bool(typed.strip())))
-    dialog.accepted.connect(lambda: then(Path.home() / Path(folder.text().strip()).expanduser(), example.currentData()))
-    dialog.open()
+    dialog.require(lambda: folder.text().strip(), folder.textChanged)
+    dialog.ask(lambda: then(Path.home() / Path(folder.text().strip()).expanduser(), example.currentData()))
 
 
 def show_sheet(parent: QWidget, study: Study, advice: list[str]) -> None:
@@ -59,11 +56,11 @@ def show_sheet(parent: QWidget, study: Study, advice: list[str]) -> None:
     dialog = Dialog(
         parent, "The protocol is ready to run", explanation, "Save the sheet…", Notice("\n".join(advice)), text
     )
+    dialog.resize(dialog.fontMetrics().averageCharWidth() * 108, 580)
     mode = QFileDialog.FileMode.AnyFile
     dialog.accepted.connect(
         lambda: ask_for_files(parent, "Save", study.folder / "ethics.txt", "Text (*.txt)", mode, write)
     )
-    dialog.resize(dialog.fontMetrics().averageCharWidth() * 108, 580)
     dialog.open()
 
 
@@ -75,8 +72,7 @@ def ask_for_pilot(parent: QWidget, protocol: Protocol, then: Callable[[str], obj
     condition = choice("Condition", {name: name for name in names})
     text = "A pilot freezes nothing and is left out of the results."
     dialog = Dialog(parent, "Run a pilot", text, "Run", form({"Condition": condition}))
-    dialog.accepted.connect(lambda: then(condition.currentData()))
-    dialog.open()
+    dialog.ask(lambda: then(condition.currentData()))
 
 
 def ask_for_machines(parent: QWidget, prepared: int, then: Callable[[int], object]) -> None:
@@ -88,16 +84,14 @@ def ask_for_machines(parent: QWidget, prepared: int, then: Callable[[int], objec
         "fixed, and participants run from those folders only. Prepare again after changing the protocol."
     )
     dialog = Dialog(parent, "Prepare for several machines", text, "Prepare", form({"Machines": count}))
-    dialog.accepted.connect(lambda: then(count.value()))
-    dialog.open()
+    dialog.ask(lambda: then(count.value()))
 
 
 def ask_to_export(parent: QWidget, then: Callable[[bool], object]) -> None:
     everyone = check_box("Include those who did not agree to sharing (for our own analysis only)")
     text = "Tidy tables and a codebook, for a spreadsheet, R and SPSS, go into “export” in the study's folder."
     dialog = Dialog(parent, "Export", text, "Export", everyone)
-    dialog.accepted.connect(lambda: then(everyone.isChecked()))
-    dialog.open()
+    dialog.ask(lambda: then(everyone.isChecked()))
 
 
 def ask_to_mark_person(
@@ -115,8 +109,7 @@ def ask_to_mark_person(
     reason = line_edit("Reason", participant.reason, "Shown in the report")
     text = "Mark them on their own machine, and the next participant there takes their place in the allocation."
     dialog = Dialog(parent, f"Participant {code}", text, "Save", form({"Counts as": verdict, "Reason": reason}))
-    dialog.accepted.connect(lambda: attempt(parent, lambda: then(options[verdict.currentData()](reason.text()))))
-    dialog.open()
+    dialog.ask(lambda: then(options[verdict.currentData()](reason.text())))
 
 
 def ask_to_mark_trial(parent: QWidget, code: str, trials: list[Trial], then: Callable[[Trial], object]) -> None:
@@ -136,5 +129,4 @@ def ask_to_mark_trial(parent: QWidget, code: str, trials: list[Trial], then: Cal
     which = choice("Trial", names, on_change=show)
     dialog = Dialog(parent, f"A trial of {code}", "", "Save", which, holder)
     show(0)
-    dialog.accepted.connect(save)
-    dialog.open()
+    dialog.ask(save)

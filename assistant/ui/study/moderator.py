@@ -3,9 +3,9 @@
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QPushButton, QWidget
 
+from assistant.study.analysis.outcomes import Mark, Trial
 from assistant.study.session.runner import Runner
 from assistant.ui.widgets import STRETCH, Dialog, ask_text, attempt, button, choice, confirm, form, line_edit, row, rule
-from db.queries.studies import Mark, Trial
 
 _MARKS = {
     "As it ended": Mark.NONE,

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QButtonGroup, QPushButton, QRadioButton, QScrollArea, QWidget
 
+from assistant.study.analysis.outcomes import Status
 from assistant.study.design.ethics import NEVER_STORED, SHARING_QUESTION, TRAINING_QUESTION, what_is_stored
 from assistant.study.design.questionnaires import Item
 from assistant.study.session.runner import Runner
@@ -26,8 +27,7 @@ from assistant.ui.widgets import (
 )
 from assistant.ui.widgets.layouts import Item as Part
 from assistant.ui.widgets.profile_form import DECLINED
-from db.queries.studies import Status
-from db.words import counted
+from trainer.runtime.trees.describe import counted
 
 _OPTIONAL = "Answer only what you wish to."
 
@@ -43,8 +43,7 @@ class SessionPage(QWidget):
             column(label(title, "title"), label(subtitle, "muted"), spacing=4), *body, STRETCH, spacing=14
         )
         content.setContentsMargins(32, 26, 32, 18)
-        self._foot = column(*foot, spacing=10)
-        self._foot.setContentsMargins(32, 14, 32, 18)
+        self._foot = column(*foot, spacing=10, margins=(32, 14, 32, 18))
         self._area: QScrollArea = scrolling(content)
         # Long text must be readable by keyboard.
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -4,11 +4,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from assistant.study.analysis.outcomes import Ending
 from assistant.study.session.runner import Runner, Stage
 from assistant.ui.study.moderator import ask_before_closing, moderator_button
 from assistant.ui.study.pages import action
 from assistant.ui.widgets import STRETCH, Notice, column, label, row, scrolling
-from db.queries.studies import Ending
 
 _WIDTH_IN_LETTERS = 50
 _MARGIN = 18
@@ -35,8 +35,9 @@ class PromptWindow(QWidget):
         # Start is where no other button appears, so that a double click does not end the task too.
         buttons = row(self._start, STRETCH, self._give_up, self._done)
         heading = row(self._place, self._state, STRETCH, moderator_button(runner))
-        self._layout = column(heading, self._text, self._problem, buttons, spacing=12, grow=self._text)
-        self._layout.setContentsMargins(_MARGIN, 14, _MARGIN, 16)
+        self._layout = column(
+            heading, self._text, self._problem, buttons, spacing=12, grow=self._text, margins=(_MARGIN, 14, _MARGIN, 16)
+        )
         self.setLayout(self._layout)
         self.setFixedWidth(self.fontMetrics().averageCharWidth() * _WIDTH_IN_LETTERS + 2 * _MARGIN)
         self.move(self.screen().availableGeometry().topRight() + QPoint(-self.width() - 24, 24))

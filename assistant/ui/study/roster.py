@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from assistant.study.analysis.outcomes import Participant, StudyRecords, Trial
 from assistant.study.analysis.progress import standing
 from assistant.ui.study.dialogs import ask_to_mark_person, ask_to_mark_trial
 from assistant.ui.widgets import STRETCH, button, column, confirm, label, row
 from assistant.ui.widgets.tables import current_row, table, table_row
-from db.queries.studies import Participant, StudyRecords, Trial
 
 
 class Roster(QWidget):

@@ -12,7 +12,7 @@ from assistant.home import Home
 from assistant.study.folder import Study
 from assistant.study.session.runner import Runner, Stage
 from assistant.ui.background import on_interface_thread, post, report_faults
-from assistant.ui.instance import take_desk
+from assistant.ui.instance import take_study_lock
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.qt import start_qt
 from assistant.ui.study.prompt import PromptWindow
@@ -58,9 +58,9 @@ class StudyWindows(QObject):
 def run(study: Study, pilot: bool, condition: str | None) -> str:
     """Take one participant through the study. When the window is closed, returns their code and status."""
     home = Home.default().create()
-    desk = take_desk(home)
-    if desk is None:
-        raise UserError("A study or the demo is already running on this desktop. Finish that first.")
+    lock = take_study_lock(home)
+    if lock is None:
+        raise UserError("A study is already running on this desktop. Finish that first.")
     qt = start_qt()
     report_faults(home)
     capture = CaptureProcess()
@@ -76,5 +76,5 @@ def run(study: Study, pilot: bool, condition: str | None) -> str:
             runner.changed = lambda: None
             capture.stop()
             runner.close()
-            desk.unlock()
+            lock.unlock()
     return f"{runner.session.code}: {runner.session.participant.status}" if runner.session else ""

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QFileDialog, QProgressBar
 
 from assistant.engine.assistant import Assistant
+from assistant.engine.tasks import Store
 from assistant.jobs import Job, start_thread
 from assistant.study import commands
-from assistant.study.analysis.outcomes import save_changes
+from assistant.study.analysis.outcomes import Participant, StudyRecords, Trial, save_changes
 from assistant.study.analysis.progress import flow, summary
 from assistant.study.commands import recent_studies, remember_study
 from assistant.study.design.checking import check_study
@@ -21,7 +22,7 @@ from assistant.study.design.versions import frozen_versions
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study, write_example
 from assistant.study.session.enrolment import unfinished_here
 from assistant.ui.background import Loader, post, run_in_background
-from assistant.ui.instance import is_desk_taken
+from assistant.ui.instance import is_study_running
 from assistant.ui.study import dialogs
 from assistant.ui.study.roster import Roster
 from assistant.ui.views.guides.sharing import share_tasks
@@ -31,17 +32,18 @@ from assistant.ui.widgets import (
     EmptyState,
     Notice,
     Page,
+    add,
+    ask_for_files,
     attempt,
     button,
     column,
+    holding,
     label,
     literal,
     menu_button,
     row,
 )
 from assistant.ui.widgets.watcher import Watcher
-from db.queries.studies import Participant, StudyRecords, Trial
-from db.store import Store
 
 _POLL_MS = 3000
 """The protocol is edited, and participants run, in other programs."""
@@ -69,18 +71,12 @@ class StudiesView(Page):
         self.message, self.failure = Notice(), Notice(warning=True)
         self.mistake = Notice("", button("Edit the protocol", self._edit), warning=True)
         self.roster = Roster(self._save, partial(self._run_job, "Erasing…", commands.withdraw))
-        self._details = QWidget()
-        self._details.setLayout(column(self._card(), self.roster, spacing=16, grow=self.roster))
         invitation = "Begin from an example that runs as it is, or open a protocol or a machine's bundle."
-        self._empty = EmptyState(
-            "studies", "No study yet", invitation, button("New study…", self._ask_for_new, "primary")
+        add(self.body, self.mistake, self.failure, self.message)
+        self.set_content(
+            holding(column(self._card(), self.roster, spacing=16, grow=self.roster)),
+            EmptyState("studies", "No study yet", invitation, button("New study…", self._ask_for_new, "primary")),
         )
-        for notice in (self.mistake, self.failure, self.message):
-            self.body.addWidget(notice)
-        for part in (self._details, self._empty):
-            part.hide()
-            self.body.addWidget(part, 1)
-        self.body.addStretch()
         self._opener.menu().aboutToShow.connect(self._list_recent)
         self._loader = Loader(self, lambda: partial(_load, self._path), self._fill, self._show_mistake)
         Watcher(self, assistant, (), self._loader.request, poll_ms=_POLL_MS)
@@ -95,10 +91,10 @@ class StudiesView(Page):
         from assistant.ui.study.session import run
 
         def end(message: str, failure: str = "") -> None:
-            self._assistant.unsuspend()
+            self._assistant.switch.unsuspend()
             self._end_job(message, failure)
 
-        self._assistant.suspend()
+        self._assistant.switch.suspend()
         self._begin_job("A session is running in its own window. Until it ends, your own recording and hints are off.")
         start_thread(
             Job(partial(run, self._study, pilot, condition), low_priority=False).run, post, end, partial(end, "")
@@ -130,8 +126,7 @@ class StudiesView(Page):
     def _fill(self, found: _Found | None) -> None:
         self._found = found
         self.mistake.say("")
-        self._empty.setVisible(found is None)
-        self._details.setVisible(found is not None)
+        self.show_filled(found is not None)
         if found is None:
             return
         study, records, state = found
@@ -151,12 +146,12 @@ class StudiesView(Page):
         for command in self._results:
             command.setEnabled(not self._is_busy and bool(records.participants))
         self.roster.show_records(records)
-        # A participant at this desk must see neither their condition nor the others' codes.
-        self.roster.setVisible(not is_desk_taken(self._assistant.home))
+        # A participant at this computer must see neither their condition nor the others' codes.
+        self.roster.setVisible(not is_study_running(self._assistant.home))
 
     def _show_mistake(self, message: str) -> None:
         self._empty.hide()
-        self._details.hide()
+        self._filled.hide()
         self.mistake.say(message)
 
     def _say(self, message: str, failure: str = "") -> None:
@@ -179,7 +174,7 @@ class StudiesView(Page):
 
     def _ask_to_open(self) -> None:
         mode = QFileDialog.FileMode.ExistingFile
-        dialogs.ask_for_files(self, "Open a protocol", Path.home(), "Protocols (*.toml)", mode, self.open_study)
+        ask_for_files(self, "Open a protocol", Path.home(), "Protocols (*.toml)", mode, self.open_study)
 
     def _edit(self) -> None:
         if self._path:
@@ -204,7 +199,7 @@ class StudiesView(Page):
             self._run_job("Merging…", commands.merge, stores)
 
         mode = QFileDialog.FileMode.ExistingFiles
-        dialogs.ask_for_files(self, "Merge a machine's study.db", self._study.folder, "Stores (*.db)", mode, merge)
+        ask_for_files(self, "Merge a machine's study.db", self._study.folder, "Stores (*.db)", mode, merge)
 
     def _export(self) -> None:
         dialogs.ask_to_export(self, partial(self._run_job, "Exporting…", commands.export, opens=EXPORT_FOLDER))

@@ -11,7 +11,7 @@ from assistant.engine.assistant import Assistant
 from assistant.ui.icons import app_icon, glyph
 from assistant.ui.theme import colours
 from assistant.ui.views.status import Banners, StatusPanel
-from assistant.ui.widgets import STRETCH, column, label, move_focus, row
+from assistant.ui.widgets import STRETCH, column, holding, label, move_focus, row
 
 VIEWS = ("tasks", "guides", "activity", "model", "studies", "settings")
 
@@ -29,8 +29,7 @@ class MainWindow(QWidget):
         self.setWindowTitle("Foretask")
         self.setWindowIcon(app_icon())
         self.resize(QSize(1060, 700).boundedTo(self.screen().availableSize()))
-        content = QWidget()
-        content.setLayout(column(Banners(assistant, self.set_up), self._stack, spacing=0, grow=self._stack))
+        content = holding(column(Banners(assistant, self.set_up), self._stack, spacing=0, grow=self._stack))
         self.setLayout(row(self._sidebar(), content, spacing=0, grow=content))
         self._navigation.currentRowChanged.connect(lambda index: self.show_view(VIEWS[index]))
         for number, name in enumerate(VIEWS, 1):
@@ -103,7 +102,7 @@ class MainWindow(QWidget):
 
                 return ModelView(assistant)
             case "studies":
-                from assistant.ui.study import StudiesView
+                from assistant.ui.study.view import StudiesView
 
                 return StudiesView(assistant)
         from assistant.ui.views.settings.view import SettingsView
@@ -124,8 +123,7 @@ class MainWindow(QWidget):
         picture = QLabel()
         picture.setPixmap(app_icon().pixmap(28, 28))
         brand = row(6, picture, label("Foretask", "heading", wrap=False), STRETCH)
-        whole = column(brand, navigation, StatusPanel(self._assistant), spacing=18)
-        whole.setContentsMargins(12, 22, 12, 18)
+        whole = column(brand, navigation, StatusPanel(self._assistant), spacing=18, margins=(12, 22, 12, 18))
         sidebar = QFrame()
         sidebar.setProperty("role", "sidebar")
         sidebar.setFixedWidth(max(196, self.fontMetrics().horizontalAdvance("Resume") * 4))

@@ -12,7 +12,7 @@ from assistant.ui.icons import tray_icon
 from assistant.ui.tray import PAUSES
 from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, label, menu_button, row
 from assistant.ui.widgets.watcher import Watcher
-from assistant.ui.widgets.words import first_few, when
+from assistant.words import first_few, when
 
 _TITLES = {
     State.OFF: "Not recording",
@@ -31,12 +31,13 @@ class StatusPanel(QWidget):
         super().__init__()
         self._assistant = assistant
         self._icon, self._title, self._detail = QLabel(), label(role="strong", wrap=False), label(role="caption")
-        pauses = {text: partial(attempt, self, partial(assistant.pause, minutes)) for text, minutes in PAUSES.items()}
+        pauses = {
+            text: partial(attempt, self, partial(assistant.switch.pause, minutes)) for text, minutes in PAUSES.items()
+        }
         self._pause = menu_button("Pause", pauses)
-        self._resume = button("Resume", lambda: attempt(self, assistant.resume), "primary")
+        self._resume = button("Resume", lambda: attempt(self, assistant.switch.resume), "primary")
         buttons = row(self._pause, self._resume, STRETCH, button("Quit", QApplication.quit, "quiet"), spacing=0)
-        whole = column(row(self._icon, self._title, STRETCH), self._detail, 4, buttons, spacing=4)
-        whole.setContentsMargins(6, 0, 0, 0)
+        whole = column(row(self._icon, self._title, STRETCH), self._detail, 4, buttons, spacing=4, margins=(6, 0, 0, 0))
         self.setLayout(whole)
         Watcher(self, assistant, (Topic.STATE, Topic.SETTINGS), self._refresh)
 
@@ -75,7 +76,7 @@ class Banners(QWidget):
         self._assistant = assistant
         self._problem = Notice(warning=True)
         self._unset = Notice("", button("Set up Foretask", set_up))
-        self._snoozed = Notice("", button("Show hints again", lambda: attempt(self, assistant.end_snooze)))
+        self._snoozed = Notice("", button("Show hints again", lambda: attempt(self, assistant.switch.end_snooze)))
         self._repair = Notice(assistant.store.notice, button("Dismiss", self._dismiss_repair), warning=True)
         self._notices = self._problem, self._repair, self._unset, self._snoozed
         self._lines = column(*self._notices)

@@ -13,40 +13,7 @@ from assistant.ui.widgets.controls import (
     plain_tooltip,
     rule,
 )
-from assistant.ui.widgets.dialogs import Dialog, ask_text, attempt, confirm, show_error, show_message
+from assistant.ui.widgets.dialogs import Dialog, ask_for_files, ask_text, attempt, confirm, show_error, show_message
 from assistant.ui.widgets.focus import move_focus
-from assistant.ui.widgets.layouts import STRETCH, add, clear, column, form, row
+from assistant.ui.widgets.layouts import STRETCH, add, clear, column, form, holding, row
 from assistant.ui.widgets.profile_form import ProfileForm
-
-__all__ = [
-    "STRETCH",
-    "Card",
-    "Dialog",
-    "EmptyState",
-    "Glyph",
-    "Notice",
-    "Page",
-    "ProfileForm",
-    "add",
-    "ask_text",
-    "attempt",
-    "button",
-    "check_box",
-    "choice",
-    "clear",
-    "column",
-    "confirm",
-    "form",
-    "label",
-    "line_edit",
-    "literal",
-    "menu_button",
-    "move_focus",
-    "plain_tooltip",
-    "row",
-    "rule",
-    "scrolling",
-    "show_error",
-    "show_message",
-    "tabs",
-]

@@ -6,12 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QTabWidget, QWidget
 
 from assistant.ui.widgets.controls import Glyph, label
-from assistant.ui.widgets.layouts import STRETCH, Item, add, column, row
+from assistant.ui.widgets.layouts import STRETCH, Item, add, column, holding, row
 
 
 def scrolling(content: QLayout) -> QScrollArea:
-    holder = QWidget()
-    holder.setLayout(content)
+    holder = holding(content)
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -27,9 +26,7 @@ def tabs(name: str, pages: Mapping[str, Callable[[], QWidget]]) -> QTabWidget:
     made.tabBar().setAccessibleName(name)
     holders = [column() for _ in pages]
     for title, holder in zip(pages, holders, strict=True):
-        page = QWidget()
-        page.setLayout(holder)
-        made.addTab(page, title)
+        made.addTab(holding(holder), title)
 
     def build(index: int) -> None:
         if not holders[index].count():
@@ -52,9 +49,19 @@ class Page(QWidget):
         # As tall as a button, so that the title stays put from one page to the next.
         heading.setMinimumHeight(self.fontMetrics().height() + 16)
         header = column(row(heading, STRETCH, *buttons), self.subtitle, spacing=4)
-        whole = column(header, self.body, spacing=18, grow=self.body)
-        whole.setContentsMargins(28, 22, 28, 22)
-        self.setLayout(whole)
+        self.setLayout(column(header, self.body, spacing=18, grow=self.body, margins=(28, 22, 28, 22)))
+
+    def set_content(self, filled: QWidget, empty: "EmptyState") -> None:
+        """End the body with two alternatives, of which neither shows until `show_filled` says which."""
+        self._filled, self._empty = filled, empty
+        for part in (filled, empty):
+            part.hide()
+            self.body.addWidget(part, 1)
+        self.body.addStretch()
+
+    def show_filled(self, is_filled: bool) -> None:
+        self._filled.setVisible(is_filled)
+        self._empty.setVisible(not is_filled)
 
 
 class Card(QFrame):
@@ -62,8 +69,7 @@ class Card(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.setAccessibleName(title)
-        self.body = column(spacing=10)
-        self.body.setContentsMargins(18, 16, 18, 16)
+        self.body = column(spacing=10, margins=(18, 16, 18, 16))
         self.setLayout(self.body)
         if title:
             self.add(column(label(title, "heading"), *([label(text, "muted")] if text else []), spacing=3))
@@ -80,9 +86,7 @@ class Notice(QFrame):
         super().__init__()
         self.setProperty("role", "warning" if warning else "notice")
         self._text = label(text)
-        line = row(self._text, *buttons, grow=self._text)
-        line.setContentsMargins(14, 10, 10, 10)
-        self.setLayout(line)
+        self.setLayout(row(self._text, *buttons, grow=self._text, margins=(14, 10, 10, 10)))
         if not text:
             self.hide()
 

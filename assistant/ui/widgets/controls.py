@@ -66,16 +66,15 @@ def menu_button(text: str, entries: Mapping[str, Callable[[], object]], name: st
     return made
 
 
-def check_box(text: str, checked: bool = False, on_change: Callable[[bool], object] | None = None) -> QCheckBox:
+def check_box(text: str, on_click: Callable[[bool], object] | None = None) -> QCheckBox:
     made = QCheckBox(literal(text))
-    made.setChecked(checked)
-    if on_change:
-        made.toggled.connect(on_change)
+    if on_click:
+        made.clicked.connect(lambda: on_click(made.isChecked()))
     return made
 
 
-def line_edit(name: str, text: str = "", placeholder: str = "") -> QLineEdit:
-    made = QLineEdit(text)
+def line_edit(name: str, text: str = "", placeholder: str = "", longest: int = 32767) -> QLineEdit:
+    made = QLineEdit(text, maxLength=longest)
     made.setAccessibleName(name)
     made.setPlaceholderText(placeholder)
     return made

@@ -1,10 +1,11 @@
 """Questions and messages. None waits in a loop of its own: the answer goes to a callback."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, SignalInstance
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from assistant.errors import EXPECTED_ERRORS, explain
 from assistant.ui.widgets.controls import button, label, line_edit
@@ -13,7 +14,7 @@ from assistant.ui.widgets.layouts import STRETCH, Item, add, column, row
 
 
 class Dialog(QDialog):
-    """A heading, `body`, and a button named after what it does. Show it with `open()`; hear `accepted`."""
+    """A heading, `body`, and a button named after what it does. Show it with `ask`, or `open` if nothing follows."""
 
     enter_accepts = True
     """False where Enter has another use, or where the button gives consent. A button with the focus still takes it."""
@@ -46,6 +47,18 @@ class Dialog(QDialog):
         (cancel[0] if danger and cancel else self.verb).setDefault(True)
         _open_dialogs.add(self)
         self.finished.connect(lambda: _open_dialogs.discard(self))
+
+    def ask(self, then: Callable[[], object]) -> None:
+        """Open it. The button calls `then`, whose failure is shown."""
+        parent = self.parentWidget()
+        self.accepted.connect(lambda: attempt(parent, then))
+        self.open()
+
+    def require(self, condition: Callable[[], object], *changes: SignalInstance) -> None:
+        """The button works only while `condition` holds, which is checked now and after each of these signals."""
+        self.verb.setEnabled(bool(condition()))
+        for change in changes:
+            change.connect(lambda: self.verb.setEnabled(bool(condition())))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.enter_accepts or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -93,9 +106,7 @@ def attempt(parent: QWidget | None, command: Callable[[], object]) -> bool:
 
 def confirm(parent: QWidget | None, title: str, text: str, verb: str, then: Callable[[], object]) -> None:
     """Ask before something that cannot be undone."""
-    dialog = Dialog(parent, title, text, verb, danger=True)
-    dialog.accepted.connect(lambda: then())
-    dialog.open()
+    Dialog(parent, title, text, verb, danger=True).ask(then)
 
 
 def ask_text(
@@ -108,15 +119,22 @@ def ask_text(
     may_be_empty: bool = False,
     longest: int = 200,
 ) -> None:
-    field = line_edit(title, current)
-    field.setMaxLength(longest)
+    field = line_edit(title, current, longest=longest)
     field.selectAll()
     dialog = Dialog(parent, title, text, verb, field)
+    dialog.require(lambda: may_be_empty or field.text().strip(), field.textChanged)
+    dialog.ask(lambda: then(field.text().strip()))
 
-    def allow() -> None:
-        dialog.verb.setEnabled(may_be_empty or bool(field.text().strip()))
 
-    allow()
-    field.textChanged.connect(allow)
-    dialog.accepted.connect(lambda: then(field.text().strip()))
+def ask_for_files(
+    parent: QWidget, title: str, place: Path, pattern: str, mode: QFileDialog.FileMode, then: Callable[..., object]
+) -> None:
+    """`then` gets each chosen path as an argument. To save, `place` is the suggested file and not a folder."""
+    dialog = QFileDialog(parent, title, str(place), pattern)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(mode)
+    if mode is QFileDialog.FileMode.AnyFile:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(place.suffix)
+    dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
     dialog.open()

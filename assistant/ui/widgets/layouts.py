@@ -1,7 +1,7 @@
 """Rows, columns and forms with the same spacing everywhere."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QFormLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
@@ -11,18 +11,24 @@ from assistant.ui.widgets.controls import label, literal
 STRETCH = None
 Item: TypeAlias = QWidget | QLayout | int | None
 """A number is that many pixels of space; STRETCH takes what is left."""
+Margins: TypeAlias = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
+_Box = TypeVar("_Box", bound=QBoxLayout)
 
 
-def row(*items: Item, spacing: int = 8, grow: QWidget | QLayout | None = None) -> QHBoxLayout:
+def row(*items: Item, spacing: int = 8, grow: Item = None, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
     """Items side by side; `grow` is the one that takes the spare width."""
-    made = QHBoxLayout()
-    _fill(made, items, spacing, grow)
-    return made
+    return _filled(QHBoxLayout(), items, spacing, grow, margins)
 
 
-def column(*items: Item, spacing: int = 8, grow: QWidget | QLayout | None = None) -> QVBoxLayout:
-    made = QVBoxLayout()
-    _fill(made, items, spacing, grow)
+def column(*items: Item, spacing: int = 8, grow: Item = None, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, grow, margins)
+
+
+def holding(layout: QLayout) -> QWidget:
+    """A layout as one widget, which can be hidden or placed where a layout cannot."""
+    made = QWidget()
+    made.setLayout(layout)
     return made
 
 
@@ -68,9 +74,10 @@ def clear(layout: QLayout) -> None:
             inner.deleteLater()
 
 
-def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, grow: QWidget | QLayout | None) -> None:
-    layout.setContentsMargins(0, 0, 0, 0)
+def _filled(layout: _Box, items: tuple[Item, ...], spacing: int, grow: Item, margins: Margins) -> _Box:
+    layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
     add(layout, *items)
     if grow is not None:
         layout.setStretch(items.index(grow), 1)
+    return layout

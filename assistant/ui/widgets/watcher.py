@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from assistant.capture.events import RunningApp
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
+from assistant.ui.background import on_interface_thread
 
 
 class Watcher(QObject):
@@ -39,7 +41,7 @@ class Watcher(QObject):
             self._visible = True
             if self._poll.interval():
                 self._poll.start()
-            self._run()
+            self._refresh()
         elif event.type() == QEvent.Type.Hide:
             self._visible = False
             self._soon.stop()
@@ -52,3 +54,18 @@ class Watcher(QObject):
 
     def _run(self) -> None:
         self._refresh()
+
+
+class RunningApps:
+    """`apps` lists the running applications while `widget` is shown. `changed` is called when they are others."""
+
+    def __init__(self, widget: QWidget, assistant: Assistant, changed: Callable[[], object]) -> None:
+        self.apps: list[RunningApp] = []
+
+        def hear(apps: list[RunningApp]) -> None:
+            if apps != self.apps:
+                self.apps = apps
+                changed()
+
+        answer = on_interface_thread(widget, hear)
+        Watcher(widget, assistant, (), lambda: assistant.capture.running_apps(answer), poll_ms=2000)

@@ -49,7 +49,7 @@ def test_nothing_is_recorded_before_consent(new_desk):
 
 
 def test_a_timed_pause_outlasts_a_restart_and_leaves_a_gap(desk):
-    desk.assistant.pause(15)
+    desk.assistant.switch.pause(15)
     desk.restart()
     desk.do(*EXPORT)
     assert (desk.capture.policy, desk.assistant.state) == (Policy(), State.PAUSED)
@@ -64,7 +64,7 @@ def test_a_bad_setting_stops_recording_and_is_never_overwritten(desk):
     desk.do(*EXPORT)
     assert (desk.capture.policy, desk.assistant.state, stored(desk)) == (Policy(), State.PROBLEM, [])
     with pytest.raises(UserError, match="sights"):
-        desk.assistant.pause()
+        desk.assistant.switch.pause()
     assert desk.home.settings.read_text() == bad
     desk.home.settings.write_text(good)
     desk.wait(1)
@@ -248,11 +248,11 @@ def test_a_settings_file_without_a_person_keeps_meaning_the_same_one(new_desk):
 
 
 def test_one_suspension_does_not_end_another(desk):
-    desk.assistant.suspend()
-    desk.assistant.suspend()
-    desk.assistant.unsuspend()
+    desk.assistant.switch.suspend()
+    desk.assistant.switch.suspend()
+    desk.assistant.switch.unsuspend()
     assert desk.capture.policy == Policy()
-    desk.assistant.unsuspend()
+    desk.assistant.switch.unsuspend()
     assert desk.assistant.state is State.RECORDING
 
 

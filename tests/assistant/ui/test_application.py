@@ -4,13 +4,12 @@ from PySide6.QtWidgets import QApplication
 
 from assistant.home import Home
 from assistant.ui import application
-from assistant.ui.instance import Instance
 from db.errors import StoreError
 
 
 def test_without_a_terminal_a_store_that_cannot_be_opened_is_explained_in_a_window(qtbot, monkeypatch):
     monkeypatch.setattr(application, "start_qt", lambda: None)
-    monkeypatch.setattr(application, "log_to", lambda path: None)
+    monkeypatch.setattr(application, "report_faults", lambda home: None)
     home, said = Home.default().create(), []
     home.store.write_text("Something else altogether")
 
@@ -20,6 +19,6 @@ def test_without_a_terminal_a_store_that_cannot_be_opened_is_explained_in_a_wind
         dialog.accept()
 
     QTimer.singleShot(0, read_and_close)
-    with pytest.raises(StoreError), application.running(home, Instance(home)):
+    with pytest.raises(StoreError), application.running(home):
         pass
     assert said == [f"{home.store} is not a Foretask store."]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from assistant.engine.behaviour.band import BehaviourStretch
 from assistant.ui.theme import colours
-from assistant.ui.widgets.words import duration
+from assistant.words import duration
 
 BAND_SECONDS = 3 * 3600
 # Okabe and Ito's colours, which stay apart under colour blindness.

@@ -1,44 +1,19 @@
 """Exactly what was stored, newest first: live at the top, and a page more whenever the end comes into view."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem, QWidget
 
 from assistant.engine.assistant import Assistant
+from assistant.engine.history import PAGE_SIZE, Entry, EventPage, describe, read_page
 from assistant.ui.background import Loader
 from assistant.ui.widgets import column
 from assistant.ui.widgets.tables import table, table_row
-from assistant.ui.widgets.words import duration, moment, stored_name
-from db.queries.activity import Entry, EventPage, StoredGap, timeline
-from db.queries.hints import StoredHint
 
-_PAGE = 100
 _MOST_LIVE_ROWS = 2000
-_GAP_REASONS = {
-    "idle": "idle",
-    "sleep": "the computer slept",
-    "lock": "the screen was locked",
-    "listener": "capture had stopped",
-    "pause": "paused",
-    "storage": "the store could not be written",
-}
 _WHAT_COLUMN, _PERSON_COLUMN = 2, 4
-
-
-def _cells(entry: Entry) -> tuple[str, ...]:
-    if isinstance(entry, StoredGap):
-        text = f"— Nothing for {duration(entry.end - entry.start)}: {_GAP_REASONS.get(entry.reason, entry.reason)}"
-        return moment(entry.end, with_seconds=True), "", text, "", entry.person
-    if isinstance(entry, StoredHint):
-        said = f"{stored_name(entry.step_label, with_app=False)}, for “{entry.goal}”"
-        text = f"— Hint, {entry.outcome or 'unanswered'}: {said} ({entry.confidence:.0%}, {entry.reason})"
-        return moment(entry.time, with_seconds=True), "", text, "", entry.person
-    what = stored_name(entry.label, with_app=False)
-    numbers = ", ".join(f"{name} {value:.4g}" for name, value in entry.numbers.items())
-    what = {"unknown": "A click on a control without a name", "page": "Page measurements"}.get(entry.kind, what)
-    text = f"{what}  ({numbers})" if numbers else what
-    return moment(entry.time, with_seconds=True), entry.app, text, entry.goal or "", entry.person
 
 
 class Timeline(QWidget):
@@ -62,7 +37,7 @@ class Timeline(QWidget):
         self.rows.itemSelectionChanged.connect(self.changed)
         self.rows.verticalScrollBar().valueChanged.connect(self._reach_further)
         self.setLayout(column(self.rows))
-        self._top = Loader(self, self._read_top, self._add_newer, failed)
+        self._top = Loader(self, lambda: partial(read_page, assistant, self.before), self._add_newer, failed)
         self._bottom = Loader(self, self._read_older, self._add_older, failed)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -87,18 +62,9 @@ class Timeline(QWidget):
         self.before = before
         self.refresh()
 
-    def _read_top(self) -> Callable[[], EventPage]:
-        assistant, before = self._assistant, self.before
-
-        def read() -> EventPage:
-            assistant.flush()
-            return timeline(assistant.store, before, _PAGE)
-
-        return read
-
     def _read_older(self) -> Callable[[], tuple[object, EventPage]]:
-        store, older = self._assistant.store, self._older
-        return lambda: (older, timeline(store, older, _PAGE))
+        older = self._older
+        return lambda: (older, read_page(self._assistant, older))
 
     def _add_newer(self, page: EventPage) -> None:
         """Rows that are still true stay, with their selection and place; any other change starts the list afresh."""
@@ -126,7 +92,7 @@ class Timeline(QWidget):
         self.entries = []
 
     def _reach_further(self, place: int) -> None:
-        if self._older and place >= self.rows.verticalScrollBar().maximum() - _PAGE // 4:
+        if self._older and place >= self.rows.verticalScrollBar().maximum() - PAGE_SIZE // 4:
             self._bottom.request()
 
     def _add_older(self, found: tuple[object, EventPage]) -> None:
@@ -140,7 +106,7 @@ class Timeline(QWidget):
         self._people.update(entry.person for entry in entries)
         self.rows.setColumnHidden(_PERSON_COLUMN, len(self._people) < 2)
         self._share_width()
-        return [table_row(_cells(entry)) for entry in entries]
+        return [table_row(describe(entry)) for entry in entries]
 
     def _share_width(self) -> None:
         """What was stored takes the spare width. Qt's own stretching would squeeze it to nothing in a small window."""

@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QDateEdit, QDateTimeEdit, QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.behaviour.band import BehaviourStretch, behaviour_band
-from assistant.engine.tasks import task_name
+from assistant.engine.history import Period, StoredEvent, entry_time, example_of, recorded_apps
+from assistant.engine.tasks import Edit
 from assistant.engine.topics import Topic
-from assistant.errors import UserError
 from assistant.ui.background import Loader, run_in_background
 from assistant.ui.views.activity.band import BAND_SECONDS, Band
 from assistant.ui.views.activity.timeline import Timeline
-from assistant.ui.views.edits import DELETING, EditNotice
+from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.settings.privacy import SHOW_SCRAMBLED_ONCE
 from assistant.ui.widgets import (
     Dialog,
@@ -31,14 +31,12 @@ from assistant.ui.widgets import (
     column,
     confirm,
     form,
+    holding,
     label,
     row,
 )
 from assistant.ui.widgets.watcher import Watcher
-from assistant.ui.widgets.words import day, duration
-from db.deletion.events import delete_events
-from db.queries.activity import StoredEvent, StoredGap, entry_time, list_apps, read_events
-from db.queries.goals import add_example
+from assistant.words import day, duration
 from trainer.runtime.trees.describe import counted
 
 _BETWEEN = 0.0
@@ -53,10 +51,7 @@ _PERIODS = {
 LOSES_EXAMPLES = "Steps of examples in it are deleted too. This cannot be undone."
 
 
-def ask_what_to_delete(
-    parent: QWidget, apps: Sequence[str], delete: Callable[[float, float, str | None], object]
-) -> None:
-    """`delete` gets a start, an end and an application, or None for all of them."""
+def ask_what_to_delete(parent: QWidget, delete: Callable[[Period], object], apps: Sequence[str]) -> None:
     period = choice("Time", _PERIODS)
     app = choice("Application or site", {"Every application and site": ""} | {name: name for name in apps})
     now = QDateTime.currentDateTime()
@@ -76,13 +71,13 @@ def ask_what_to_delete(
     def arrange() -> None:
         for field in (first, last):
             fields.setRowVisible(field, period.currentData() == _BETWEEN)
-        dialog.verb.setEnabled(span()[0] < span()[1])
 
     arrange()
-    for signal in (period.currentIndexChanged, first.dateTimeChanged, last.dateTimeChanged):
-        signal.connect(arrange)
-    dialog.accepted.connect(lambda: delete(*span(), app.currentData() or None))
-    dialog.open()
+    period.currentIndexChanged.connect(arrange)
+    dialog.require(
+        lambda: span()[0] < span()[1], period.currentIndexChanged, first.dateTimeChanged, last.dateTimeChanged
+    )
+    dialog.ask(lambda: delete(Period(*span(), app.currentData() or None)))
 
 
 class ActivityView(Page):
@@ -105,19 +100,12 @@ class ActivityView(Page):
         self._delete = button("Delete selected…", self._delete_selected)
         go = button("Go to a day…", self._ask_for_day, "quiet")
         footer = row(self._note, self._now, go, self._delete, self._make, grow=self._note)
-        self._filled = QWidget()
-        self._filled.setLayout(column(self._timeline, footer, spacing=10))
-        self._empty = EmptyState(
-            "activity",
-            "No activity yet",
-            "Use an application that you chose, and each click appears here exactly as Foretask keeps it.",
-        )
-        for part in (self._band, self._filled, self._empty):
-            part.hide()
+        advice = "Use an application that you chose, and each click appears here exactly as Foretask keeps it."
+        self._band.hide()
         add(self.body, self._edits, self._warning, self._band)
-        self.body.addWidget(self._filled, 1)
-        self.body.addWidget(self._empty, 1)
-        self.body.addStretch()
+        self.set_content(
+            holding(column(self._timeline, footer, spacing=10)), EmptyState("activity", "No activity yet", advice)
+        )
         self._band_loader = Loader(
             self, self._read_band, lambda found: self._band.show_stretches(*found), self._edits.say
         )
@@ -157,9 +145,7 @@ class ActivityView(Page):
 
     def _arrange(self) -> None:
         before, selected = self._timeline.before, self._selected()
-        filled = bool(self._timeline.entries) or before is not None
-        self._filled.setVisible(filled)
-        self._empty.setVisible(not filled)
+        self.show_filled(bool(self._timeline.entries) or before is not None)
         self._now.setVisible(before is not None)
         for command in (self._make, self._delete):
             command.setEnabled(bool(selected))
@@ -180,46 +166,26 @@ class ActivityView(Page):
         field.setDisplayFormat("d MMM yyyy")
         field.setCalendarPopup(True)
         dialog = Dialog(self, "Go to a day", "", "Go", field)
-        dialog.accepted.connect(lambda: self._go_to(field.date().addDays(1).startOfDay().toSecsSinceEpoch()))
-        dialog.open()
-
-    def _change(self, change: Callable[[], object], saying: str = "") -> None:
-        self._edits.run(change, saying, self._timeline.start_afresh)
+        dialog.ask(lambda: self._go_to(field.date().addDays(1).startOfDay().toSecsSinceEpoch()))
 
     def _make_example(self) -> None:
-        events = self._selected()
-        if len({event.recording for event in events}) > 1:
-            raise UserError("That stretch spans a restart of Foretask or a change of person. Select a shorter one.")
-        numbers = [event.sequence for event in events]
-        assistant, stretch = self._assistant, (events[0].recording, min(numbers), max(numbers))
-
-        def make(typed: str) -> None:
-            self._change(lambda: add_example(assistant.store, task_name(assistant.store, typed), *stretch))
-
-        text = f"Name a new task or a known one. {SHOW_SCRAMBLED_ONCE}"
-        ask_text(self, "Which task is this?", text, "Make an example", make)
+        edit, text = example_of(self._selected()), f"Name a new task or a known one. {SHOW_SCRAMBLED_ONCE}"
+        ask_text(self, "Which task is this?", text, "Make an example", lambda name: self._change(edit(name)))
 
     def _delete_selected(self) -> None:
-        times = [entry.time for entry in self._timeline.selected() if not isinstance(entry, StoredGap)]
-        span = min(times), math.nextafter(max(times), math.inf)
-        store, selected = self._assistant.store, len(self._selected())
+        period, selected = Period.covering(self._timeline.selected()), len(self._selected())
 
         def ask(count: int) -> None:
             # Deletion goes by time, and an imported log may give many events the same one.
             more = "Events of the same moment as those that you selected go with them. " if count > selected else ""
             title = f"Delete {counted(count, 'event')}?"
-            confirm(self, title, more + LOSES_EXAMPLES, "Delete", partial(self._erase, *span))
+            confirm(self, title, more + LOSES_EXAMPLES, "Delete", partial(self._change, period.deletion()))
 
-        run_in_background(self, lambda: sum(1 for _ in read_events(store, *span)), ask)
+        run_in_background(self, partial(period.count_events, self._assistant.store), ask)
 
     def _delete_by_time(self) -> None:
-        assistant = self._assistant
+        ask = partial(ask_what_to_delete, self, lambda period: self._change(period.deletion()))
+        run_in_background(self, partial(recorded_apps, self._assistant), ask)
 
-        def read_apps() -> list[str]:
-            assistant.flush()
-            return list_apps(assistant.store)
-
-        run_in_background(self, read_apps, lambda apps: ask_what_to_delete(self, apps, self._erase))
-
-    def _erase(self, start: float, end: float, app: str | None = None) -> None:
-        self._change(partial(delete_events, self._assistant.store, start, end, app), DELETING)
+    def _change(self, edit: Edit) -> None:
+        self._edits.run(edit, self._timeline.start_afresh)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from assistant.engine.assistant import Assistant
@@ -18,36 +17,35 @@ from assistant.engine.guides.installed import (
     read_guide,
     replaced_by,
 )
+from assistant.engine.profiles import Attributes
 from assistant.ui.background import run_in_background
 from assistant.ui.views.settings.privacy import STAYS_HERE, privacy_facts, retention_choice
 from assistant.ui.views.settings.sources import SourcesPicker
-from assistant.ui.widgets import Card, Dialog, Notice, ProfileForm, attempt, column, form, label, scrolling
-from assistant.ui.widgets.words import first_few, when
+from assistant.ui.widgets import (
+    Card,
+    Dialog,
+    Notice,
+    ProfileForm,
+    ask_for_files,
+    attempt,
+    column,
+    form,
+    label,
+    scrolling,
+)
+from assistant.words import first_few, when
 from trainer.runtime.trees.describe import counted, listed
+
+_GUIDES = f"Foretask guides (*{SUFFIX})"
 
 
 def ask_for_guide(parent: QWidget, then: Callable[[Path], object]) -> None:
-    dialog = _dialog(parent, "Open a guide", then)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.open()
+    ask_for_files(parent, "Open a guide", Path.home(), _GUIDES, QFileDialog.FileMode.ExistingFile, then)
 
 
 def ask_where_to_save(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    dialog = _dialog(parent, "Save the guide", then)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(SUFFIX)
-    dialog.selectFile((" ".join(re.findall(r"[\w-]+", title))[:60] or "Guide") + SUFFIX)
-    dialog.open()
-
-
-def _dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
-    dialog = QFileDialog(parent, title, str(Path.home()), f"Foretask guides (*{SUFFIX})")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
-    return dialog
-
-
-Attributes = dict[str, tuple[str, ...]]
+    name = (" ".join(re.findall(r"[\w-]+", title))[:60] or "Guide") + SUFFIX
+    ask_for_files(parent, "Save the guide", Path.home() / name, _GUIDES, QFileDialog.FileMode.AnyFile, then)
 
 
 def open_guide(parent: QWidget, assistant: Assistant, path: Path) -> None:
@@ -122,8 +120,8 @@ class OpenGuideDialog(Dialog):
         )
 
     def _compare(self) -> None:
-        self._warnings.say("\n".join(mismatches(self._guide.edition, self._sources.running)))
-        browsers = [app.name for app in self._sources.running if app.is_browser]
+        self._warnings.say("\n".join(mismatches(self._guide.edition, self._sources.running.apps)))
+        browsers = [app.name for app in self._sources.running.apps if app.is_browser]
         if self._needs_browser and len(browsers) == 1:
             # Suggested once only, so that unticking it holds.
             self._needs_browser = False

@@ -6,19 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
-from assistant.capture.events import RunningApp
 from assistant.engine.assistant import Assistant
 from assistant.engine.guides.drafts import FEWEST_PEOPLE, Draft, Name, NameKind, draft_guide, export_guide
 from assistant.engine.guides.installed import NeededApp
-from assistant.ui.background import on_interface_thread, run_in_background
+from assistant.engine.tasks import LONGEST_NAME, Store, example_counts
+from assistant.ui.background import run_in_background
 from assistant.ui.views.guides.opening import ask_where_to_save
 from assistant.ui.widgets import Dialog, form, label, line_edit, show_error, show_message
 from assistant.ui.widgets.tables import table, table_row, wrap_first_column
-from assistant.ui.widgets.watcher import Watcher
-from assistant.ui.widgets.words import stored_name
-from db.queries.goals import Goal, list_goals
-from db.store import Store
-from db.tabular.episodes import MAX_NAME_LENGTH
+from assistant.ui.widgets.watcher import RunningApps
+from assistant.words import stored_name
 from trainer.runtime.trees.describe import counted, listed
 
 _KINDS = {NameKind.TASK: "Task", NameKind.STEP: "Step", NameKind.WORDING: "Your wording", NameKind.VALUE: "Attribute"}
@@ -26,17 +23,16 @@ _KINDS = {NameKind.TASK: "Task", NameKind.STEP: "Step", NameKind.WORDING: "Your 
 
 def share_tasks(parent: QWidget, assistant: Assistant, store: Store) -> None:
     """From the person's own store, or a study's."""
-    run_in_background(parent, partial(list_goals, store), partial(_choose_tasks, parent, assistant, store))
+    run_in_background(parent, partial(example_counts, store), partial(_choose_tasks, parent, assistant, store))
 
 
-def _choose_tasks(parent: QWidget, assistant: Assistant, store: Store, goals: list[Goal]) -> None:
+def _choose_tasks(parent: QWidget, assistant: Assistant, store: Store, goals: dict[str, int]) -> None:
     if not goals:
         show_message(parent, "Nothing to share yet", "Teach a task first. Then you can pass it on as a guide.")
         return
-    title = line_edit("Title", placeholder="Getting started with invoices")
-    title.setMaxLength(MAX_NAME_LENGTH)
+    title = line_edit("Title", placeholder="Getting started with invoices", longest=LONGEST_NAME)
     ticks = table("Tasks to share", {"Task": 0, "Examples": 12})
-    items = {goal.name: table_row((goal.name, f"{goal.examples:,}")) for goal in goals}
+    items = {name: table_row((name, f"{count:,}")) for name, count in goals.items()}
     for item in items.values():
         item.setCheckState(0, Qt.CheckState.Checked)
         ticks.addTopLevelItem(item)
@@ -46,20 +42,14 @@ def _choose_tasks(parent: QWidget, assistant: Assistant, store: Store, goals: li
     def chosen() -> list[str]:
         return [name for name, item in items.items() if item.checkState(0) == Qt.CheckState.Checked]
 
-    def allow() -> None:
-        dialog.verb.setEnabled(bool(chosen() and title.text().strip()))
-
     def review() -> None:
         named = title.text().strip()
         drafting = partial(draft_guide, store, chosen())
         run_in_background(parent, drafting, lambda draft: ReviewDialog(parent, assistant, store, named, draft).open())
 
     dialog.fit(520, 400)
-    allow()
-    title.textChanged.connect(allow)
-    ticks.itemChanged.connect(allow)
-    dialog.accepted.connect(review)
-    dialog.open()
+    dialog.require(lambda: chosen() and title.text().strip(), title.textChanged, ticks.itemChanged)
+    dialog.ask(review)
 
 
 class ReviewDialog(Dialog):
@@ -72,7 +62,7 @@ class ReviewDialog(Dialog):
         self.setWindowTitle("Review the guide")
         self._owner, self._store, self._title = parent, store, title
         self._whole = self._draft = draft
-        self._running: list[RunningApp] = []
+        self._running = RunningApps(self, assistant, lambda: self._explain() if self.isEnabled() else None)
         self._items: dict[Name, QTreeWidgetItem] = {}
         self._rows = table("Names in the guide", {"Name": 0, "Kind": 15})
         # A name that is cut short has not been reviewed.
@@ -84,8 +74,6 @@ class ReviewDialog(Dialog):
         self._rows.setFocus()
         self._list(draft.names())
         self._rows.itemChanged.connect(self._withhold)
-        answer = on_interface_thread(self, self._note_versions)
-        Watcher(self, assistant, (), lambda: assistant.capture.running_apps(answer), poll_ms=2000)
 
     def accept(self) -> None:
         ask_where_to_save(self, self._title, self.save)
@@ -106,7 +94,7 @@ class ReviewDialog(Dialog):
         run_in_background(self, writing, finish, fail)
 
     def _apps(self) -> tuple[NeededApp, ...]:
-        return self._draft.needed_apps(self._running)
+        return self._draft.needed_apps(self._running.apps)
 
     def _list(self, names: list[Name], after: QTreeWidgetItem | None = None) -> None:
         new = [name for name in names if name not in self._items]
@@ -129,13 +117,8 @@ class ReviewDialog(Dialog):
         for name, item in self._items.items():
             item.setHidden(name not in shown)
 
-    def _note_versions(self, running: list[RunningApp]) -> None:
-        if running != self._running and self.isEnabled():
-            self._running = running
-            self._explain()
-
     def _explain(self) -> None:
-        apps, running = self._apps(), {app.name.casefold() for app in self._running}
+        apps, running = self._apps(), {app.name.casefold() for app in self._running.apps}
         notes = [f"Applications: {listed([app.described for app in apps])}."] if apps else []
         if closed := [app.name for app in apps if not app.is_site and app.name.casefold() not in running]:
             notes.append(f"Open {listed(closed)} now, and the guide will note the version and language.")

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from assistant.capture.events import RunningApp
 from assistant.engine.assistant import Assistant
 from assistant.engine.guides.installed import Guide, installed_guides, mismatches, remove_guide
 from assistant.engine.topics import Topic
-from assistant.ui.background import Loader, on_interface_thread
+from assistant.ui.background import Loader
 from assistant.ui.views.guides.opening import ask_for_guide, open_guide
 from assistant.ui.views.guides.sharing import share_tasks
 from assistant.ui.widgets import (
@@ -19,7 +18,6 @@ from assistant.ui.widgets import (
     Notice,
     Page,
     add,
-    attempt,
     button,
     clear,
     column,
@@ -28,8 +26,8 @@ from assistant.ui.widgets import (
     row,
     scrolling,
 )
-from assistant.ui.widgets.watcher import Watcher
-from assistant.ui.widgets.words import first_few, when
+from assistant.ui.widgets.watcher import RunningApps, Watcher
+from assistant.words import first_few, when
 
 
 class GuidesView(Page):
@@ -42,28 +40,14 @@ class GuidesView(Page):
         )
         self._assistant = assistant
         self._found: tuple[list[Guide], dict[Path, str]] | None = None
-        self._running: list[RunningApp] = []
+        self._running = RunningApps(self, assistant, lambda: self._fill(self._found) if self._found else None)
         self._cards = column(spacing=12)
-        self._filled = scrolling(self._cards)
-        self._empty = EmptyState(
-            "guides",
-            "No guides yet",
-            "Open a colleague’s guide to be guided through their tasks at once, or share the tasks that you taught.",
+        advice = (
+            "Open a colleague’s guide to be guided through their tasks at once, or share the tasks that you taught."
         )
-        for part in (self._filled, self._empty):
-            part.hide()
-            self.body.addWidget(part, 1)
-        self.body.addStretch()
+        self.set_content(scrolling(self._cards), EmptyState("guides", "No guides yet", advice))
         loader = Loader(self, lambda: partial(installed_guides, assistant.home), self._fill, self.subtitle.setText)
         Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), loader.request)
-        answer = on_interface_thread(self, self._compare)
-        Watcher(self, assistant, (), lambda: assistant.capture.running_apps(answer), poll_ms=5000)
-
-    def _compare(self, running: list[RunningApp]) -> None:
-        if running != self._running:
-            self._running = running
-            if self._found:
-                self._fill(self._found)
 
     def _fill(self, found: tuple[list[Guide], dict[Path, str]]) -> None:
         self._found = guides, problems = found
@@ -72,8 +56,7 @@ class GuidesView(Page):
         for path, problem in problems.items():
             add(self._cards, Notice(problem, self._remove_button(path, path.name), warning=True))
         add(self._cards, STRETCH)
-        self._filled.setVisible(bool(guides or problems))
-        self._empty.setVisible(not (guides or problems))
+        self.show_filled(bool(guides or problems))
 
     def _card(self, guide: Guide) -> Card:
         edition, settings = guide.edition, self._assistant.settings
@@ -85,7 +68,7 @@ class GuidesView(Page):
         )
         card = Card("", "", heading, label(first_few(sorted(guide.model.goals), 12)))
         card.setAccessibleName(edition.title)
-        card.add(*(Notice(warning, warning=True) for warning in mismatches(edition, self._running)))
+        card.add(*(Notice(warning, warning=True) for warning in mismatches(edition, self._running.apps)))
         if lacking := [app.name for app in edition.apps if not app.is_allowed_by(settings)]:
             choose = button(
                 "Choose…", partial(open_guide, self, self._assistant, guide.path), name="Choose applications"
@@ -97,7 +80,7 @@ class GuidesView(Page):
 
     def _remove_button(self, path: Path, title: str) -> QWidget:
         def remove() -> None:
-            attempt(self, partial(remove_guide, path))
+            remove_guide(path)
             self._assistant.reload()
 
         ask = partial(confirm, self, f"Remove “{title}”?", "Its tasks will give no more hints.", "Remove", remove)

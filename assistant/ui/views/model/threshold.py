@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
-from assistant.ui.widgets import attempt, column, label, row
+from assistant.ui.widgets import Card, attempt, column, label, row
 from assistant.ui.widgets.watcher import Watcher
 from trainer.runtime.stream.model import CurvePoint
 
@@ -74,3 +74,7 @@ class ThresholdSlider(QWidget):
 
     def _save(self, percent: int) -> None:
         attempt(self, lambda: self._assistant.update_settings(threshold=percent / 100))
+
+
+def threshold_card(assistant: Assistant) -> Card:
+    return Card("Threshold", "A hint shows only above this confidence.", ThresholdSlider(assistant))

@@ -1,12 +1,13 @@
 """The Model view: training, the trees, the live belief and the threshold."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
-from assistant.ui.views.model.threshold import ThresholdSlider
+from assistant.ui.views.model.threshold import threshold_card
 from assistant.ui.views.model.trees import TreeBrowser
 from assistant.ui.widgets import (
     STRETCH,
@@ -24,7 +25,7 @@ from assistant.ui.widgets import (
     tabs,
 )
 from assistant.ui.widgets.watcher import Watcher
-from assistant.ui.widgets.words import when
+from assistant.words import when
 from trainer.runtime.trees.describe import counted
 
 _MOST_BELIEFS = 8
@@ -50,7 +51,7 @@ class LiveConfidence(QWidget):
         Watcher(self, assistant, (Topic.EVENT, Topic.LIBRARY, Topic.STATE), self._refresh, delay_ms=150)
 
     def _refresh(self) -> None:
-        beliefs, goals = self._assistant.beliefs, self._assistant.library.goals
+        beliefs, goals = self._assistant.guidance.coach.beliefs, self._assistant.library.goals
         likeliest = set(sorted(goals, key=lambda goal: -beliefs.get(goal, 0))[:_MOST_BELIEFS])
         # By name, so that the bars do not change places with every click.
         shown = [(goal, beliefs.get(goal, 0)) for goal in goals if goal in likeliest]
@@ -66,9 +67,8 @@ class LiveConfidence(QWidget):
 
 
 def _confidence_page(assistant: Assistant) -> QWidget:
-    threshold = Card("Threshold", "A hint shows only above this confidence.", ThresholdSlider(assistant))
     live = Card("Right now", "What Foretask believes that you are doing.", LiveConfidence(assistant))
-    return scrolling(column(16, threshold, live, STRETCH, spacing=14))
+    return scrolling(column(16, threshold_card(assistant), live, STRETCH, spacing=14))
 
 
 class ModelView(Page):
@@ -82,20 +82,14 @@ class ModelView(Page):
         cancel = button("Cancel", assistant.training.cancel, name="Cancel training")
         self._training = Card("", "", row(progress, cancel, spacing=18, grow=progress))
         self._problem = Notice(warning=True)
-        self._filled = tabs(
-            "Trees or confidence",
-            {"Trees": partial(TreeBrowser, assistant), "Confidence": partial(_confidence_page, assistant)},
-        )
-        self._empty = EmptyState(
-            "model",
-            "No model yet",
-            "Teach a task or open a guide. You will see here how different people do it, and how sure Foretask is.",
-        )
-        for part in (self._training, self._filled, self._empty):
-            part.hide()
+        pages: dict[str, Callable[[], QWidget]] = {
+            "Trees": partial(TreeBrowser, assistant),
+            "Confidence": partial(_confidence_page, assistant),
+        }
+        advice = "Teach a task or open a guide. You will see here how different people do it, and how sure Foretask is."
+        self._training.hide()
         add(self.body, self._training, self._problem)
-        self.body.addWidget(self._filled, 1)
-        self.body.addWidget(self._empty, 1)
+        self.set_content(tabs("Trees or confidence", pages), EmptyState("model", "No model yet", advice))
         Watcher(self, assistant, (Topic.TRAINING, Topic.LIBRARY), self._refresh)
 
     def _refresh(self) -> None:
@@ -105,8 +99,7 @@ class ModelView(Page):
         self._stage.setText(f"{status.text}…")
         self._bar.setValue(round(status.fraction * 100))
         self._problem.say(status.problem)
-        self._filled.setVisible(bool(library.models))
-        self._empty.setVisible(not library.models)
+        self.show_filled(bool(library.models))
         self.subtitle.setText(self._summary())
 
     def _summary(self) -> str:

@@ -7,7 +7,7 @@ from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
 from assistant.ui.widgets import EmptyState, Notice, column
 from assistant.ui.widgets.watcher import Watcher
-from assistant.ui.widgets.words import first_few
+from assistant.words import first_few
 
 
 class CaptureCheck(QWidget):

@@ -1,13 +1,14 @@
-"""The person at this desk, their profile, and the attributes that profiles have."""
+"""The person who is recorded, their profile, and the attributes that profiles have."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from assistant.engine.assistant import Assistant
+from assistant.engine.profiles import Attributes, attributes_and_people, definition, removal
 from assistant.engine.topics import Topic
-from assistant.ui.background import Loader, run_in_background
-from assistant.ui.views.edits import DELETING, EditNotice
+from assistant.ui.background import Loader
+from assistant.ui.views.edits import EditNotice
 from assistant.ui.widgets import (
     Dialog,
     ProfileForm,
@@ -17,7 +18,6 @@ from assistant.ui.widgets import (
     choice,
     clear,
     column,
-    confirm,
     form,
     label,
     line_edit,
@@ -25,10 +25,7 @@ from assistant.ui.widgets import (
     row,
 )
 from assistant.ui.widgets.watcher import Watcher
-from db.queries.people import define_attribute, list_attributes, list_people, remove_attribute
 from trainer.runtime.trees.attributes import spelling_key
-
-Attributes = dict[str, tuple[str, ...]]
 
 
 class ProfileEditor(QWidget):
@@ -41,11 +38,8 @@ class ProfileEditor(QWidget):
         self._form = ProfileForm({})
         self._parts = column(spacing=12)
         self.setLayout(self._parts)
-        self._loader = Loader(self, lambda: self._read, self._fill, edits.say)
+        self._loader = Loader(self, lambda: partial(attributes_and_people, assistant.store), self._fill, edits.say)
         Watcher(self, assistant, (Topic.SETTINGS, Topic.LIBRARY), self._loader.request)
-
-    def _read(self) -> tuple[Attributes, list[str]]:
-        return list_attributes(self._assistant.store), list_people(self._assistant.store)
 
     def _fill(self, found: tuple[Attributes, list[str]]) -> None:
         assistant = self._assistant
@@ -72,15 +66,14 @@ class ProfileEditor(QWidget):
             attempt(self, partial(self._assistant.set_profile, self._form.values()))
 
     def _become(self, person: str) -> None:
-        attempt(self, partial(self._assistant.update_settings, person=person))
+        self._assistant.update_settings(person=person)
 
     def _switch(self) -> None:
         people = choice("Person", {code: code for code in self._people}, self._assistant.settings.person)
         text = "Each person has their own profile, history and mutes. Tasks are shared."
         dialog = Dialog(self, "Switch person", text, "Switch", people)
         dialog.verb.setEnabled(bool(self._people))
-        dialog.accepted.connect(lambda: self._become(people.currentData()))
-        dialog.open()
+        dialog.ask(lambda: self._become(people.currentData()))
 
     def _add_person(self) -> None:
         ask_text(self, "New person", "Give them a short code. It need not be their name.", "Switch", self._become)
@@ -95,22 +88,9 @@ class ProfileEditor(QWidget):
         title = "Change attribute" if existing else "Add an attribute"
         dialog = Dialog(self, title, text, "Save", form({"Name": name, "Values": values}))
         taken = {"", *map(spelling_key, self._attributes)}
-        dialog.verb.setEnabled(bool(existing))
-        name.textChanged.connect(lambda typed: dialog.verb.setEnabled(spelling_key(typed) not in taken))
-
-        def save() -> None:
-            offered = [line.strip() for line in values.toPlainText().splitlines() if line.strip()]
-            define = partial(define_attribute, self._assistant.store, existing or name.text().strip(), offered)
-            run_in_background(self, define, lambda _: self._loader.request())
-
-        dialog.accepted.connect(save)
-        dialog.open()
+        dialog.require(lambda: existing or spelling_key(name.text()) not in taken, name.textChanged)
+        dialog.ask(lambda: self._edits.run(definition(existing or name.text(), values.toPlainText())))
 
     def _remove_attribute(self, name: str) -> None:
-        confirm(
-            self,
-            f"Remove “{name}”?",
-            "Everyone’s value of it will be deleted, from earlier examples too. This cannot be undone.",
-            "Remove",
-            lambda: self._edits.run(partial(remove_attribute, self._assistant.store, name), DELETING),
-        )
+        text = "Everyone’s value of it will be deleted, from earlier examples too."
+        self._edits.confirm(f"Remove “{name}”?", text, "Remove", removal(name))

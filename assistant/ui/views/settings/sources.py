@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
-from assistant.capture.events import RunningApp
 from assistant.capture.naming.applications import everyday_name, is_browser
 from assistant.capture.observe.privacy import EVERY_SITE, LOCAL_FILES, site_named
 from assistant.engine.assistant import Assistant
-from assistant.ui.background import on_interface_thread
-from assistant.ui.widgets import button, check_box, column, label, line_edit, row
-from assistant.ui.widgets.watcher import Watcher
+from assistant.ui.widgets import button, check_box, column, holding, label, line_edit, row
+from assistant.ui.widgets.watcher import RunningApps
 
 _HOST = re.compile(r"(?=.{1,200}$)[\w-]+(\.[\w-]+)*")
 _COLUMNS = 3
@@ -63,15 +61,13 @@ class SourcesPicker(QWidget):
 
     def __init__(self, assistant: Assistant) -> None:
         super().__init__()
-        self.running: list[RunningApp] = []
         self._apps, self._sites = _TickList(everyday_name), _TickList(site_named)
         self._address = line_edit("Site to add", placeholder="example.org")
         self._advice = label(role="danger")
         self._advice.hide()
-        self.site_part = QWidget()
         typing = row(self._address, button("Add site", self.add_typed_site))
         about_sites = label("In a browser that you ticked, only pages on these sites are recorded.", "caption")
-        self.site_part.setLayout(column(8, label("Sites", "strong"), self._sites, typing, self._advice, about_sites))
+        self.site_part = holding(column(8, label("Sites", "strong"), self._sites, typing, self._advice, about_sites))
         about_apps = label("Open an application and it appears here. Password managers are never recorded.", "caption")
         self.setLayout(column(label("Applications", "strong"), self._apps, about_apps, self.site_part))
         self._address.returnPressed.connect(self.add_typed_site)
@@ -79,8 +75,7 @@ class SourcesPicker(QWidget):
             ticks.changed.connect(self.changed)
         self.changed.connect(self._advise)
         self.choose(assistant.settings.apps, assistant.settings.sites)
-        answer = on_interface_thread(self, self._list_running)
-        Watcher(self, assistant, (), lambda: assistant.capture.running_apps(answer), poll_ms=2000)
+        self.running = RunningApps(self, assistant, self._list_running)
 
     @property
     def apps(self) -> tuple[str, ...]:
@@ -113,12 +108,10 @@ class SourcesPicker(QWidget):
         self.changed.emit()
         return True
 
-    def _list_running(self, running: list[RunningApp]) -> None:
-        if running != self.running:
-            self.running = running
-            for name in sorted({app.name for app in running}, key=str.casefold):
-                self._apps.offer(name)
-            self.running_changed.emit()
+    def _list_running(self) -> None:
+        for name in sorted({app.name for app in self.running.apps}, key=str.casefold):
+            self._apps.offer(name)
+        self.running_changed.emit()
 
     def _advise(self) -> None:
         lacks_browser = self.sites and not self.has_browser

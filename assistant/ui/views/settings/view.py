@@ -7,11 +7,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from assistant.capture import autostart
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
-from assistant.ui.background import on_interface_thread
+from assistant.processes import login_command
+from assistant.ui.background import awaited
 from assistant.ui.views.edits import EditNotice
-from assistant.ui.views.model.threshold import ThresholdSlider
+from assistant.ui.views.model.threshold import threshold_card
 from assistant.ui.views.settings.privacy import (
     NEVER_EXPIRES,
     STAYS_HERE,
@@ -34,6 +36,7 @@ from assistant.ui.widgets import (
     column,
     confirm,
     form,
+    holding,
     label,
     row,
     scrolling,
@@ -90,8 +93,9 @@ class SettingsView(Page):
         assistant = self._assistant
         sources = SourcesPicker(assistant)
         sources.changed.connect(lambda: self._change(apps=sources.apps, sites=sources.sites))
-        pages = check_box("Measure the pages that I read on those sites")
-        pages.clicked.connect(lambda ticked: self._change(read_pages=ticked))
+        pages = check_box(
+            "Measure the pages that I read on those sites", lambda ticked: self._change(read_pages=ticked)
+        )
 
         def refresh() -> None:
             sources.choose(assistant.settings.apps, assistant.settings.sites)
@@ -110,15 +114,14 @@ class SettingsView(Page):
         def change(key: str, value: object) -> None:
             self._change(manners=assistant.settings.manners.model_dump() | {key: value})
 
-        on_demand = check_box("Give hints only when I pick a task")
-        on_demand.clicked.connect(lambda ticked: change("on_demand", ticked))
+        on_demand = check_box("Give hints only when I pick a task", lambda ticked: change("on_demand", ticked))
         fields = {
             key: choice(caption, {counted(each, unit): each for each in offered}, on_change=partial(change, key))
             for key, (caption, unit, offered) in _MANNERS.items()
         }
         muted = label(role="muted")
         unmute = button("Unmute all", self._unmute_all)
-        snooze = button("Snooze for an hour", lambda: attempt(self, assistant.snooze))
+        snooze = button("Snooze for an hour", lambda: attempt(self, assistant.switch.snooze))
         undo = button("Undo the last “Not this”", lambda: assistant.guidance.undo_rejection())
 
         def refresh() -> None:
@@ -133,7 +136,7 @@ class SettingsView(Page):
 
         captioned = form({field.accessibleName(): field for field in fields.values()})
         return [
-            Card("Threshold", "A hint shows only above this confidence.", ThresholdSlider(assistant)),
+            threshold_card(assistant),
             self._keep_current(Card("Manners", "", on_demand, captioned), refresh),
             Card("Silence", "", muted, row(snooze, unmute, undo, STRETCH)),
         ]
@@ -162,10 +165,8 @@ class SettingsView(Page):
                 self._change(keep_days=days)
 
         retention.activated.connect(choose)
-        facts = QWidget()
-        facts.setLayout(privacy_facts())
         return [
-            facts,
+            holding(privacy_facts()),
             self._keep_current(Card("History", NEVER_EXPIRES, form({"Keep history for": retention})), refresh),
             Card("Start afresh", STAYS_HERE, row(button("Erase everything…", self._erase, "danger"), STRETCH)),
         ]
@@ -193,20 +194,19 @@ class SettingsView(Page):
 
         self._edits.say("Erasing everything…")
         window.setEnabled(False)
-        self._assistant.erase_everything(on_interface_thread(self, finish))
+        self._assistant.erase_everything(awaited(self, finish))
 
     def _general(self) -> list[QWidget]:
         assistant = self._assistant
-        at_login = check_box("Start Foretask when I log in")
 
         def refresh() -> None:
-            at_login.setChecked(assistant.autostart)
+            at_login.setChecked(autostart.is_enabled())
 
         def set_autostart(ticked: bool) -> None:
-            attempt(self, partial(assistant.set_autostart, ticked))
+            attempt(self, partial(autostart.enable, login_command()) if ticked else autostart.disable)
             refresh()
 
-        at_login.clicked.connect(set_autostart)
+        at_login = check_box("Start Foretask when I log in", set_autostart)
         place = label(str(assistant.home.settings))
         place.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         demo = row(button("Try the demo", self._start_demo), STRETCH)

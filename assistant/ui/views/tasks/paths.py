@@ -6,11 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.guides.installed import MAX_WORDING
-from assistant.ui.background import run_in_background
-from assistant.ui.views.tasks.task_list import ListedTask
+from assistant.engine.tasks import ListedTask, rewording
+from assistant.ui.views.edits import EditNotice
 from assistant.ui.widgets import ask_text, button, choice, column, label, row
 from assistant.ui.widgets.tables import current_row, table, table_row
-from db.queries.goals import set_wording
 from trainer.runtime.stream.model import Route
 from trainer.runtime.trees.describe import counted
 
@@ -18,9 +17,9 @@ _MOST_PATHS = 8
 
 
 class TaskPaths(QWidget):
-    def __init__(self, assistant: Assistant) -> None:
+    def __init__(self, assistant: Assistant, edits: EditNotice) -> None:
         super().__init__()
-        self._assistant = assistant
+        self._assistant, self._edits = assistant, edits
         self._goal = ""
         self._routes: Sequence[Route] = ()
         self._which = choice("Path", {})
@@ -30,9 +29,7 @@ class TaskPaths(QWidget):
         self._reword_button = button("Reword this step…", self._reword)
         self._note = label(role="caption")
         footer = row(self._note, self._reword_button, grow=self._note)
-        whole = column(self._which, self._steps, footer, spacing=10)
-        whole.setContentsMargins(0, 12, 0, 0)
-        self.setLayout(whole)
+        self.setLayout(column(self._which, self._steps, footer, spacing=10, margins=(0, 12, 0, 0)))
 
     def show_task(self, task: ListedTask) -> None:
         same = task.name == self._goal
@@ -73,9 +70,7 @@ class TaskPaths(QWidget):
         assistant, goal, token = self._assistant, self._goal, self._tokens()[current_row(self._steps)]
 
         def save(text: str) -> None:
-            run_in_background(
-                self, lambda: set_wording(assistant.store, goal, token, text), lambda _: assistant.reload()
-            )
+            self._edits.run(rewording(goal, token, text))
 
         advice = "The hint will say this. Leave it empty to go back to Foretask’s own words."
         current = assistant.library.step(goal, token).text

@@ -4,32 +4,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from assistant.capture.actions import ANY_NAME, Action, Role
 from assistant.engine.assistant import Assistant
 from assistant.engine.hints.phrases import instruction
-from assistant.engine.learning.routines import Routine, adopt_routine, find_routines
+from assistant.engine.learning.routines import Routine, adopt_routine, find_routines, suggested_name
+from assistant.engine.tasks import LONGEST_NAME, Edit
 from assistant.jobs import Job
 from assistant.ui.background import run_in_background
 from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.settings.privacy import SHOW_SCRAMBLED_ONCE
 from assistant.ui.widgets import STRETCH, Card, Dialog, add, button, column, label, line_edit, row, scrolling
-from db.keys import is_token
-from db.tabular.episodes import MAX_NAME_LENGTH
 from trainer.runtime.trees.describe import brief_steps, counted
 
 _MOST_ROUTINES = 10
-
-
-def suggested_name(routine: Routine, taken: set[str]) -> str:
-    """After the last named control, since a routine usually ends with what it was for; never a known task's name."""
-    named = [action for step in routine.steps if (action := Action.parse(step)) and action.name not in ("", ANY_NAME)]
-    stem = "Routine"
-    if named:
-        last = named[-1]
-        # A dialog's name says more than its "OK".
-        stem = f"{last.path[0] if last.role is Role.BUTTON and last.path else last.name} in {last.app}"
-    names = (f"{stem} {number}" if number > 1 else stem for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
 
 
 class RoutinesDialog(Dialog):
@@ -72,8 +58,7 @@ class RoutinesDialog(Dialog):
             self._cards.addWidget(self._card(routine, name))
 
     def _card(self, routine: Routine, suggestion: str) -> Card:
-        name = line_edit("Task name", suggestion)
-        name.setMaxLength(MAX_NAME_LENGTH)
+        name = line_edit("Task name", suggestion, longest=LONGEST_NAME)
         done = label("It is a task now.", "good", wrap=False)
         done.hide()
 
@@ -83,13 +68,13 @@ class RoutinesDialog(Dialog):
             done.show()
 
         def make_task() -> None:
-            self._edits.run(partial(adopt_routine, self._assistant.store, routine, name.text()), then=show_adopted)
+            self._edits.run(Edit(partial(adopt_routine, routine=routine, name=name.text())), show_adopted)
 
         adopt = button("Make it a task", make_task)
         name.returnPressed.connect(make_task)
         size = f"{counted(len(routine.steps), 'step')}, done {counted(len(routine.occurrences), 'time')}"
         steps = "  →  ".join(brief_steps([instruction(step) for step in routine.steps]))
         card = Card("", "", label(size, "strong"), label(steps, "muted"), row(name, adopt, done))
-        if any(map(is_token, routine.steps)):
+        if routine.has_scrambled_step:
             card.add(label(SHOW_SCRAMBLED_ONCE, "caption"))
         return card

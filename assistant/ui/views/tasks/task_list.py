@@ -1,69 +1,13 @@
-"""The tasks that Foretask knows, one's own and the guides', and how reliably each is recognised."""
+"""The list of tasks, each with a line on how well it is known."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from assistant.engine.hints.library import Library
+from assistant.engine.tasks import ListedTask
 from assistant.ui.theme import colours
-from db.queries.goals import Goal
-from trainer.runtime.model import Model
-from trainer.runtime.trees.describe import counted
-
-_TIMES = {1: "once", 2: "twice"}
-
-
-def guide_title(model: Model) -> str:
-    """Empty for one's own model."""
-    return str(model.notes.get("guide", {}).get("title", ""))
-
-
-@dataclass(frozen=True)
-class ListedTask:
-    name: str
-    examples: int
-    model: Model | None
-    """None until it has been learned."""
-
-    @property
-    def guide(self) -> str:
-        return guide_title(self.model) if self.model else ""
-
-    @property
-    def advice(self) -> str:
-        recognition = self.model and self.model.stream.recognition.get(self.name)
-        if self.guide or not (recognition and recognition.examples_advised):
-            return ""
-        more = recognition.examples_advised
-        return f"Show it {_TIMES.get(more, f'{more} times')} more"
-
-    @property
-    def summary(self) -> str:
-        if self.guide:
-            return f"Guide: {self.guide}"
-        return f"{counted(self.examples, 'example')} · {self.advice or ('Ready' if self.model else 'Not learned yet')}"
-
-    @property
-    def reliability(self) -> str:
-        if self.model is None:
-            return "Foretask has not learned this task yet."
-        recognition = self.model.stream.recognition.get(self.name)
-        if recognition is None or recognition.share is None:
-            measured = "There are too few examples to test how well it is recognised."
-        else:
-            measured = f"Recognised in {recognition.share:.0%} of the examples that were held back for testing."
-        return f"{measured} {self.advice}." if self.advice else measured
-
-
-def gather_tasks(goals: Iterable[Goal], library: Library) -> list[ListedTask]:
-    own = library.own_model
-    tasks = [ListedTask(goal.name, goal.examples, own if own and goal.name in own.goals else None) for goal in goals]
-    return tasks + [
-        ListedTask(goal, 0, model) for model in library.models if model is not own for goal in sorted(model.goals)
-    ]
 
 
 class _TwoLines(QStyledItemDelegate):

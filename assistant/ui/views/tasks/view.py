@@ -5,14 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from assistant.engine import tasks
 from assistant.engine.assistant import Assistant
+from assistant.engine.tasks import ListedTask
 from assistant.engine.topics import Topic
 from assistant.ui.background import Loader
 from assistant.ui.overlay.teaching import ask_to_teach
-from assistant.ui.views.edits import DELETING, EditNotice
+from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.tasks.examples import TaskExamples
 from assistant.ui.views.tasks.paths import TaskPaths
-from assistant.ui.views.tasks.task_list import ListedTask, TaskList, gather_tasks
+from assistant.ui.views.tasks.task_list import TaskList
 from assistant.ui.widgets import (
     STRETCH,
     Dialog,
@@ -23,13 +25,12 @@ from assistant.ui.widgets import (
     button,
     choice,
     column,
-    confirm,
+    holding,
     label,
     menu_button,
     row,
 )
 from assistant.ui.widgets.watcher import Watcher
-from db.queries.goals import Goal, delete_goal, list_goals, merge_goals, rename_goal
 from trainer.runtime.trees.describe import counted
 
 
@@ -49,23 +50,15 @@ class TasksView(Page):
         self._list = TaskList()
         self._list.currentRowChanged.connect(self._show_current)
         self._detail = _TaskDetail(assistant, self._list, self._edits, self._select_after_edit)
-        self._filled = QWidget()
-        self._filled.setLayout(both := row(spacing=22))
+        both = row(spacing=22)
         both.addWidget(self._list, 1)
         both.addWidget(self._detail, 2)
-        self._empty = EmptyState(
-            "tasks",
-            "No tasks yet",
-            "Choose “Teach a task” and do it three times. When you next begin it, Foretask points at each step.",
-            button("Try the demo", start_demo),
-        )
-        self._filled.hide()
-        self._empty.hide()
+        advice = "Choose “Teach a task” and do it three times. When you next begin it, Foretask points at each step."
         self.body.addWidget(self._edits)
-        self.body.addWidget(self._filled, 1)
-        self.body.addWidget(self._empty, 1)
-        self.body.addStretch()
-        self._loader = Loader(self, lambda: partial(list_goals, assistant.store), self._fill, self._edits.say)
+        self.set_content(holding(both), EmptyState("tasks", "No tasks yet", advice, button("Try the demo", start_demo)))
+        self._loader = Loader(
+            self, lambda: partial(tasks.list_tasks, assistant.store, assistant.library), self._fill, self._edits.say
+        )
         Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), self._loader.request)
         Watcher(self, assistant, (Topic.HINT,), self._follow_mutes)
 
@@ -73,19 +66,15 @@ class TasksView(Page):
         self._select_next = name
         self._loader.request()
 
-    def _fill(self, goals: list[Goal]) -> None:
-        self._list_tasks(gather_tasks(goals, self._assistant.library))
-        self._filled.setVisible(bool(self._list.tasks))
-        self._empty.setVisible(not self._list.tasks)
-
-    def _list_tasks(self, tasks: list[ListedTask]) -> None:
-        self._list.fill(tasks, self._assistant.guidance.coach.feedback.muted_goals, self._select_next)
+    def _fill(self, listed: list[ListedTask]) -> None:
+        self._list.fill(listed, self._assistant.guidance.coach.feedback.muted_goals, self._select_next)
         self._select_next = ""
         self._show_current()
+        self.show_filled(bool(listed))
 
     def _follow_mutes(self) -> None:
         if set(self._assistant.guidance.coach.feedback.muted_goals) != self._list.muted:
-            self._list_tasks(self._list.tasks)
+            self._fill(self._list.tasks)
 
     def _show_current(self) -> None:
         if task := self._list.current:
@@ -94,10 +83,10 @@ class TasksView(Page):
 
 class _TaskDetail(QWidget):
     def __init__(
-        self, assistant: Assistant, tasks: TaskList, edits: EditNotice, select: Callable[[str], object]
+        self, assistant: Assistant, listing: TaskList, edits: EditNotice, select: Callable[[str], object]
     ) -> None:
         super().__init__()
-        self._assistant, self._tasks, self._edits, self._select = assistant, tasks, edits, select
+        self._assistant, self._tasks, self._edits, self._select = assistant, listing, edits, select
         self._task = ListedTask("", 0, None)
         self._name, self._reliability = label(role="heading"), label(role="muted")
         self._walk = button("Walk me through", lambda: assistant.guidance.walk_through(self._task.name))
@@ -105,7 +94,7 @@ class _TaskDetail(QWidget):
         self._mute = button("Mute", self._toggle_mute)
         edits_offered = {"Rename…": self._rename, "Merge into another task…": self._merge, "Delete…": self._delete}
         self._edit = menu_button("Edit", edits_offered, "Edit task")
-        self._paths, self._examples = TaskPaths(assistant), TaskExamples(assistant, edits)
+        self._paths, self._examples = TaskPaths(assistant, edits), TaskExamples(assistant, edits)
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Path or examples")
         self._tabs.addTab(self._paths, "Usual path")
@@ -137,7 +126,7 @@ class _TaskDetail(QWidget):
         old = self._task.name
 
         def rename(new: str) -> None:
-            self._edits.run(partial(rename_goal, self._assistant.store, old, new), then=partial(self._select, new))
+            self._edits.run(tasks.renaming(old, new), partial(self._select, new))
 
         ask_text(self, "Rename this task", "", "Rename", rename, old)
 
@@ -147,23 +136,11 @@ class _TaskDetail(QWidget):
         target = choice("Task to merge into", others)
         text = f"The {counted(task.examples, 'example')} of “{task.name}” will belong to the task that you choose."
         dialog = Dialog(self, "Merge into another task", text if others else "There is no other task.", "Merge", target)
-        dialog.verb.setEnabled(bool(others))
-
-        def merge() -> None:
-            into = target.currentData()
-            self._edits.run(
-                partial(merge_goals, self._assistant.store, task.name, into), then=partial(self._select, into)
-            )
-
-        dialog.accepted.connect(merge)
-        dialog.open()
+        dialog.require(lambda: others)
+        dialog.ask(
+            lambda: self._edits.run(tasks.merger(task.name, into := target.currentData()), partial(self._select, into))
+        )
 
     def _delete(self) -> None:
-        task = self._task
-        confirm(
-            self,
-            f"Delete “{task.name}”?",
-            f"The task and its {counted(task.examples, 'example')} will be deleted. This cannot be undone.",
-            "Delete",
-            lambda: self._edits.run(partial(delete_goal, self._assistant.store, task.name), DELETING),
-        )
+        text = f"The task and its {counted(self._task.examples, 'example')} will be deleted."
+        self._edits.confirm(f"Delete “{self._task.name}”?", text, "Delete", tasks.deletion(self._task.name))

@@ -34,7 +34,7 @@ def test_no_hint_is_ever_at_or_below_the_threshold(taught, threshold):
             taught.wait(chance.choice([0, 0, 6]))
             if taught.hint:
                 shown += 1
-                assert taught.assistant.beliefs[taught.hint.goal] >= taught.hint.confidence > threshold
+                assert taught.assistant.guidance.coach.beliefs[taught.hint.goal] >= taught.hint.confidence > threshold
     assert shown
 
 
@@ -112,7 +112,7 @@ def test_mute_holds_for_one_task_until_it_is_undone(taught):
 
 
 def test_a_snooze_ends_by_itself(taught):
-    taught.assistant.snooze(10)
+    taught.assistant.switch.snooze(10)
     assert taught.do(*EXPORT) == SILENT
     taught.wait(600)
     assert taught.do(*EXPORT) == GUIDED

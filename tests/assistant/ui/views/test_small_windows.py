@@ -41,25 +41,25 @@ def test_the_walk_through_follows_a_rewording_and_keeps_its_place(walker):
 
 
 def test_the_walk_through_says_when_it_cannot_see_the_steps(walker):
-    walker.assistant.pause()
+    walker.assistant.switch.pause()
     assert "cannot follow" in walker.text
-    walker.assistant.resume()
+    walker.assistant.switch.resume()
     assert "cannot follow" not in walker.text
 
 
 def test_the_teaching_bar_asks_for_nothing_while_recording_is_paused(person_at):
     teacher = person_at(TeachingBar)
     teacher.assistant.teaching.start("Print")
-    teacher.assistant.pause()
+    teacher.assistant.switch.pause()
     assert "Do the task now" not in teacher.text
-    teacher.assistant.resume()
+    teacher.assistant.switch.resume()
     assert "Do the task now" in teacher.text
 
 
 @pytest.mark.parametrize(
     "silence",
     [
-        lambda assistant: assistant.snooze(),
+        lambda assistant: assistant.switch.snooze(),
         lambda assistant: assistant.guidance.mute("Export"),
         lambda assistant: assistant.guidance.reject("Export"),
     ],

@@ -12,7 +12,7 @@ from assistant import jobs
 from assistant.engine.assistant import State
 from assistant.engine.guides.installed import read_guide
 from assistant.study.folder import Study
-from assistant.ui.instance import take_desk
+from assistant.ui.instance import take_study_lock
 from tests.assistant.study.lab import DIRECT, EDIT, SAVE, take_part, write_study
 from tests.assistant.ui.views.test_access import check_screen
 from trainer.runtime.model import Model
@@ -62,11 +62,11 @@ def test_prepare_merge_mark_export_report_and_withdraw(newcomer, tmp_path, monke
     newcomer.front.done(QFileDialog.DialogCode.Accepted)
     newcomer.settle()
     assert newcomer.rows("Participants") == codes and "2 of 8 finished" in newcomer.text
-    desk = take_desk(newcomer.assistant.home)
+    lock = take_study_lock(newcomer.assistant.home)
     newcomer.go("tasks")
     newcomer.go("studies")
     assert not newcomer.visible(QTreeWidget)
-    desk.unlock()
+    lock.unlock()
     newcomer.go("tasks")
     newcomer.go("studies")
     newcomer.select("Participants", 0)
