@@ -14,9 +14,10 @@ from typing import Any, TypeVar
 from db.connections import insert_rows
 from db.deletion.erasure import drop_unfinished_batches, purge_if_due
 from db.errors import StoreError
+from db.facts import write_fact
 from db.queries.actions import ActionRow, store_actions
 from db.queries.goals import add_goal
-from db.store import LAST_BATCH, Store, write_fact
+from db.store import LAST_BATCH, Store
 from db.upkeep import keep_up
 
 ROWS_PER_TRANSACTION = 20_000

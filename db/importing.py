@@ -16,11 +16,12 @@ from sqlalchemy import Connection, select
 
 from db.batches import Batch, hidden_batch
 from db.connections import insert_rows, run_sql
+from db.deletion.tombstones import forgotten_codes
 from db.errors import StoreError
-from db.keys import is_token
+from db.keys import imported_id, is_token
 from db.queries.actions import ActionRow
-from db.queries.people import add_attributes, imported_id, own_spellings, write_values
-from db.schema import EVENT_ROW, Source, people, tombstones
+from db.queries.people import add_attributes, own_spellings, write_values
+from db.schema import EVENT_ROW, Source, people
 from db.store import Store
 from db.tabular.episodes import LoggedEpisode, group_episodes, run_prefix
 from db.tabular.event_logs import EVENT_COLUMNS, LogOptions, read_events_file, read_profiles_for
@@ -88,7 +89,7 @@ def import_log(store: Store, log: Log) -> ImportResult:
     notes = list(log.notes)
     with hidden_batch(store) as batch:
         with store.reading() as connection:
-            forgotten = _forgotten(connection, {episode.user for episode in log.episodes} | log.profiles.keys())
+            forgotten = forgotten_codes(connection, {episode.user for episode in log.episodes} | log.profiles.keys())
             stored = run_sql(connection, _STORED_EPISODES).fetchall()
             own = {run_prefix(row[0]) for row in run_sql(connection, "SELECT id FROM recordings")}
         known, names = {row[0] for row in stored}, {row[1:] for row in stored if row[2]}
@@ -116,13 +117,6 @@ def import_log(store: Store, log: Log) -> ImportResult:
         len({episode.goal for episode in new.values()} - {None}),
         notes,
     )
-
-
-def _forgotten(connection: Connection, codes: set[str]) -> set[str]:
-    buried = set(connection.scalars(select(tombstones.c.code_hash)))
-    if not buried:
-        return set()
-    return {code for code in codes - set(connection.scalars(select(people.c.code))) if imported_id(code) in buried}
 
 
 def _identify(episodes: list[LoggedEpisode]) -> dict[str, LoggedEpisode]:

@@ -61,6 +61,7 @@ people = Table(
     Column("may_train", Boolean, nullable=False, server_default=text("1")),
     Column("may_share", Boolean, nullable=False, server_default=text("1")),
     Column("is_merged", Boolean, nullable=False, server_default=text("0")),
+    Column("key_id", Text),  # Of the store that a merged person was first in.
 )
 
 attributes = Table(
@@ -92,6 +93,7 @@ recordings = Table(
     Column("started_at", Float, nullable=False),
     # How many sequence numbers it has used, so that a merge does not bring back events deleted since.
     Column("length", Integer, nullable=False, server_default=text("0")),
+    Column("is_merged", Boolean, nullable=False, server_default=text("0")),  # If so, it never expires.
 )
 
 actions = Table(
@@ -204,15 +206,12 @@ copies = Table(
     Column("kind", Text, primary_key=True),  # A model, an export or another machine.
     Column("place", Text, primary_key=True),
     Column("digest", Text),
+    Column("is_outdated", Boolean, nullable=False, server_default=text("0")),  # Some of its data has been deleted.
     sqlite_with_rowid=False,
 )
 
-tombstones = Table(
-    "tombstones",
-    metadata,
-    Column("id", Uuid, primary_key=True),
-    Column("code_hash", Uuid, nullable=False),
-)
+# The marks that forgotten people leave; db.deletion.tombstones explains them.
+tombstones = Table("tombstones", metadata, Column("id", Uuid, primary_key=True))
 
 
 def _table(name: str, *columns: Column[Any]) -> Table:

@@ -8,15 +8,15 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import Connection, QueuePool, create_engine, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Connection, QueuePool, create_engine
 
 from db import schema  # noqa: F401  (adds its tables to the metadata)
 from db.backups import Backups
 from db.connections import check_pages, connect, plain_errors
 from db.errors import DamagedStoreError, StoreError
+from db.facts import read_key, write_fact
 from db.keys import ActionKey
-from db.schema import facts, metadata
+from db.schema import metadata
 
 FORMAT_VERSION = 2
 """The newest migration. Revisions are this number with four digits."""
@@ -62,7 +62,7 @@ class Store:
 
     def read_key(self) -> None:
         with self.reading() as connection:
-            self.key = ActionKey(bytes.fromhex(read_fact(connection, "key")))
+            self.key = read_key(connection)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -165,11 +165,3 @@ def read_version(path: Path, shown_as: Path | None = None) -> int:
             f"{shown_as or path} is from a newer Foretask and was left as it is. Update Foretask to open it."
         )
     return int(revision)
-
-
-def read_fact(connection: Connection, name: str) -> str:
-    return connection.scalar(select(facts.c.value).where(facts.c.name == name)) or ""
-
-
-def write_fact(connection: Connection, name: str, value: str) -> None:
-    connection.execute(insert(facts).prefix_with("OR REPLACE").values(name=name, value=value))

@@ -8,7 +8,6 @@ import typer
 
 from assistant.cli.options import StoreOption, store_path
 from assistant.errors import UserError
-from assistant.home import Home
 
 app = typer.Typer()
 _OPTION_ADVICE = {
@@ -77,48 +76,3 @@ def export(
 
     with Store.open(store_path(db), create=False) as store:
         typer.echo(export_store(store, out, xes))
-
-
-@app.command()
-def merge(
-    others: Annotated[
-        list[Path], typer.Argument(metavar="OTHER.db...", help="Stores to take from; they stay unchanged.")
-    ],
-    preview: Annotated[bool, typer.Option("--preview", help="Say what would be added, and add nothing.")] = False,
-    db: StoreOption = None,
-) -> None:
-    """Add what other stores hold and this one lacks: all of it or nothing, and nothing twice."""
-    from db.merging import merge_stores
-    from db.store import Store
-
-    path = store_path(db)
-    is_new = not path.exists()
-    is_kept = not is_new
-    try:
-        with Store.open(path) as store:
-            typer.echo(merge_stores(store, others, preview, adopt_key=is_new, takes_studies=db is not None))
-            is_kept |= not preview
-    finally:
-        if not is_kept:
-            path.unlink(missing_ok=True)
-
-
-@app.command()
-def forget(
-    user: Annotated[str, typer.Argument(metavar="USER", help="The person's code.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Confirm; this cannot be undone.")] = False,
-    db: StoreOption = None,
-) -> None:
-    """Remove a person from the store, its backups and the models trained on them, for good."""
-    if not yes:
-        raise UserError(f'This deletes everything about "{user}" and cannot be undone. Add --yes to go ahead.')
-    from assistant.settings import Settings, load_settings, save_settings
-    from db.deletion import forgetting
-    from db.store import Store
-
-    with Store.open(store_path(db), create=False) as store:
-        typer.echo(forgetting.forget(store, user))
-    home = Home.default()
-    if store.path == home.store.resolve() and (settings := load_settings(home.settings)).person == user:
-        # The settings hold the code too, and whoever sits here next has agreed to nothing.
-        save_settings(settings.changed(person=Settings().person, consented=False), home.settings)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from db.store import Store, read_fact, write_fact
+from db.facts import read_fact, write_fact
+from db.store import Store
 
 
 class CopyKind(StrEnum):

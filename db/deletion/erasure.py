@@ -13,10 +13,11 @@ from sqlalchemy import Connection, delete, exists, select
 from db.connections import connect, plain_errors
 from db.deletion import model_files
 from db.errors import BusyStoreError, StoreError
+from db.facts import read_fact, write_fact
 from db.keys import ActionKey
 from db.queries.actions import drop_unused_actions, hide_unheld_names
 from db.schema import actions, episodes, facts, goals, hints, manners, metadata, people, recordings, wordings
-from db.store import Store, read_fact, write_fact
+from db.store import Store
 
 _LOG_WAIT_SECONDS = 120.0
 _PURGE_DUE = "purge due"

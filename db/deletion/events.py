@@ -47,7 +47,7 @@ def expire(store: Store, days: int, now: float | None = None) -> Deleted:
     The limit moves in whole days, so however often this is called it deletes, and retires models, once a day at most.
     """
     limit = ((time.time() if now is None else now) // _DAY_SECONDS - days) * _DAY_SECONDS
-    passive = select(recordings.c.number).where(recordings.c.source == Source.PASSIVE)
+    passive = select(recordings.c.number).where(recordings.c.source == Source.PASSIVE, ~recordings.c.is_merged)
     which = [
         events.c.utc_offset.is_not(None),
         events.c.time < limit,

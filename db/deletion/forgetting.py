@@ -4,17 +4,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, func, insert, or_, select
+from sqlalchemy import Connection, func, select
 
 from db.deletion.copies import CopyKind
 from db.deletion.erasure import erasing
+from db.deletion.tombstones import bury, forgotten_codes
 from db.errors import StoreError
-from db.queries.people import find_person, imported_id
-from db.schema import copies, events, participants, people, recordings, tombstones
+from db.queries.people import find_person
+from db.schema import copies, events, participants, recordings
 from db.store import Store
 from db.words import counted
-
-IS_BURIED = or_(people.c.id.in_(select(tombstones.c.id)), people.c.id.in_(select(tombstones.c.code_hash)))
 
 
 @dataclass
@@ -44,11 +43,8 @@ def forget(store: Store, code: str) -> Forgotten:
             result = _traces(connection, person)
             erasure.people.add(person)
             erasure.note(connection)  # While the person's rows still say which models used them.
-            connection.execute(
-                insert(tombstones).prefix_with("OR IGNORE").values(id=person, code_hash=imported_id(code))
-            )
-            connection.execute(delete(people).where(people.c.id == person))
-        elif not connection.scalar(select(tombstones.c.id).where(tombstones.c.code_hash == imported_id(code))):
+            bury(connection, person)
+        elif not forgotten_codes(connection, [code]):
             raise StoreError(f'There is nobody with the code "{code}" in {store.path}.')
     result.retired_models = erasure.retired_models
     return result

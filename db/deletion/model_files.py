@@ -9,8 +9,9 @@ from sqlalchemy import Connection, delete, select
 
 from db.deletion.copies import CopyKind, add_copies
 from db.errors import StoreError
+from db.facts import read_fact
 from db.schema import copies
-from db.store import Store, read_fact
+from db.store import Store
 
 _IS_MODEL = copies.c.kind == CopyKind.MODEL
 

@@ -1,31 +1,42 @@
 """Merging other stores into one: atomic, idempotent, and with the same data in whatever order they come."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from shutil import copyfile
 from tempfile import TemporaryDirectory
+from uuid import UUID
 
-from sqlalchemy import delete, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import delete, select, update
 
 from db.backups import SCRATCH_PREFIX, copy_store
 from db.batches import Batch, hidden_batch
 from db.connections import check_pages
 from db.deletion.copies import CopyKind, add_copies
 from db.deletion.erasure import Erasure, drop_leftovers, drop_unfinished_batches
-from db.deletion.forgetting import IS_BURIED
+from db.deletion.tombstones import add_marks, bury, find_buried, read_marks
 from db.errors import DamagedStoreError, StoreError
+from db.facts import read_fact, write_fact
 from db.keys import ActionKey
 from db.merging.records import merge_people, merge_records
-from db.merging.result import MergeResult
+from db.merging.result import REMOVAL_WARNING, MergeResult
 from db.merging.traces import Traces
 from db.queries.studies import study_names
-from db.schema import copies, people, tombstones
-from db.store import Store, read_fact, read_version, write_fact
+from db.schema import copies, people, recordings
+from db.store import Store, read_version
 
-__all__ = ["MergeResult", "merge_stores"]
+__all__ = ["MergeResult", "RemovalNotAgreedError", "merge_stores"]
+
+
+class RemovalNotAgreedError(StoreError):
+    """The merge would remove people from this store, and has changed nothing."""
+
+    def __init__(self, codes: Iterable[str]) -> None:
+        super().__init__(
+            f"{REMOVAL_WARNING}, because another store has forgotten them: {', '.join(sorted(codes))}."
+            " Their data and the models trained on them would be deleted for good."
+        )
 
 
 class _Preview(Exception):
@@ -33,9 +44,17 @@ class _Preview(Exception):
 
 
 def merge_stores(
-    store: Store, others: Sequence[Path], preview: bool = False, adopt_key: bool = False, takes_studies: bool = True
+    store: Store,
+    others: Sequence[Path],
+    preview: bool = False,
+    adopt_key: bool = False,
+    takes_studies: bool = True,
+    may_remove: bool = False,
 ) -> MergeResult:
-    """Add what `store` lacks. The other files are only read. A store that is new may `adopt_key` from them."""
+    """Add what `store` lacks. The other files are only read. A store that is new may `adopt_key` from them.
+
+    Someone here whom another store has forgotten is removed if `may_remove`; if not, RemovalNotAgreedError names them.
+    """
     result = MergeResult(is_preview=preview)
     with suppress(_Preview), hidden_batch(store) as batch, ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=store.backups.folder)))
@@ -46,6 +65,9 @@ def merge_stores(
                     f"{path} holds a study, whose participants would be mixed with your own history."
                     " Name the store to merge into with --db."
                 )
+        buried = _apply_tombstones(store, sources, result)
+        if buried and not (may_remove or preview):
+            raise RemovalNotAgreedError(buried.values())
         secrets = Counter(source.key.secret for source in sources)
         key = ActionKey(max(secrets, key=lambda secret: (secret == store.key.secret, secrets[secret], secret)))
         if adopt_key:
@@ -56,9 +78,9 @@ def merge_stores(
             # Gathered first, so that one transaction publishes them all.
             gathered = stack.enter_context(Store.open(scratch / "all.db", key=key))
             for source in sources:
-                _merge(source, gathered, Batch(gathered), MergeResult(conflicts=result.conflicts))
+                _merge(source, gathered, Batch(gathered), MergeResult(conflicts=result.conflicts), None)
             sources = [gathered]
-        _merge(sources[0], store, batch, result)
+        _merge(sources[0], store, batch, result, buried)
     return result
 
 
@@ -82,36 +104,49 @@ def _snapshot(store: Store, path: Path, copy: Path) -> Store:
         drop_unfinished_batches(connection)
         place = f"{original} (from {read_fact(connection, 'machine') or 'an unnamed machine'})"
         add_copies(connection, CopyKind.MACHINE, place, connection.scalars(select(people.c.code)))
+        connection.execute(update(people).where(people.c.key_id.is_(None)).values(key_id=source.key.id))
+        connection.execute(update(recordings).values(is_merged=True))
     return source
 
 
-def _merge(source: Store, store: Store, batch: Batch, result: MergeResult) -> None:
-    _leave_out_forgotten(source, store, result)
+def _apply_tombstones(store: Store, sources: Sequence[Store], result: MergeResult) -> dict[UUID, str]:
+    """Take out of each snapshot whoever any of the stores has forgotten, and give those who must go from `store`."""
+    marks: set[UUID] = set()
+    for each in (store, *sources):
+        with each.reading() as connection:
+            marks |= read_marks(connection)
+    keys = [each.key for each in (store, *sources)]
+    left_out: dict[UUID, str] = {}
+    for source in sources:
+        with source.writing() as theirs:
+            if found := find_buried(theirs, marks, keys, arriving_at=store.key):
+                for person in found:
+                    theirs.execute(delete(people).where(people.c.id == person))
+                drop_leftovers(theirs)
+                left_out |= found
+    with store.reading() as ours:
+        buried = find_buried(ours, marks, keys)
+    result.left_out, result.removed = sorted(left_out.values()), sorted(buried.values())
+    return buried
+
+
+def _merge(source: Store, store: Store, batch: Batch, result: MergeResult, buried: Mapping[UUID, str] | None) -> None:
+    """`buried` is None where `store` only gathers the sources."""
     with source.reading() as theirs:
         traces = Traces(theirs, store, result)
         traces.stage(batch)
         with store.writing() as ours:
-            merge_people(theirs, ours, result)
+            merge_people(theirs, ours, result, reserves_forgotten_codes=buried is not None)
             traces.publish(ours)
             merge_records(theirs, ours, traces.tokens, result)
-            erasure = Erasure(set(ours.scalars(select(people.c.id).where(IS_BURIED))))
-            result.forgotten_here = len(erasure.people)
+            add_marks(ours, read_marks(theirs))
             if result.is_preview:
                 raise _Preview
-            if erasure.people:
+            if buried:
+                erasure = Erasure(set(buried))
                 erasure.note(ours)
                 places = select(copies.c.place).where(copies.c.person_id.in_(erasure.people)).distinct()
                 result.copies_left = sorted(ours.scalars(places))
-                ours.execute(delete(people).where(IS_BURIED))
+                for person in buried:
+                    bury(ours, person)
                 result.retired_models = erasure.retired_models
-
-
-def _leave_out_forgotten(source: Store, store: Store, result: MergeResult) -> None:
-    with store.reading() as ours:
-        stones = [dict(row) for row in ours.execute(select(tombstones)).mappings()]
-    with source.writing() as theirs:
-        if stones:
-            theirs.execute(insert(tombstones).on_conflict_do_nothing(), stones)
-        result.left_out = theirs.execute(delete(people).where(IS_BURIED)).rowcount
-        if result.left_out:
-            drop_leftovers(theirs)

@@ -8,14 +8,21 @@ from uuid import UUID
 from sqlalchemy import Connection, Row, Table, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from db import schema
 from db.deletion.copies import CopyKind
+from db.deletion.tombstones import forgotten_codes
 from db.merging.result import MergeResult
 from db.queries.goals import add_goal
 from db.queries.people import own_spellings
-from db.schema import STUDY_TABLES, attribute_values, attributes, copies, goals, manners, people, tombstones, wordings
+from db.schema import STUDY_TABLES, attribute_values, attributes, copies, goals, metadata, people, wordings
+
+_MERGED_BY_OWN_RULE = {
+    *(schema.facts, schema.tombstones, people, attributes, attribute_values, copies, goals, wordings),
+    *(schema.recordings, schema.actions, schema.events, schema.episodes, schema.gaps, schema.hints),
+}
 
 
-def merge_people(theirs: Connection, ours: Connection, result: MergeResult) -> None:
+def merge_people(theirs: Connection, ours: Connection, result: MergeResult, reserves_forgotten_codes: bool) -> None:
     known = {person.id: person for person in ours.execute(select(people))}
     new = []
     for person in theirs.execute(select(people)):
@@ -31,10 +38,12 @@ def merge_people(theirs: Connection, ours: Connection, result: MergeResult) -> N
     namesakes = defaultdict(list)
     for person in (*known.values(), *new):
         namesakes[_plain_code(person)].append(person)
+    # Under a forgotten code, a namesake would be given that person's next import, or be forgotten in their place.
+    reserved = forgotten_codes(ours, namesakes) if reserves_forgotten_codes else set()
     rows = []
     for person in new:
         code = _plain_code(person)
-        if len(namesakes[code]) > 1:
+        if len(namesakes[code]) > 1 or code in reserved:
             # Every namesake who came by a merge is marked, so that the codes do not depend on who came first.
             for other in namesakes[code]:
                 if other.id in known and other.is_merged:
@@ -59,14 +68,12 @@ def merge_records(theirs: Connection, ours: Connection, tokens: Mapping[str, str
     spelling = own_spellings(ours, theirs.scalars(select(attributes.c.name)))
     _merge_attributes(theirs, ours, spelling)
     _merge_profiles(theirs, ours, spelling, result)
-    _merge_goal_notes(theirs, ours, tokens)
-    for table in STUDY_TABLES:
-        _merge_study_table(theirs, ours, table, result)
-    for table, query in (
-        (tombstones, select(tombstones)),
-        (copies, select(copies).where(copies.c.kind != CopyKind.MODEL)),
-    ):
-        _insert_missing(ours, table, [row._asdict() for row in theirs.execute(query)])
+    _merge_wordings(theirs, ours, tokens)
+    elsewhere = theirs.execute(select(copies).where(copies.c.kind.in_([CopyKind.EXPORT, CopyKind.MACHINE])))
+    _insert_missing(ours, copies, [row._asdict() for row in elsewhere])
+    for table in metadata.sorted_tables:
+        if table not in _MERGED_BY_OWN_RULE:
+            _merge_table(theirs, ours, table, result)
 
 
 def _insert_missing(ours: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
@@ -103,32 +110,49 @@ def _merge_profiles(theirs: Connection, ours: Connection, spelling: Mapping[str,
         ours.execute(insert(attribute_values).prefix_with("OR REPLACE"), newer)
 
 
-def _merge_goal_notes(theirs: Connection, ours: Connection, tokens: Mapping[str, str]) -> None:
+def _merge_wordings(theirs: Connection, ours: Connection, tokens: Mapping[str, str]) -> None:
     for row in theirs.execute(select(wordings, goals.c.name).join_from(wordings, goals)):
         values = {"text": row.text, "updated_at": row.updated_at}
         statement = insert(wordings).values(
             goal=add_goal(ours, row.name), token=tokens.get(row.token, row.token), **values
         )
         ours.execute(statement.on_conflict_do_update(set_=values, where=wordings.c.updated_at < row.updated_at))
-    found = theirs.execute(select(manners, goals.c.name).join_from(manners, goals))
-    rows = [{"person_id": row.person_id, "goal": add_goal(ours, row.name), "value": row.value} for row in found]
-    _insert_missing(ours, manners, rows)
 
 
-def _merge_study_table(theirs: Connection, ours: Connection, table: Table, result: MergeResult) -> None:
-    known = {row.id: row for row in ours.execute(select(table))}
+def _merge_table(theirs: Connection, ours: Connection, table: Table, result: MergeResult) -> None:
+    """The rule for every other table: add the rows that we lack and, if it has `updated_at`, take the newer ones."""
+    key = table.primary_key.columns.keys()
+    known = {tuple(row[name] for name in key): dict(row) for row in ours.execute(select(table)).mappings()}
     new = []
-    for row in theirs.execute(select(table)):
-        if (same := known.get(row.id)) is None:
-            new.append(row._asdict())
-            continue
-        if (row.updated_at, repr(row)) > (same.updated_at, repr(same)):
-            ours.execute(update(table).where(table.c.id == row.id).values(row._asdict()))
-            result.updated += 1
-        changed = [name for name in row._fields if name != "updated_at" and row._mapping[name] != same._mapping[name]]
-        if changed:
-            owner = ours.scalar(select(people.c.code).where(people.c.id == row._mapping.get("person_id")))
-            subject = table.name.replace("_", " ") + (f' of "{owner}"' if owner else "")
-            result.conflicts.append(f"the {subject} differ in {', '.join(changed)}; kept the newer.")
+    for row in _rows_in_our_terms(theirs, ours, table):
+        if (same := known.get(tuple(row[name] for name in key))) is None:
+            new.append(row)
+        elif "updated_at" in row:
+            if (row["updated_at"], repr(row)) > (same["updated_at"], repr(same)):
+                ours.execute(update(table).filter_by(**{name: row[name] for name in key}).values(row))
+                result.updated += 1
+            if changed := [name for name in row if name != "updated_at" and row[name] != same[name]]:
+                owner = ours.scalar(select(people.c.code).where(people.c.id == row.get("person_id")))
+                subject = table.name.replace("_", " ") + (f' of "{owner}"' if owner else "")
+                result.conflicts.append(f"the {subject} differ in {', '.join(changed)}; kept the newer.")
     _insert_missing(ours, table, new)
-    result.study_records += len(new)
+    if table in STUDY_TABLES:
+        result.study_records += len(new)
+
+
+def _rows_in_our_terms(theirs: Connection, ours: Connection, table: Table) -> list[dict[str, Any]]:
+    """Their rows with our numbers for goals and recordings, but for those whose owner was deleted here."""
+    rows = [dict(row) for row in theirs.execute(select(table)).mappings()]
+    for reference in table.foreign_keys if rows else ():
+        name, target = reference.parent.name, reference.column
+        ours_for: dict[Any, Any]
+        if target.table is goals:
+            used = {row[name] for row in rows}
+            ours_for = {g.number: add_goal(ours, g.name) for g in theirs.execute(select(goals)) if g.number in used}
+        else:
+            pairs = select(target.table.c.get("id", target).label("identity"), target.label("value"))
+            held = {row.identity: row.value for row in ours.execute(pairs)}
+            ours_for = {row.value: held[row.identity] for row in theirs.execute(pairs) if row.identity in held}
+        ours_for[None] = None
+        rows = [row | {name: ours_for[row[name]]} for row in rows if row[name] in ours_for]
+    return rows

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from db.words import counted
 
+REMOVAL_WARNING = "This merge would remove people from this store"
 _MOST_CONFLICTS_SHOWN = 50
 
 
@@ -19,10 +20,10 @@ class MergeResult:
     """Episodes and study records that a newer version replaced."""
     unmatched_actions: int = 0
     """Unreadable actions that were hashed with another key."""
-    left_out: int = 0
-    """People in the other stores who had been forgotten."""
-    forgotten_here: int = 0
-    """People removed from this store because another had forgotten them."""
+    left_out: list[str] = field(default_factory=list)
+    """The codes of people in the other stores who had been forgotten."""
+    removed: list[str] = field(default_factory=list)
+    """The codes of people removed from this store because another had forgotten them."""
     retired_models: list[Path] = field(default_factory=list)
     copies_left: list[str] = field(default_factory=list)
     """The exports and stores that had their data."""
@@ -37,19 +38,16 @@ class MergeResult:
         if self.study_records:
             added.append(counted(self.study_records, "study record"))
         lines = [f"{'Preview: would add' if self.is_preview else 'Added'} {', '.join(added)}."]
-        for count, one, many, text in (
-            (self.updated, "record", "", "Replaced by a newer version: {}."),
-            (self.left_out, "person", "people", "Left out, because they were forgotten: {}."),
-            (self.forgotten_here, "person", "people", "Removed here, because another store had forgotten them: {}."),
-            (
-                self.unmatched_actions,
-                "unreadable action",
-                "",
-                "Hashed with another key, so will not match this store's: {}.",
-            ),
-        ):
-            if count:
-                lines.append(text.format(counted(count, one, many)))
+        if self.updated:
+            lines.append(f"Replaced by a newer version: {counted(self.updated, 'record')}.")
+        if self.left_out:
+            lines.append(f"Left out, because they were forgotten: {', '.join(self.left_out)}.")
+        if self.removed:
+            verb = "Would be removed" if self.is_preview else "Removed"
+            lines.append(f"{verb} here, because another store had forgotten them: {', '.join(self.removed)}.")
+        if self.unmatched_actions:
+            unmatched = counted(self.unmatched_actions, "unreadable action")
+            lines.append(f"Hashed with another key, so will not match this store's: {unmatched}.")
         lines += [f"Deleted a model trained on them: {path}" for path in self.retired_models]
         lines += [f"May still hold them: {place}" for place in self.copies_left]
         conflicts = sorted(set(self.conflicts))

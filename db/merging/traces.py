@@ -45,6 +45,7 @@ class _Recording:
     source: str
     started_at: float
     length: int
+    is_merged: int
     our_number: int | None = None
     our_length: int = 0
     episodes: list[_Episode] = field(default_factory=list)
@@ -81,7 +82,8 @@ class Traces:
         for episode in _read_episodes(self._theirs):
             their_episodes[episode.recording].append(episode)
         recordings = []
-        for row in run_sql(self._theirs, "SELECT number, id, person_id, source, started_at, length FROM recordings"):
+        columns = "number, id, person_id, source, started_at, length, is_merged"
+        for row in run_sql(self._theirs, f"SELECT {columns} FROM recordings"):
             recording = _Recording(*row)
             recording.our_number, recording.our_length = held.get(recording.id, (None, 0))
             start = recording.our_length
@@ -175,8 +177,8 @@ class Traces:
     def publish(self, ours: Connection) -> None:
         for each in self._recordings:
             if each.our_number is None:
-                query = "UPDATE recordings SET id = ?, person_id = ? WHERE number = ?"
-                run_sql(ours, query, each.id, each.person_id, each.staged_as)
+                query = "UPDATE recordings SET id = ?, person_id = ?, is_merged = ? WHERE number = ?"
+                run_sql(ours, query, each.id, each.person_id, each.is_merged, each.staged_as)
                 continue
             for table in ("events", "episodes", "gaps", "hints"):
                 query = f"UPDATE OR IGNORE {table} SET recording = ? WHERE recording = ?"

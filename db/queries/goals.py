@@ -13,6 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from db.deletion.erasure import erasing
 from db.errors import StoreError
+from db.facts import read_fact
 from db.queries.actions import LABEL
 from db.schema import (
     IN_EPISODE,
@@ -29,7 +30,7 @@ from db.schema import (
     recordings,
     wordings,
 )
-from db.store import LAST_BATCH, Store, read_fact
+from db.store import LAST_BATCH, Store
 from db.tabular.episodes import MAX_NAME_LENGTH
 
 _IS_ACTION = events.c.kind.not_in(NOT_ACTIONS)

@@ -15,13 +15,6 @@ from db.errors import StoreError
 from db.schema import attribute_values, attributes, episodes, people, recordings
 from db.store import Store
 
-_IMPORTED_CODES = UUID("6f0c1f0e-5a53-4b0b-9d52-8e0d3c1b7a41")
-
-
-def imported_id(code: str) -> UUID:
-    """An imported code means the same person on every machine; a recorded one, such as "me", need not."""
-    return uuid.uuid5(_IMPORTED_CODES, code)
-
 
 def find_person(connection: Connection, code: str) -> UUID | None:
     person: UUID | None = connection.scalar(select(people.c.id).where(people.c.code == code))

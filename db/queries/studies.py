@@ -13,7 +13,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from db import schema
 from db.deletion.copies import CopyKind
-from db.queries.people import imported_id, list_people
+from db.deletion.tombstones import forgotten_codes
+from db.queries.people import list_people
 from db.store import Store
 
 
@@ -168,7 +169,7 @@ def known_code(store: Store, typed: str) -> str | None:
     """The store's spelling of a participant's code, also if they have been forgotten."""
     code = typed.strip().upper()
     with store.reading() as connection:
-        is_buried = connection.scalar(select(schema.tombstones.c.id).filter_by(code_hash=imported_id(code)))
+        is_buried = forgotten_codes(connection, [code])
     return next((each for each in list_people(store) if each.upper() == code), code if is_buried else None)
 
 

@@ -50,7 +50,7 @@ def test_the_result_is_the_same_in_any_order_at_once_or_twice(new_store, file):
     for number, order in enumerate(permutations(sources)):
         target = new_store(f"order{number}", key)
         for source in order:
-            merge_stores(target, [source.path])
+            merge_stores(target, [source.path], may_remove=True)
         assert contents(target) == expected
     again = merge_stores(together, [target.path, a.path])
     assert (again.people, again.episodes, again.events) == (0, 0, 0) and contents(together) == expected
@@ -123,11 +123,11 @@ def test_newer_edits_the_stricter_consent_and_withdrawals_travel(store, new_stor
     with other.writing() as connection:
         connection.execute(update(arrivals).values(study="second", updated_at=2))
 
-    result = merge_stores(store, [other.path])
+    result = merge_stores(store, [other.path], may_remove=True)
 
     assert learned(store) == [("ann", "Answer", ["a"])] and people.refusals(store).sharing == {"ann"}
     assert goals.read_wordings(store) == {"Answer": {"a": "Press it"}}
-    assert (result.updated, result.forgotten_here, len(result.conflicts)) == (2, 1, 3)
+    assert (result.updated, result.removed, len(result.conflicts)) == (2, ["bob-17"], 3)
     assert files_holding(store, "bob-17") == []
     with store.reading() as connection:
         assert connection.scalar(select(arrivals.c.study)) == "second"

@@ -61,7 +61,9 @@ def test_a_merge_that_forgets_someone_says_where_they_may_still_be(foretask, tmp
     foretask("merge a.db --db b.db")
     foretask("export --out out --db b.db")
     foretask("forget bob --yes --db a.db")
-    assert f"May still hold them: {tmp_path / 'out'}" in foretask("merge a.db --db b.db")
+    with pytest.raises(UserError, match=r"(?s)would remove.*: bob\..*--yes"):
+        foretask("merge a.db --db b.db")
+    assert str(tmp_path / "out") in foretask("merge a.db --db b.db --yes")
 
 
 def test_a_study_is_not_merged_into_ones_own_store_by_accident(foretask, monkeypatch):

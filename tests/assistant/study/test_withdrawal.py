@@ -76,7 +76,7 @@ def test_after_a_merge_brought_the_news_from_their_machine(study, machine):
         export_study(store, study.folder / "export")
         with machine.open_store() as theirs:
             forget(theirs, code)
-        merge_stores(store, [machine.store_path])
+        merge_stores(store, [machine.store_path], may_remove=True)
     withdraw_and_search(study.folder, code)
 
 

@@ -107,7 +107,7 @@ def test_forgetting_one_of_many_lists_their_copies_and_keeps_them_out(store, new
     assert files_holding(store, "person-150") == []
     assert (result.events, result.retired_models, others.exists()) == (1, [theirs], True)
     assert result.exports == [str(tmp_path / "shared")] and str(laptop.path) in result.machines[0]
-    assert merge_stores(store, [laptop.path]).left_out == 1
+    assert merge_stores(store, [laptop.path]).left_out == ["person-150"]
     assert files_holding(store, "person-150") == []
     assert "person-150" in str(import_file(store, events, users))
     assert len(learned(store)) == len(people.list_people(store)) == 299

@@ -5,11 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from db.deletion.forgetting import forget
+from db.facts import write_fact
 from db.importing import import_file
 from db.keys import ActionKey
 from db.queries.goals import set_wording
 from db.queries.people import set_profile
-from db.store import FORMAT_VERSION, Store, write_fact
+from db.store import FORMAT_VERSION, Store
 from db.writer import Writer
 from tests.db.helpers import NOON, click, record, teach
 
