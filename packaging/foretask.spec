@@ -77,7 +77,7 @@ def used(files):
 
 def program(name, console, icon=None):
     scripts = [script for script in analysis.scripts if script[0] not in UNUSED_HOOKS]
-    # A frozen Python ignores PYTHONIOENCODING, which the window sets for the commands that it runs.
+    # A frozen Python ignores PYTHONUTF8 and PYTHONIOENCODING, and piped output must be UTF-8 in any locale.
     options = [("X utf8", None, "OPTION")]
     # UPX makes virus scanners suspicious, the more so of a program that listens to input.
     return EXE(archive, scripts, options, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)

@@ -15,6 +15,7 @@ import sys
 import tempfile
 from contextlib import chdir
 from functools import partial
+from importlib import metadata
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).absolute().parents[1]))
@@ -93,6 +94,10 @@ def check_migrations(foretask):
     assert int(foretask("--check-migrations")) == FORMAT_VERSION
 
 
+def check_version(foretask):
+    assert foretask("--version").split() == ["foretask", metadata.version("foretask")]
+
+
 def check_pipes(foretask):
     """A child hears and answers its parent, also when it is Windows' program without a console."""
     windowed = Path(foretask.command).with_name("foretaskw.exe")
@@ -113,7 +118,7 @@ def main():
     command = shutil.which(options.command) or parser.error(f"{options.command} is not a program")
     foretask = Installed(Path(command).absolute())
 
-    checks = [check_pipes, check_models, check_behaviour, check_studies]
+    checks = [check_version, check_pipes, check_models, check_behaviour, check_studies]
     if options.frozen:
         checks.append(check_migrations)
     if sys.platform == "linux":

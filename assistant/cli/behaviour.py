@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.data import Dates
-from assistant.cli.options import StoreOption, check_model_output, check_output, store_path
+from assistant.cli.options import DatesOption, StoreOption, check_model_output, check_output, existing_store, store_path
 from assistant.cli.progress import progress_bar
 from assistant.errors import UserError
 from assistant.home import Home
@@ -45,7 +44,6 @@ StatesOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="The same seed gives the same result.")]
 IgnoreOption = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column that is not a feature.")]
-DatesOption = Annotated[Dates | None, typer.Option(help="How to read a date such as 01/02/2024.")]
 ClustersOption = Annotated[int | None, typer.Option(min=2, metavar="N", help="Default: the best by F-statistic.")]
 UserOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this person in the store.")]
 SecondsOption = Annotated[int, typer.Option(min=1, max=3600, metavar="N", help="Length of a frame cut from the store.")]
@@ -57,10 +55,9 @@ def frames(
 ) -> None:
     """Export the nine features of what was recorded in a browser."""
     from assistant.engine.behaviour.training import export_frames
-    from db.store import Store
 
     check_output(out, store_path(db))
-    with Store.open(store_path(db), create=False) as store:
+    with existing_store(db) as store:
         count, refusing = export_frames(store, out, seconds, user)
     typer.echo(
         f"Frames: {count:,}." + f" Left out, as they refused sharing: {refusing} people." * bool(refusing), err=True
@@ -100,9 +97,8 @@ def train(
         save_model(fit(learned, options), out)
     else:
         from assistant.engine.behaviour.training import train_from_store
-        from db.store import Store
 
-        with Store.open(store_path(db), create=False) as store:
+        with existing_store(db) as store:
             learned = train_from_store(store, out, options, seconds, user)
     counts = ", ".join(f"{name}: {(learned.labels == name).sum():,}" for name in learned.behaviours)
     typer.echo(f"Wrote {out} (frames of {counts}).", err=True)
@@ -193,10 +189,8 @@ def evaluate(
     from trainer.behaviour.scores import similar_pairs
 
     check_output(out, file)
-    labelled, options = (
-        _read(file, dates, ignored=ignore).frames,
-        _options(BehaviourMethodOption.AUTO, stream, states, seed),
-    )
+    labelled = _read(file, dates, ignored=ignore).frames
+    options = _options(BehaviourMethodOption.AUTO, stream, states, seed)
     pairs = similar_pairs(labelled.behaviours, [_listed(pair) for pair in similar or ()])
     if not method and not options.named_streams(labelled.features):
         typer.echo("The multi-stream models are left out: no --stream was given.", err=True)
@@ -210,7 +204,7 @@ def evaluate(
 
 
 def _read(
-    file: Path, dates: Dates | None, features: "Sequence[str]" = (), ignored: list[str] | None = None
+    file: Path, dates: str | None, features: "Sequence[str]" = (), ignored: list[str] | None = None
 ) -> "FramesFile":
     from assistant.engine.behaviour.frames_file import read_frames_file
     from db.tabular.cells import DateOrder
@@ -221,7 +215,7 @@ def _read(
     return read
 
 
-def _open(model: Path, file: Path, out: Path | None, dates: Dates | None) -> "tuple[BehaviourModel, FramesFile]":
+def _open(model: Path, file: Path, out: Path | None, dates: str | None) -> "tuple[BehaviourModel, FramesFile]":
     from trainer.runtime.behaviour.model_file import load_model
 
     check_output(out, model, file)

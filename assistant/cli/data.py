@@ -1,12 +1,11 @@
 """Commands that move data into and out of the store."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from assistant.cli.options import StoreOption, store_path
+from assistant.cli.options import DatesOption, StoreOption, existing_store, store_path
 from assistant.errors import UserError
 
 app = typer.Typer()
@@ -15,11 +14,6 @@ _OPTION_ADVICE = {
     'the column "user" is empty': "Fill it in, or give --default-user ID.",
     "the day or the month first": "Or give --dates day-first or --dates month-first.",
 }
-
-
-class Dates(StrEnum):
-    DAY_FIRST = "day-first"
-    MONTH_FIRST = "month-first"
 
 
 @app.command("import")
@@ -36,7 +30,7 @@ def import_events(
         ),
     ] = None,
     default_user: Annotated[str | None, typer.Option(metavar="ID", help="The user of rows that name none.")] = None,
-    dates: Annotated[Dates | None, typer.Option(help="How to read a date such as 01/02/2024.")] = None,
+    dates: DatesOption = None,
     db: StoreOption = None,
 ) -> None:
     """Add a file of events to the store: all of it or nothing, and nothing twice."""
@@ -72,7 +66,6 @@ def export(
 ) -> None:
     """Write the store's events and people as files that import reads back."""
     from db.exporting import export_store
-    from db.store import Store
 
-    with Store.open(store_path(db), create=False) as store:
+    with existing_store(db) as store:
         typer.echo(export_store(store, out, xes))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.options import StoreOption, store_path
+from assistant.cli.options import StoreOption, existing_store
 from assistant.errors import UserError
 
 app = typer.Typer()
@@ -24,10 +24,9 @@ def discover(
     from assistant.engine.learning.routines import adopt_routine, find_routines, routines_to_json
     from db.keys import is_token
     from db.queries.people import list_people
-    from db.store import Store
 
     names = dict(map(_numbered, name or ()))
-    with Store.open(store_path(db), create=False) as store:
+    with existing_store(db) as store:
         if user is not None and user not in list_people(store):
             raise UserError(f"The store has nobody with the id '{user}'.")
         routines = find_routines(store, user)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli.options import StoreOption, store_path
+from assistant.cli.options import StoreOption, existing_store
 from assistant.cli.progress import progress_bar
 from assistant.errors import UserError
 from assistant.home import Home
@@ -55,14 +55,13 @@ def evaluate(
     from assistant.engine.learning.corpus import load_corpus
     from db.deletion.copies import note_export
     from db.files import write_text
-    from db.store import Store
     from db.tabular.tables import write_table
     from trainer.evaluation import evaluate as run_protocol
     from trainer.evaluation.results import Row
 
     if out:
         _check_destination(out, Row._fields)
-    with Store.open(store_path(db), create=False) as store:
+    with existing_store(db) as store:
         episodes = load_corpus(store)
     with progress_bar("Evaluating") as progress:
         evaluation = run_protocol(episodes, methods, splits, steps, threshold, jobs, seed, progress)
@@ -75,7 +74,7 @@ def evaluate(
     write_text(out, evaluation.html())
     write_table(out.with_suffix(".csv"), Row._fields, evaluation.rows())
     typer.echo(f"Wrote {out} and {out.with_suffix('.csv')}.", err=True)
-    with Store.open(store_path(db), create=False) as store:
+    with existing_store(db) as store:
         # A usual path may be one person's, so forgetting them must mention the report.
         note_export(store, out, {episode.user for episode in episodes if episode.goal})
 

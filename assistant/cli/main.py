@@ -17,10 +17,19 @@ app.add_typer(behaviour.app, name="behaviour", help="Track how a person is navig
 app.add_typer(study.app, name="study", help="Run a usability study or a data collection.", no_args_is_help=True)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        typer.echo(f"foretask {metadata.version('foretask')}")
+        raise typer.Exit
+
+
 @app.callback(invoke_without_command=True)
 def tray(
     context: typer.Context,
     guide: Annotated[Path | None, typer.Option(metavar="FILE", exists=True, help="Open a colleague's guide.")] = None,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Foretask learns desktop tasks and points at the next step. With no command, it starts in the tray."""
     if context.invoked_subcommand is None:

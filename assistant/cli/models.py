@@ -1,25 +1,17 @@
 """Training goal models and predicting with them."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from assistant.cli.options import StoreOption, check_model_output, check_output, store_path
+from assistant.cli.options import StoreOption, check_model_output, check_output, existing_store, store_path
 from assistant.cli.progress import progress_bar
 from assistant.errors import UserError
 from assistant.home import Home
 
 app = typer.Typer()
-
-
-class GoalMethodOption(StrEnum):
-    AUTO = "auto"
-    HMM_TREE = "hmm-tree"
-    SINGLE_HMM = "single-hmm"
-    CRF_TREE = "crf-tree"
-    SINGLE_CRF = "single-crf"
+GoalMethodOption = Literal["auto", "hmm-tree", "single-hmm", "crf-tree", "single-crf"]
 
 
 @app.command()
@@ -44,7 +36,6 @@ def train(
 ) -> None:
     """Learn a model from the store's episodes."""
     from assistant.engine.learning.training import train_store
-    from db.store import Store
 
     source = store_path(db)
     if out is None and db is not None and db.resolve() != Home.default().store.resolve():
@@ -52,12 +43,12 @@ def train(
     out = out or Home.default().create().model
     check_model_output(out, source)
     chosen_states = int(states) if states and states.isdecimal() else states
-    with Store.open(source, create=False) as store, progress_bar("Training") as progress:
+    with existing_store(db) as store, progress_bar("Training") as progress:
         model = train_store(
             store,
             out,
             progress,
-            method=method and method.value,
+            method=method,
             engine=engine,
             prune=prune,
             iterations=iterations,

@@ -1,20 +1,32 @@
 """Options that several commands share, and their checks."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from assistant.errors import UserError
 from assistant.home import Home
 
+if TYPE_CHECKING:
+    from db.store import Store
+
 _SQLITE_HEADER = b"SQLite format 3\0"
 
 StoreOption = Annotated[Path | None, typer.Option("--db", metavar="FILE", help="The store. Default: your own.")]
+DatesOption = Annotated[
+    Literal["day-first", "month-first"] | None, typer.Option(help="How to read a date such as 01/02/2024.")
+]
 
 
 def store_path(chosen: Path | None) -> Path:
     return chosen or Home.default().create().store
+
+
+def existing_store(chosen: Path | None) -> "Store":
+    from db.store import Store  # Like every import inside a command, it would slow `--help` down.
+
+    return Store.open(store_path(chosen), create=False)
 
 
 def check_output(out: Path | None, *inputs: Path | None) -> None:

@@ -1,14 +1,13 @@
 """Commands that take a study from its protocol to its report."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from assistant.cli.evaluation import check_report_name
-from assistant.cli.options import check_output, store_path
+from assistant.cli.options import check_output, existing_store
 from assistant.cli.progress import progress_bar
 from assistant.errors import UserError
 
@@ -25,25 +24,14 @@ StoreOption = Annotated[
 ]
 CodeArgument = Annotated[str, typer.Argument(metavar="CODE", help="The participant's code.")]
 PilotsOption = Annotated[bool, typer.Option("--pilots", help="Use the pilots instead of the participants.")]
-
-
-class ExampleProtocol(StrEnum):
-    USABILITY = "usability"
-    BEHAVIOURS = "behaviours"
-
-
-class Verdict(StrEnum):
-    ASSISTED = "assisted"
-    FAULTY = "faulty"
-    EXCLUDED = "excluded"
-    DROPOUT = "dropout"
-    UNMARKED = "unmarked"
+ExampleProtocol = Literal["usability", "behaviours"]
+Verdict = Literal["assisted", "faulty", "excluded", "dropout", "unmarked"]
 
 
 @app.command()
 def new(
     place: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where the study will live.")] = Path(),
-    example: Annotated[ExampleProtocol, typer.Option(help="The protocol to begin from.")] = ExampleProtocol.USABILITY,
+    example: Annotated[ExampleProtocol, typer.Option(help="The protocol to begin from.")] = "usability",
 ) -> None:
     """Write a commented protocol that runs as it is."""
     from assistant.study.folder import write_example
@@ -137,14 +125,14 @@ def mark(
     records = study.records()
     participant = outcomes.find_participant(records, code)
     changed: Participant | Trial
-    if task and verdict is not Verdict.DROPOUT:
-        chosen = Mark.NONE if verdict is Verdict.UNMARKED else Mark(verdict)
+    if task and verdict != "dropout":
+        chosen = Mark.NONE if verdict == "unmarked" else Mark(verdict)
         changed = outcomes.marked(outcomes.find_trial(records, participant, task), chosen, reason)
-    elif task or verdict in (Verdict.ASSISTED, Verdict.FAULTY):
+    elif task or verdict in ("assisted", "faulty"):
         raise UserError("A dropout is a person, so it takes no --task." if task else "Name the trial with --task.")
-    elif verdict is Verdict.DROPOUT:
+    elif verdict == "dropout":
         changed = outcomes.dropped_out(participant, reason)
-    elif verdict is Verdict.EXCLUDED:
+    elif verdict == "excluded":
         changed = outcomes.excluded(participant, reason)
     else:
         changed = outcomes.reinstated(participant)
@@ -213,7 +201,7 @@ def _open(place: Path | None, db: Path | None) -> tuple["Store", str | None, Pat
     from db.store import Store
 
     if place is None and (db or not Path(PROTOCOL_FILE).exists()):
-        return Store.open(store_path(db), create=False), None, Path()
+        return existing_store(db), None, Path()
     path = protocol_path(place or Path()).absolute()
     beside = path if path.suffix.lower() == ".db" else path.parent / STORE_FILE
     if not db and beside.is_file():

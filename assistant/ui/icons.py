@@ -26,7 +26,6 @@ _TRAY_STATES = {
     "problem": '<path d="M12 3l9.8 17.5H2.2z" fill="#f2a71b" stroke="#f2a71b" stroke-width="3"/>'
     '<path d="M12 8.5v5.5M12 17.9v.1" stroke="#2b2000" stroke-width="2.6"/>',
 }
-TRAY_STATES = tuple(_TRAY_STATES)
 
 _GLYPHS = {
     "tasks": '<path d="M3.5 7l2 2L9 5.5M3.5 17l2 2L9 15.5M13 7.5h7.5M13 17.5h7.5"/>',
@@ -53,7 +52,7 @@ def app_icon() -> QIcon:
 
 @cache
 def tray_icon(state: str) -> QIcon:
-    """The icon for one of TRAY_STATES."""
+    """The icon for one of the assistant's states."""
     return _icon(_TRAY_STATES[state], "#fff", 2.2, (16, 22, 24, 32, 48, 64))
 
 

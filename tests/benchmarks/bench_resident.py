@@ -76,6 +76,14 @@ def _on_a_desktop(home):
             time.sleep(IDLE_SECONDS)
         yield Figure("processor: idle", idle[0], "%", "under 0.1")
         yield Figure("memory of tray and capture (PSS), after use", _memory(foretask.process.pid), "MiB", "under 130")
+        foretask.choose("a")
+        desktop.activate("^Foretask$")
+        for keys in (*(f"ctrl+{view}" for view in range(1, 7)), "ctrl+w"):
+            desktop.key(keys)
+            time.sleep(2)
+        yield Figure(
+            "the same, after opening every view and closing", _memory(foretask.process.pid), "MiB", "under 150"
+        )
 
 
 def _has_tray_icon(display, pid):

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from assistant.study.session.runner import Runner, Stage
 from assistant.ui.study import pages
-from assistant.ui.study.check_page import CheckPage
 from assistant.ui.study.moderator import ask_before_closing
 from assistant.ui.widgets import clear, column
 
@@ -54,7 +53,7 @@ class SessionWindow(QWidget):
 
 
 _PAGES: dict[Stage, Callable[[Runner], pages.SessionPage]] = {
-    Stage.CHECK: CheckPage,
+    Stage.CHECK: pages.CheckPage,
     Stage.CONSENT: pages.consent_page,
     Stage.PROFILE: pages.profile_page,
     Stage.QUESTIONS: pages.questions_page,

@@ -1,5 +1,6 @@
 import csv
 import sys
+from typing import get_args
 
 import pytest
 
@@ -55,7 +56,7 @@ def ask(foretask, model, tmp_path):
 
 
 def test_every_method_can_be_chosen():
-    assert tuple(GoalMethodOption) == METHODS
+    assert get_args(GoalMethodOption) == METHODS
 
 
 @pytest.mark.usefixtures("store")

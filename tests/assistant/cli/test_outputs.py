@@ -1,5 +1,6 @@
 """A slip in the name of an output destroys nothing."""
 
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,7 @@ def test_a_study_export_does_not_take_another_manifest_for_its_own():
     assert_survives("study export study --out .", "events.csv", "would overwrite")
     Path("events.csv").unlink()
     assert_survives("study export study --out .", "manifest.json", "would overwrite")
+
+
+def test_the_version_is_printed_and_nothing_starts():
+    assert CliRunner().invoke(app, ["--version"]).output == f"foretask {metadata.version('foretask')}\n"

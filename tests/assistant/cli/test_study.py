@@ -25,9 +25,9 @@ def test_the_commands_default_to_the_current_folder(tmp_path, monkeypatch):
 def test_marks_show_in_the_status(tmp_path):
     study = write_study(tmp_path / "study")
     finished = take_part(study)
-    with session_at(study) as desk:
-        desk.enrol()
-        unfinished = desk.runner.session.code
+    with session_at(study) as booth:
+        booth.enrol()
+        unfinished = booth.runner.session.code
     for arguments, message in (
         ((finished, "--as", "dropout"), "exclude them"),
         ((finished, "--as", "assisted"), "--task"),

@@ -28,7 +28,7 @@ def write_study(folder, *changes, add=""):
     return Study.open(folder)
 
 
-class Desk:
+class Booth:
     """Stands in for capture, and is the participant's hand."""
 
     def __init__(self):
@@ -91,22 +91,22 @@ class Desk:
 
 @contextmanager
 def session_at(study, **options):
-    desk = Desk()
+    booth = Booth()
     with study.open_store() as store:
-        desk.now += 1000 * len(study.records().participants)
-        desk.store = store
-        desk.runner = Runner(study, store, desk, clocks=Clocks(lambda: desk.now, lambda: desk.now - 1e9), **options)
+        booth.now += 1000 * len(study.records().participants)
+        booth.store = store
+        booth.runner = Runner(study, store, booth, clocks=Clocks(lambda: booth.now, lambda: booth.now - 1e9), **options)
         try:
-            yield desk
+            yield booth
         finally:
-            desk.runner.close()
+            booth.runner.close()
 
 
 def take_part(study, scripts=DIRECT, answers=(), pace=1.0, pilot=False, **consent_and_profile):
     """Run one whole participant, and return their code."""
-    with session_at(study, pilot=pilot) as desk:
-        desk.enrol(**consent_and_profile)
-        return desk.finish(scripts, answers, pace)
+    with session_at(study, pilot=pilot) as booth:
+        booth.enrol(**consent_and_profile)
+        return booth.finish(scripts, answers, pace)
 
 
 def sus(*ratings):

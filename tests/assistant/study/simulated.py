@@ -32,10 +32,10 @@ def write_guided_example(folder):
 def run_simulated(study, participants, seed=0):
     chance = random.Random(seed)
     for _ in range(participants):
-        with session_at(study) as desk:
+        with session_at(study) as booth:
             experience = chance.choice([BEGINNER, EXPERT])
-            desk.enrol(**{ATTRIBUTE: experience, "age": chance.choice(["under 30", "30 to 54"])})
-            slip = 0.1 if desk.runner.session.is_guided else 0.3
+            booth.enrol(**{ATTRIBUTE: experience, "age": chance.choice(["under 30", "30 to 54"])})
+            slip = 0.1 if booth.runner.session.is_guided else 0.3
             scripts = {"Warm-up": [Ending.DONE]}
             for goal, task in TASKS.items():
                 steps = []
@@ -46,4 +46,4 @@ def run_simulated(study, participants, seed=0):
                 scripts[goal] = [*steps[:2], Ending.GAVE_UP] if chance.random() < slip else [*steps, Ending.DONE]
             ratings = [min(5, max(1, round(chance.gauss(3 + (1.2 - 2 * slip) * (-1) ** n, 0.9)))) for n in range(10)]
             answers = {"seq": min(7, round(chance.gauss(6.4 - 5 * slip, 0.9))), **sus(*ratings)}
-            desk.finish(scripts, answers, pace=chance.lognormvariate(1.2 + slip, 0.3))
+            booth.finish(scripts, answers, pace=chance.lognormvariate(1.2 + slip, 0.3))

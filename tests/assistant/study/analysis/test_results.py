@@ -89,9 +89,9 @@ def test_conditions_are_compared_against_the_first(tmp_path):
 
 def test_a_study_that_has_barely_begun_has_a_report(tmp_path):
     study = write_study(tmp_path)
-    with session_at(study, pilot=True) as desk:
-        desk.enrol()
-        desk.runner.start_task()
+    with session_at(study, pilot=True) as booth:
+        booth.enrol()
+        booth.runner.start_task()
     page = ReportPage(report_on(study.store_path, tmp_path / "report.html"))
     assert "These are pilots" in page.text["Summary"] and "Success" not in page.tables
     take_part(study, dict.fromkeys(DIRECT, (Ending.GAVE_UP,)))

@@ -60,10 +60,10 @@ def test_an_amendment_reaches_a_machine_by_copying_the_bundle_over_it(tmp_path):
 def test_withdrawal_leaves_a_count_and_no_byte_anywhere_in_the_folder(tmp_path):
     study = write_study(tmp_path / "study")
     bundle = Study.open(prepare(study, 1)[0])
-    with session_at(bundle) as desk:
-        desk.enrol(experience="new")
-        code = desk.finish()
-        desk.runner.annotate(desk.runner.latest_trial, Mark.EXCLUDED, "a telling reason", "a telling note")
+    with session_at(bundle) as booth:
+        booth.enrol(experience="new")
+        code = booth.finish()
+        booth.runner.annotate(booth.runner.latest_trial, Mark.EXCLUDED, "a telling reason", "a telling note")
     other = take_part(bundle)
     taken_away = shutil.copy(bundle.store_path, tmp_path / "taken away.db")
     with study.open_store() as store:

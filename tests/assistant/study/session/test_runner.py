@@ -37,32 +37,32 @@ def examples(study):
 
 
 def test_nothing_goes_on_without_a_click_and_nothing_is_stored_without_consent(study):
-    with session_at(study) as desk:
+    with session_at(study) as booth:
         with pytest.raises(UserError, match="click"):
-            desk.runner.begin()
-        desk.check()
-        assert desk.runner.policy == Policy()
-        desk.click(EDIT)
-        desk.runner.decline()
-        assert (list_people(desk.store), list(read_events(desk.store))) == ([], [])
+            booth.runner.begin()
+        booth.check()
+        assert booth.runner.policy == Policy()
+        booth.click(EDIT)
+        booth.runner.decline()
+        assert (list_people(booth.store), list(read_events(booth.store))) == ([], [])
     assert flow(study.records())[:2] == (1, 0)
     assert not study.records().protocols
 
 
 def test_only_what_happens_between_start_and_the_end_is_recorded(study):
-    with session_at(study) as desk:
-        desk.enrol(experience="new")
-        assert desk.policy.apps == ("Editor",)
-        desk.click(EDIT)
-        desk.runner.start_task()
-        desk.click(EDIT, after=0.1, delay=0.2)
-        desk.click(FILE)
-        desk.click(SAVE, after=2, delay=0.25)
-        assert desk.runner.stage is Stage.QUESTIONS
-        desk.click(EDIT)
-        desk.finish()
-        assert desk.policy == Policy()
-        assert len(list(read_events(desk.store))) == 4
+    with session_at(study) as booth:
+        booth.enrol(experience="new")
+        assert booth.policy.apps == ("Editor",)
+        booth.click(EDIT)
+        booth.runner.start_task()
+        booth.click(EDIT, after=0.1, delay=0.2)
+        booth.click(FILE)
+        booth.click(SAVE, after=2, delay=0.25)
+        assert booth.runner.stage is Stage.QUESTIONS
+        booth.click(EDIT)
+        booth.finish()
+        assert booth.policy == Policy()
+        assert len(list(read_events(booth.store))) == 4
     assert sorted(examples(study)) == [("Open", [OPEN, NOTE]), ("Save a note", [FILE, SAVE])]
     assert attempts(study)[0].seconds == 2.85
 
@@ -83,40 +83,40 @@ def test_how_a_task_ends_and_only_a_success_is_learned(study, script, outcome, s
 
 
 def test_a_success_that_capture_reports_just_after_done_counts(study):
-    with session_at(study) as desk:
-        desk.enrol()
-        desk.runner.start_task()
-        desk.wait(5)
-        desk.runner.end_task(Ending.DONE)
-        desk.click(SAVE, after=0.1, delay=0.3)
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.runner.start_task()
+        booth.wait(5)
+        booth.runner.end_task(Ending.DONE)
+        booth.click(SAVE, after=0.1, delay=0.3)
     assert (attempts(study)[0].outcome, attempts(study)[0].seconds) == (TrialOutcome.SUCCESS, 4.8)
 
 
 @pytest.mark.parametrize("report", [Gap(GapReason.SLEEP, 0, 2e9), Health(False), Health(True, dropped_events=3)])
 def test_a_trial_that_capture_did_not_see_whole_is_a_fault(study, report):
-    with session_at(study) as desk:
-        desk.enrol()
-        desk.runner.start_task()
-        desk.runner.observe(report)
-        desk.click(SAVE)
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.runner.start_task()
+        booth.runner.observe(report)
+        booth.click(SAVE)
     assert (attempts(study)[0].outcome, examples(study)) == (TrialOutcome.FAULT, [])
 
 
 def test_a_crash_resumes_at_the_same_task_and_its_fragment_is_never_learned(study, tmp_path):
-    with session_at(study) as desk:
-        desk.enrol(experience="new")
-        desk.do_task(DIRECT["Save"])
-        desk.runner.answer({"seq": 6})
-        desk.runner.start_task()
-        desk.click(EDIT)
-        desk.runner.trial.session.writer.flush()
-        code = desk.runner.session.code
+    with session_at(study) as booth:
+        booth.enrol(experience="new")
+        booth.do_task(DIRECT["Save"])
+        booth.runner.answer({"seq": 6})
+        booth.runner.start_task()
+        booth.click(EDIT)
+        booth.runner.trial.session.writer.flush()
+        code = booth.runner.session.code
         shutil.copytree(study.folder, tmp_path / "as the crash left it")
     crashed = Study.open(tmp_path / "as the crash left it")
-    with session_at(crashed) as desk:
-        desk.check()
-        assert (desk.runner.stage, desk.runner.session.next_task.name) == (Stage.PROMPT, "Open")
-        assert desk.finish() == code
+    with session_at(crashed) as booth:
+        booth.check()
+        assert (booth.runner.stage, booth.runner.session.next_task.name) == (Stage.PROMPT, "Open")
+        assert booth.finish() == code
     assert [each.outcome for each in attempts(crashed)] == [
         TrialOutcome.SUCCESS,
         TrialOutcome.FAULT,
@@ -129,41 +129,41 @@ def test_a_trial_waits_while_the_store_cannot_be_written(study, monkeypatch):
     def refuse():
         raise StoreError("The disk is full.")
 
-    with session_at(study) as desk:
-        desk.enrol()
-        desk.runner.start_task()
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.runner.start_task()
         with monkeypatch.context() as full_disk:
-            full_disk.setattr(desk.store, "writing", refuse)
-            desk.click(SAVE)
-            desk.wait(100)
-            assert desk.runner.stage is Stage.TASK and "The disk is full." in desk.runner.problem
-        desk.wait(1)
-        assert (desk.runner.stage, desk.runner.problem) == (Stage.QUESTIONS, "")
+            full_disk.setattr(booth.store, "writing", refuse)
+            booth.click(SAVE)
+            booth.wait(100)
+            assert booth.runner.stage is Stage.TASK and "The disk is full." in booth.runner.problem
+        booth.wait(1)
+        assert (booth.runner.stage, booth.runner.problem) == (Stage.QUESTIONS, "")
     assert (attempts(study)[0].seconds, examples(study)) == (1, [("Save a note", [SAVE])])
 
 
 def test_open_questions_are_asked_on_resuming_and_declined_ones_are_not(study):
-    with session_at(study) as desk:
-        desk.enrol()
-        desk.do_task(DIRECT["Save"])
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.do_task(DIRECT["Save"])
     for stage in (Stage.QUESTIONS, Stage.PROMPT):
-        with session_at(study) as desk:
-            desk.check()
-            assert desk.runner.stage is stage
+        with session_at(study) as booth:
+            booth.check()
+            assert booth.runner.stage is stage
             if stage is Stage.QUESTIONS:
-                desk.runner.answer({})
+                booth.runner.answer({})
     assert attempts(study)[0].ratings == {"seq": None}
 
 
 def test_a_dropout_and_an_excluded_person_are_replaced_in_their_slots(study):
     take_part(study, pilot=True)
     take_part(study)
-    with session_at(study) as desk:
-        desk.enrol()
-    with session_at(study) as desk:
-        desk.runner.replace_dropout("Did not come back")
-        desk.enrol()
-        desk.finish()
+    with session_at(study) as booth:
+        booth.enrol()
+    with session_at(study) as booth:
+        booth.runner.replace_dropout("Did not come back")
+        booth.enrol()
+        booth.finish()
     save_changes(study, excluded(study.records().participants[1], "Knew the editor"))
     assert len(examples(study)) == 2
     take_part(study)
@@ -173,14 +173,14 @@ def test_a_dropout_and_an_excluded_person_are_replaced_in_their_slots(study):
 
 
 def test_marks_need_a_reason_and_decide_what_is_learned(study):
-    with session_at(study) as desk:
-        desk.enrol()
-        desk.runner.start_task()
-        seen = desk.runner.latest_trial
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.runner.start_task()
+        seen = booth.runner.latest_trial
         with pytest.raises(UserError, match="reason"):
-            desk.runner.annotate(seen, Mark.ASSISTED, " ", "")
-        desk.click(SAVE)
-        desk.runner.annotate(seen, Mark.ASSISTED, "Pointed at File", "Looked under Edit")
+            booth.runner.annotate(seen, Mark.ASSISTED, " ", "")
+        booth.click(SAVE)
+        booth.runner.annotate(seen, Mark.ASSISTED, "Pointed at File", "Looked under Edit")
     (attempt,) = attempts(study)
     assert (attempt.outcome, attempt.seconds, attempt.trial.note) == (TrialOutcome.ASSISTED, 1, "Looked under Edit")
     assert examples(study) == []
@@ -216,18 +216,18 @@ def test_a_behaviour_task_cannot_fail_and_labels_a_stretch_but_not_for_a_pilot(t
 def test_both_arms_log_the_same_hints_but_only_one_sees_them_or_is_learned_from(tmp_path):
     study, seen = write_guided_example(tmp_path), {}
     for _ in range(4):
-        with session_at(study) as desk:
-            desk.enrol(experience="expert")
-            desk.do_task([Ending.DONE])
-            desk.runner.start_task()
+        with session_at(study) as booth:
+            booth.enrol(experience="expert")
+            booth.do_task([Ending.DONE])
+            booth.runner.start_task()
             # The same steps whatever was assigned: the hints must name what is being done.
             for name in ("New message", "Use weekly template"):
-                desk.click(f"Practice Mail: button {name}")
-            seen[desk.runner.session.participant.condition] = desk.runner.hint
-            desk.click("Practice Mail: button Attach report")
-            desk.runner.end_task(Ending.GAVE_UP)
-            desk.wait(1)
-            desk.finish({task.name: ["Practice Mail: button Send", Ending.DONE] for task in study.protocol.tasks})
+                booth.click(f"Practice Mail: button {name}")
+            seen[booth.runner.session.participant.condition] = booth.runner.hint
+            booth.click("Practice Mail: button Attach report")
+            booth.runner.end_task(Ending.GAVE_UP)
+            booth.wait(1)
+            booth.finish({task.name: ["Practice Mail: button Send", Ending.DONE] for task in study.protocol.tasks})
     assert seen["control"] is None and seen["guided"].goal == "Send the weekly report"
     logs = {
         (each.member.condition, each.task): [(hint.goal, hint.step, hint.outcome) for hint in each.trace.hints]
@@ -255,7 +255,7 @@ def test_a_start_command_gets_its_arguments_as_typed_in_the_studys_folder(tmp_pa
 
 def test_a_missing_program_is_said_and_the_task_can_still_be_done(tmp_path):
     study = write_study(tmp_path, ("time_limit = 60", 'start = "no-such-editor"'))
-    with session_at(study) as desk:
-        desk.enrol()
-        assert "no-such-editor is not on this machine" in desk.runner.problem
-        desk.finish()
+    with session_at(study) as booth:
+        booth.enrol()
+        assert "no-such-editor is not on this machine" in booth.runner.problem
+        booth.finish()

@@ -18,8 +18,8 @@ MARKUP = "<h1>R&D</h1>"
 class Visitor(Person):
     """Looks at whichever of the session's two windows is up."""
 
-    def __init__(self, qtbot, desk):
-        self._qtbot, self.desk, self.session = qtbot, desk, StudyWindows(desk.runner, desk)
+    def __init__(self, qtbot, booth):
+        self._qtbot, self.booth, self.session = qtbot, booth, StudyWindows(booth.runner, booth)
 
     @property
     def window(self):
@@ -50,24 +50,24 @@ class Visitor(Person):
         self.keys(Qt.Key.Key_Space)
 
     def pass_the_check(self):
-        self.desk.runner.observe(Health(listening=True))
-        self.desk.click(FILE)
+        self.booth.runner.observe(Health(listening=True))
+        self.booth.click(FILE)
 
 
 @pytest.fixture
 def visitor(qtbot, tmp_path):
     study = write_study(tmp_path, ("Save the note.", MARKUP), ("We test an editor.", MARKUP))
-    with session_at(study) as desk:
-        made = Visitor(qtbot, desk)
+    with session_at(study) as booth:
+        made = Visitor(qtbot, booth)
         yield made
-        desk.runner.changed = lambda: None
+        booth.runner.changed = lambda: None
         for part in (made.session.window, made.session.prompt, made.session):
             part.deleteLater()
         QApplication.processEvents()
 
 
 def test_a_whole_session_by_keyboard(visitor):
-    desk = visitor.desk
+    booth = visitor.booth
     assert not visitor.find("Go to consent").isEnabled()
     visitor.pass_the_check()
     visitor.press_by_keyboard("Go to consent")
@@ -79,18 +79,18 @@ def test_a_whole_session_by_keyboard(visitor):
     assert MARKUP in visitor.text and "Not recording" in visitor.text
     visitor.press_by_keyboard("Start")
     visitor.keys(Qt.Key.Key_Space)
-    desk.click(SAVE)
+    booth.click(SAVE)
     visitor.keys(Qt.Key.Key_Tab, "6")
     visitor.press_by_keyboard("Continue")
     visitor.press_by_keyboard("Start")
     visitor.press_by_keyboard("Give up")
-    desk.wait(1)
+    booth.wait(1)
     visitor.press_by_keyboard("Continue")
     assert "1 question unanswered" in visitor.text
     visitor.press_by_keyboard("Continue")
     visitor.keys(*[Qt.Key.Key_Tab, "4", Qt.Key.Key_Tab, "2"] * 5, Qt.Key.Key_Tab, "1")
     visitor.press_by_keyboard("Continue")
-    results = read_results(desk.store)
+    results = read_results(booth.store)
     (member,) = results.members
     assert member.person.code in visitor.text
     assert member.person[1:] == (False, True, {"experience": "seasoned"})
@@ -102,22 +102,22 @@ def test_a_whole_session_by_keyboard(visitor):
 
 
 def test_the_moderator_marks_restarts_and_ends(visitor):
-    desk = visitor.desk
-    desk.enrol()
+    booth = visitor.booth
+    booth.enrol()
     visitor.press("Start")
     visitor.press("Moderator")
     visitor.choose("Counts as", "Faulty: something broke")
     assert not visitor.find("Save").isEnabled()
     visitor.type("Reason", "The editor froze")
     visitor.press("Begin this task again")
-    assert (desk.runner.stage, desk.runner.session.next_task.name) == (Stage.PROMPT, "Save")
+    assert (booth.runner.stage, booth.runner.session.next_task.name) == (Stage.PROMPT, "Save")
     visitor.window.close()
     visitor.press("Cancel")
     visitor.press("Moderator")
     visitor.press("End the session…")
     visitor.type("Why does the session end?", "Had to leave")
     visitor.press("Record a dropout")
-    (attempt,) = read_results(desk.store).attempts
+    (attempt,) = read_results(booth.store).attempts
     assert (attempt.trial.ending, attempt.trial.reason) == (Ending.INTERRUPTED, "The editor froze")
     assert (attempt.member.participant.status, attempt.member.participant.reason) == (
         Status.DROPPED_OUT,
@@ -132,6 +132,6 @@ def test_the_moderators_double_click_does_not_consent_for_the_participant(visito
     left, centre = Qt.MouseButton.LeftButton, QPointF(agree.rect().center())
     for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
         QApplication.sendEvent(agree, QMouseEvent(kind, centre, centre, left, left, Qt.KeyboardModifier.NoModifier))
-    assert visitor.desk.runner.stage is Stage.CONSENT
+    assert visitor.booth.runner.stage is Stage.CONSENT
     QTest.mouseClick(agree, left)
-    assert visitor.desk.runner.stage is Stage.PROFILE
+    assert visitor.booth.runner.stage is Stage.PROFILE

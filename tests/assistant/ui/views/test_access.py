@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from assistant.engine.assistant import State
 from assistant.home import Home
 from assistant.ui import theme
-from assistant.ui.icons import TRAY_STATES, tray_icon
+from assistant.ui.icons import tray_icon
 from assistant.ui.onboarding.first_run import FirstRun
 from assistant.ui.views.main_window import VIEWS
 from db.queries.goals import list_goals, rename_goal
@@ -143,5 +144,5 @@ def test_tray_states_differ_in_shape_and_not_only_in_colour(qapp):
         pixels = (image.pixelColor(x, y) for x in range(22) for y in range(22))
         return [pixel.alpha() > 128 and 40 < pixel.lightness() < 230 for pixel in pixels]
 
-    for one, other in itertools.combinations(map(shape, TRAY_STATES), 2):
+    for one, other in itertools.combinations(map(shape, State), 2):
         assert sum(a != b for a, b in zip(one, other, strict=True)) > 0.1 * len(one)

@@ -3,6 +3,8 @@ import random
 from PySide6.QtWidgets import QListWidget
 
 from assistant.engine.assistant import State
+from assistant.engine.tasks import example_counts, renaming
+from assistant.ui.background import awaited
 from db.queries.goals import example_steps, list_examples, list_goals
 from tests.assistant.engine.traces import EXPORT, TABLE
 from tests.assistant.ui.views.samples import record
@@ -112,3 +114,12 @@ def test_one_click_makes_a_discovered_routine_a_task(person):
     person.press("Close")
     assert goals(person)["Watermark in Writer"] == 12
     assert "Watermark in Writer" in person.assistant.library.goals
+
+
+def test_a_task_cannot_take_the_name_of_another_in_another_letter_case(person):
+    problems = []
+    for name in ("table", "EXPORT"):
+        person.assistant.apply(renaming("Export", name), awaited(person.window, problems.append))
+        person.settle()
+    assert ["already" in problem for problem in problems] == [True, False]
+    assert list(example_counts(person.assistant.store)) == ["EXPORT", "Table"]
