@@ -3,7 +3,7 @@
 Every coordinate is in device pixels of the whole desktop, and may be negative.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, Protocol, TypeAlias
@@ -57,8 +57,51 @@ class Kind(Enum):
     """A web page, or a frame within one."""
 
 
-NAMED_BY_CONTENTS = (Kind.ROW, Kind.CELL, Kind.TAB, Kind.BUTTON, Kind.LINK, Kind.MENU_ITEM, Kind.CHECK_BOX)
-"""Without a name of their own, these go by the text within them."""
+class Node(Protocol):
+    """An element of an application's accessibility tree, as the rules in `tree` see it on every platform.
+
+    Each fact is read when it is first needed, and then kept. Reading one may raise Unanswered.
+    """
+
+    @property
+    def handle(self) -> Hashable:
+        """The platform's own reference."""
+
+    @property
+    def kind(self) -> Kind | None: ...
+
+    @property
+    def name(self) -> str:
+        """Its own label, or the words of plain text. Never the value of a field or a choice."""
+
+    @property
+    def label(self) -> str:
+        """The text of the label that the application has tied to it."""
+
+    @property
+    def tooltip(self) -> str: ...
+
+    @property
+    def address(self) -> str:
+        """Of a PAGE."""
+
+    @property
+    def place(self) -> Rect | None:
+        """In the toolkit's own pixels, and also when it is scrolled out of view. `Screen.place` gives the true one."""
+
+    @property
+    def is_text(self) -> bool: ...
+
+    @property
+    def is_column(self) -> bool:
+        """A field that only shows one column of its row, as in the file managers of Windows and macOS."""
+
+    @property
+    def parent(self) -> "Node | None": ...
+
+    @property
+    def children(self) -> "Sequence[Node]":
+        """Nothing for a sheet or a very long list."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""What Windows and macOS share: both show an application as a tree of elements that are asked one at a time."""
+"""Accessibility trees. The rules that name controls hold on every platform; `screen` serves Windows and macOS."""

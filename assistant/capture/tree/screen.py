@@ -13,6 +13,7 @@ from assistant.capture.pages.meter import RawPage
 from assistant.capture.tree import walking
 from assistant.capture.tree.ancestors import ancestors_of
 from assistant.capture.tree.element import Chain, Desk, Element, Frozen, Tree, meet
+from assistant.capture.tree.nodes import TreeNode
 from assistant.capture.tree.page_reading import PageReader
 from assistant.capture.tree.popups import Popups
 
@@ -58,7 +59,7 @@ class TreeScreen:
             hit = self._tree.at(window, x, y)
             if not meet(hit.place, Rect(x, y, 1, 1), _SLACK):
                 raise Unanswered  # A browser's first answer may be one that it remembered.
-            return ancestors_of(self._tree, self._chain(window, hit))
+            return self._ancestors(self._chain(window, hit))
 
     def focus(self, window: Window) -> Ancestors | None:
         with self._asking(window.process):
@@ -67,17 +68,17 @@ class TreeScreen:
                 return None
             under = self._desk.window_at(*focus.place.middle) if focus.kind is Kind.MENU_ITEM and focus.place else None
             holder = under if under and under.is_popup and under.main == window.main else window
-            return ancestors_of(self._tree, self._chain(holder, focus), is_focus=True)
+            return self._ancestors(self._chain(holder, focus), is_focus=True)
 
     def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
         with self._asking(window.process):
-            return ancestors_of(self._tree, self._chain(window, _element(handle)))
+            return self._ancestors(self._chain(window, _element(handle)))
 
     def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
         with self._asking(window.process):
             start = self._popups.chain_to(window) if window.is_popup else (self._tree.top(window),)
             for chain in walking.walk(self._tree, window, start, kinds):
-                ancestors = ancestors_of(self._tree, chain)
+                ancestors = self._ancestors(chain)
                 if ancestors[-1].kind in kinds and wanted(ancestors[-1].name):
                     yield ancestors
 
@@ -85,7 +86,7 @@ class TreeScreen:
         grid = _element(sheet[-1].handle)
         with self._asking(grid.process):
             cell = self._tree.cell(grid, row, column)
-            return sheet + ancestors_of(self._tree, (cell,))
+            return sheet + self._ancestors((cell,))
 
     def place(self, window: Window, ancestors: Ancestors) -> Rect | None:
         with self._asking(window.process):
@@ -107,6 +108,9 @@ class TreeScreen:
         element = _element(page[-1].handle)
         with self._asking(element.process):
             return self._reader.read(element)
+
+    def _ancestors(self, chain: Chain, is_focus: bool = False) -> Ancestors:
+        return ancestors_of([TreeNode(self._tree, element) for element in chain], is_focus)
 
     def _main(self, window: Window) -> Window:
         mains = (each for each in self._desk.windows() if each.handle == window.main)

@@ -1,9 +1,9 @@
-"""Reads accessible objects and what holds them."""
+"""Asks about accessible objects, many at a time."""
 
 import re
 from collections.abc import Iterable, Sequence
 
-from assistant.capture.backend import NAMED_BY_CONTENTS, Ancestors, Control, Kind, Unanswered
+from assistant.capture.backend import Kind, Unanswered
 from assistant.capture.events import Rect
 from assistant.capture.linux.atspi.bus import ROOT, Bus, Ref, attribute, method
 from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState
@@ -13,14 +13,9 @@ FIREFOX, GTK_4 = "Gecko", "GTK 4"
 _TOOLKIT = ("Application.ToolkitName", "Application.Version")
 _REMEMBERED = 5000
 _DEEPEST = 100
-_LABELLED_BY = 2
 _SCREEN_COORDINATES, _WINDOW_COORDINATES = 0, 1
 _GTK_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+")
 _WITH_MNEMONIC = re.compile(r"([^_]*)_?(.+) (\1\2)")
-_NAMED_BY_LABEL = (Kind.FIELD, Kind.PASSWORD, Kind.CHOICE, Kind.SLIDER)
-_TEXTS = (AtspiRole.LABEL, AtspiRole.STATIC, AtspiRole.TABLE_CELL, AtspiRole.LINK)
-_LIST_MARKER = re.compile(r"\W*|\w{1,3}[.)]\s*")
-_MAY_BE_EDITABLE = (AtspiRole.SECTION, AtspiRole.PARAGRAPH)
 
 
 def real(reference: Sequence[str] | None) -> Ref | None:
@@ -132,104 +127,8 @@ class Elements:
             else None
         )
 
-    def ancestors(self, ref: Ref) -> Ancestors:
-        self._roles.pop(ref, None)  # A field can turn into a password field.
-        chain = self.ancestry(ref)
-        roles = self.roles(chain)
-        if not all(roles):
-            raise Unanswered
-        kinds = [KINDS.get(role) for role in roles]
-        self._refine(chain, roles, kinds)
-        if self.toolkit(ref) == GTK_4:
-            self._refine_gtk_4(chain, kinds)
-        kept = [(each, kind) for each, kind in zip(chain, kinds, strict=True) if kind]
-        names = self.names(each for each, _ in kept)
-        is_in_page = Kind.PAGE in kinds
-        nodes = []
-        for (each, kind), name in zip(kept, names, strict=True):
-            if self.roles([each]) == [AtspiRole.POPUP_MENU]:
-                name = ""  # Qt names it after the application or its window; the entry that opens it has the name.
-            elif kind is Kind.CHOICE and not is_in_page:
-                name = self._label(each, kind)  # GTK and Qt name a choice after its value.
-            elif not name and (each == kept[-1][0] or kind is Kind.LIST):
-                name = self.other_name(each, kind)
-            nodes.append(Control(kind, name, each, self.address(each) if kind is Kind.PAGE else ""))
-        return tuple(nodes)
-
-    def other_name(self, ref: Ref, kind: Kind) -> str:
-        """For an object with no name: its label, the text within it, or its tooltip."""
-        if kind in NAMED_BY_CONTENTS:
-            return self._first_name_within(ref) or self._description(ref) or self._office_name(ref)
-        return self._label(ref, kind) if kind in (*_NAMED_BY_LABEL, Kind.TEXT_AREA, Kind.LIST) else ""
+    def forget_role(self, ref: Ref) -> None:
+        self._roles.pop(ref, None)
 
     def _coordinates(self, ref: Ref) -> int:
         return _WINDOW_COORDINATES if self.toolkit(ref) == GTK_4 else _SCREEN_COORDINATES
-
-    def _refine(self, chain: list[Ref], roles: list[int], kinds: list[Kind | None]) -> None:
-        """Where the role alone does not tell the kind."""
-        for index, role in enumerate(roles):
-            if role == AtspiRole.TOGGLE_BUTTON and AtspiRole.FILE_CHOOSER in roles and AtspiRole.COMBO_BOX not in roles:
-                kinds[index] = Kind.ROW  # The folders of GTK's path bar.
-            elif role == AtspiRole.PAGE_TAB and self._holds_its_page(chain, roles, index):
-                kinds[index - 1] = kinds[index] = None
-            elif role == AtspiRole.COMBO_BOX and Kind.PAGE in kinds:
-                if self.states([chain[index]])[0] & AtspiState.EDITABLE:
-                    kinds[index] = Kind.FIELD  # A search box with suggestions.
-            elif role in (AtspiRole.TEXT, AtspiRole.ENTRY):
-                (state,) = self.states([chain[index]])
-                if Kind.PAGE in kinds and role == AtspiRole.TEXT and not state & AtspiState.EDITABLE:
-                    kinds[index] = None
-                elif state & AtspiState.MULTI_LINE:
-                    kinds[index] = Kind.TEXT_AREA
-        if Kind.PAGE in kinds and {Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD}.isdisjoint(kinds):
-            blocks = [index for index, role in enumerate(roles) if role in _MAY_BE_EDITABLE][-4:]
-            states = self.states([chain[index] for index in blocks])
-            if editable := [index for index, state in zip(blocks, states, strict=True) if state & AtspiState.EDITABLE]:
-                kinds[editable[0]] = Kind.TEXT_AREA
-
-    def _refine_gtk_4(self, chain: list[Ref], kinds: list[Kind | None]) -> None:
-        kinds[0] = kinds[0] or Kind.WINDOW  # Its file chooser has no role.
-        if "GtkPathBar" in self.bus.ask_all(attribute(each, "Accessible.Name") for each in chain):
-            kinds[:] = [Kind.ROW if kind is Kind.BUTTON else kind for kind in kinds]
-
-    def _holds_its_page(self, chain: list[Ref], roles: list[int], index: int) -> bool:
-        """GTK puts a tab's whole page within the tab, where other toolkits have only its label."""
-        if index in (0, len(chain) - 1) or AtspiRole.DOCUMENT_WEB in roles:
-            return False
-        tab, inner = self.extents(chain[index : index + 2])
-        return not (tab and inner and tab.holds(*inner.middle))
-
-    def _label(self, ref: Ref, kind: Kind) -> str:
-        (relations,) = self.bus.ask_all([method(ref, "Accessible.GetRelationSet")])
-        labels = [
-            real(target) for relation, targets in relations or () if relation == _LABELLED_BY for target in targets
-        ]
-        name = next(filter(None, self.names(filter(None, labels))), "")
-        return name if name or kind not in _NAMED_BY_LABEL else self._description(ref) or self._office_name(ref)
-
-    def _office_name(self, ref: Ref) -> str:
-        """LibreOffice names only the panel round a toolbar's box, and leaves that panel out of the box's ancestry."""
-        holder, (box,) = self.office_pane(ref), self.extents([ref])
-        for _ in range(_DEEPEST):
-            if holder is None or box is None:
-                break
-            is_in_toolbar = self.kind(holder) is Kind.TOOLBAR
-            holder = self.child_at(holder, *box.middle)
-            if is_in_toolbar:
-                return self.names([holder])[0] if holder else ""
-        return ""
-
-    def _description(self, ref: Ref) -> str:
-        return self.bus.ask_all([attribute(ref, "Accessible.Description")])[0] or ""
-
-    def _first_name_within(self, ref: Ref) -> str:
-        level = [ref]
-        for _ in range(5):
-            level = [child for parent in level[:4] for child in self.children(parent)[:6]]
-            # Only plain text: a tab may hold a whole page, and a row a field.
-            roles = self.roles(level)
-            texts = [each for each, role in zip(level, roles, strict=True) if role in _TEXTS]
-            if name := next((name for name in self.names(texts) if not _LIST_MARKER.fullmatch(name)), ""):
-                return name
-            level = [each for each, role in zip(level, roles, strict=True) if KINDS.get(role) in (None, Kind.CELL)]
-        return ""

@@ -7,6 +7,7 @@ from assistant.capture.events import Rect
 from assistant.capture.linux.atspi import walking
 from assistant.capture.linux.atspi.bus import Ref, method
 from assistant.capture.linux.atspi.elements import Elements
+from assistant.capture.linux.atspi.nodes import ancestors as atspi_ancestors
 from assistant.capture.linux.atspi.roles import AtspiRole, AtspiState
 from assistant.capture.observe.privacy import site_speaking_in
 
@@ -17,7 +18,7 @@ _PROMPT_IN_A_TAB = frozenset({"tabbrowser-tabpanels", "commonDialogWindow"})
 
 
 def ancestors(elements: Elements, ref: Ref) -> Ancestors:
-    found = elements.ancestors(ref)
+    found = atspi_ancestors(elements, ref)
     kinds = {node.kind for node in found}
     if Kind.PAGE in kinds:
         return found
@@ -29,7 +30,7 @@ def ancestors(elements: Elements, ref: Ref) -> Ancestors:
     if _PAGES_DROP_DOWN in ids:
         menu = chain[ids.index(_PAGES_DROP_DOWN) + 1 :][:1]
         items = (node for node in found if node.kind is Kind.MENU_ITEM)
-        return (*elements.ancestors(_choice_beside(elements, chain[0], menu)), *items)
+        return (*atspi_ancestors(elements, _choice_beside(elements, chain[0], menu)), *items)
     # Commands have an id. An entry without one was made from data: a page's title, a bookmark, a spelling.
     tags = ("menu", "menuitem") if Kind.TOOLBAR in kinds else ("menu", "menuitem", "toolbarbutton")
     nodes = {node.handle: node for node in found}

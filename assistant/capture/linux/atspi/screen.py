@@ -8,7 +8,7 @@ from jeepney import message_bus
 
 from assistant.capture.backend import Ancestors, Kind, Unanswered, Window
 from assistant.capture.events import RunningApp
-from assistant.capture.linux.atspi import firefox, walking
+from assistant.capture.linux.atspi import firefox, nodes, walking
 from assistant.capture.linux.atspi.bus import DESKTOP, Bus, Ref, attribute, method
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements, real
 from assistant.capture.linux.atspi.notices import Announcements
@@ -16,6 +16,7 @@ from assistant.capture.linux.atspi.page_reading import AtspiPageReader
 from assistant.capture.linux.atspi.roles import KINDS, AtspiState
 from assistant.capture.linux.versions import version_of
 from assistant.capture.pages.meter import RawPage
+from assistant.capture.tree.ancestors import name_of
 
 _FOCUSABLE = frozenset(Kind) - {Kind.WINDOW, Kind.DIALOG, Kind.MENU_BAR, Kind.TOOLBAR, Kind.ROW, Kind.CELL, Kind.AREA}
 _SAME_ROLES = {Kind.TEXT_AREA: Kind.FIELD}
@@ -72,7 +73,7 @@ class AccessibleScreen(abc.ABC):
 
     def ancestors_of(self, ref: Ref) -> Ancestors:
         is_firefox = self.elements.toolkit(ref) == FIREFOX
-        return firefox.ancestors(self.elements, ref) if is_firefox else self.elements.ancestors(ref)
+        return firefox.ancestors(self.elements, ref) if is_firefox else nodes.ancestors(self.elements, ref)
 
     def focus(self, window: Window) -> Ancestors | None:
         top = self.top_level(window)
@@ -94,28 +95,27 @@ class AccessibleScreen(abc.ABC):
 
     def describe(self, groups: Iterable[list[Ref]], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
         for refs in groups:
-            for ref, role, name in zip(refs, self.elements.roles(refs), self.elements.names(refs), strict=True):
-                kind = KINDS.get(role)
-                if kind and (kind is Kind.CHOICE or wanted(name or self.elements.other_name(ref, kind))):
-                    with contextlib.suppress(Unanswered):
-                        yield self.ancestors_of(ref)
+            for node in nodes.nodes_of(self.elements, refs):
+                with contextlib.suppress(Unanswered):
+                    if (kind := KINDS.get(node.role)) and (kind is Kind.CHOICE or wanted(name_of(node, kind))):
+                        yield self.ancestors_of(node.ref)
 
     def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
         cell = real(self.bus.ask(method(ref_of(sheet[-1].handle), "Table.GetAccessibleAt", "ii", row, column)))
-        return self.elements.ancestors(cell) if cell else sheet
+        return nodes.ancestors(self.elements, cell) if cell else sheet
 
     def page(self, window: Window) -> Ancestors | None:
         if self._page and self._page[0] == window.main and self.elements.showing(self._page[1:]):
             with contextlib.suppress(Unanswered):
                 if not self.elements.is_in_left_page(self._page[1]):
-                    return self.elements.ancestors(self._page[1])
+                    return nodes.ancestors(self.elements, self._page[1])
         found = walking.walk(self.elements, self.top_level(window, main=True), {Kind.PAGE})
         pages = [page for group in found for page in group if self.elements.address(page)]
         areas = [box.width * box.height if box else 0 for box in self.elements.extents(pages)]
         if not pages:
             return None
         self._page = (window.main, max(zip(areas, pages, strict=True))[1])  # The others are side panels.
-        return self.elements.ancestors(self._page[1])
+        return nodes.ancestors(self.elements, self._page[1])
 
     def read_page(self, page: Ancestors) -> RawPage:
         return self._reader.read(ref_of(page[-1].handle), page[-1].address)
