@@ -63,9 +63,9 @@ class FakeMac(SimulatedDesktop):
         _forget_package()
         cleanup.callback(_forget_package)
         self.backend = importlib.import_module(_PACKAGE).MacBackend
-        desk, watch = (sys.modules[f"{_PACKAGE}.{name}"] for name in ("desk", "watch"))
+        window_system, watch = (sys.modules[f"{_PACKAGE}.{name}"] for name in ("window_system", "watch"))
         listed = Fields(stdout="python -P -m assistant demo --app-only\n")
-        monkeypatch.setattr(desk, "subprocess", Fields(run=lambda *_, **__: listed, DEVNULL=None))
+        monkeypatch.setattr(window_system, "subprocess", Fields(run=lambda *_, **__: listed, DEVNULL=None))
         monkeypatch.setattr(watch, "time", Fields(time=time.time, monotonic=lambda: time.monotonic() - self._slept))
         monkeypatch.setattr(watch, "_SECONDS", 0.02)
         monkeypatch.setattr(tempfile, "tempdir", str(folder))

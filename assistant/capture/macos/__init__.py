@@ -10,8 +10,8 @@ from AppKit import NSApplication, NSApplicationActivationPolicyProhibited
 from assistant.capture.backend import Screen
 from assistant.capture.macos import permission
 from assistant.capture.macos.accessibility import Accessibility
-from assistant.capture.macos.desk import MacDesk
 from assistant.capture.macos.listener import MacListener
+from assistant.capture.macos.window_system import MacWindowSystem
 from assistant.capture.signals import Signal
 from assistant.capture.tree.screen import TreeScreen
 
@@ -26,7 +26,7 @@ class MacBackend:
         self._listener: MacListener | None = None
 
     def open_screen(self, timeout: float) -> Screen:
-        return TreeScreen(MacDesk(), Accessibility(timeout, self._follow))
+        return TreeScreen(MacWindowSystem(), Accessibility(timeout, self._follow))
 
     def listen(self, post: Callable[[Signal], None]) -> None:
         permission.require()

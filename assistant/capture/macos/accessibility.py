@@ -27,7 +27,7 @@ from HIServices import (
 from assistant.capture.backend import Inaccessible, Kind, Unanswered, Window
 from assistant.capture.events import Rect
 from assistant.capture.macos import permission, roles
-from assistant.capture.macos.desk import MenuBar
+from assistant.capture.macos.window_system import MenuBar
 from assistant.capture.tree import walking
 from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll, within
 

@@ -8,7 +8,7 @@ import objc
 from Quartz import CGSessionCopyCurrentDictionary
 
 from assistant.capture.events import GapReason
-from assistant.capture.macos import desk, permission
+from assistant.capture.macos import permission, window_system
 from assistant.capture.signals import Away, Broken, Changed, Signal
 
 _SECONDS = 1.0
@@ -74,10 +74,10 @@ class Watch:
             self._post(Away(time.time(), GapReason.LOCK, is_locked))
 
     def _note_windows(self, is_after_click: bool) -> None:
-        front = desk.front_process()
+        front = window_system.front_process()
         windows = self._windows
         if is_after_click or front != self._front:
-            windows = [each.number for each in desk.surfaces() if each.process == front]
+            windows = [each.number for each in window_system.surfaces() if each.process == front]
         if (front, windows) != (self._front, self._windows):
             self._front, self._windows = front, windows
             self._post(Changed())

@@ -43,7 +43,7 @@ class Scroll(NamedTuple):
     page_height: float
 
 
-class Desk(Protocol):
+class WindowSystem(Protocol):
     """The window system's part of `backend.Screen`, which asks no application."""
 
     def active_window(self) -> Window | None: ...

@@ -10,7 +10,7 @@ from dataclasses import replace
 from assistant.capture.backend import Kind, Unanswered, Window
 from assistant.capture.naming import applications
 from assistant.capture.tree import walking
-from assistant.capture.tree.element import Chain, Desk, Element, Tree, meet
+from assistant.capture.tree.element import Chain, Element, Tree, WindowSystem, meet
 
 _OPENERS = (Kind.MENU_ITEM, Kind.CHOICE, Kind.PAGE)
 _SHADOW = 24
@@ -20,8 +20,8 @@ _REMEMBERED_SECONDS = 1.0
 
 
 class Popups:
-    def __init__(self, desk: Desk, tree: Tree) -> None:
-        self._desk = desk
+    def __init__(self, window_system: WindowSystem, tree: Tree) -> None:
+        self._window_system = window_system
         self._tree = tree
         self._remembered: tuple[object, float, Chain] = (None, 0, ())
 
@@ -44,7 +44,7 @@ class Popups:
         return (*opener, replace(top, kind=Kind.MENU) if top.kind is Kind.WINDOW else top)
 
     def _submenu_entry(self, popup: Window, top: Element) -> Chain:
-        behind = list(itertools.dropwhile(lambda window: window != popup, self._desk.windows()))[1:]
+        behind = list(itertools.dropwhile(lambda window: window != popup, self._window_system.windows()))[1:]
         for earlier in (window for window in behind if window.is_popup and window.main == popup.main):
             entries = list(walking.walk(self._tree, earlier, self._find_chain(earlier), {Kind.MENU_ITEM}))
             if not entries:
@@ -66,7 +66,7 @@ class Popups:
         return ()
 
     def _bar_entry(self, popup: Window, top: Element) -> Chain:
-        active, place = self._desk.active_window(), popup.place
+        active, place = self._window_system.active_window(), popup.place
         if active is None or active.main != popup.main or place is None:
             return ()
         for bar in walking.walk(self._tree, active, (self._tree.top(active),), {Kind.MENU_BAR}, _OPENED_FOR_A_BAR):

@@ -1,4 +1,4 @@
-"""A `backend.Screen` made of a desk and a tree."""
+"""A `backend.Screen` made of a window system and a tree."""
 
 import contextlib
 import itertools
@@ -12,7 +12,7 @@ from assistant.capture.observe import privacy
 from assistant.capture.pages.meter import RawPage
 from assistant.capture.tree import walking
 from assistant.capture.tree.ancestors import ancestors_of
-from assistant.capture.tree.element import Chain, Desk, Element, Frozen, Tree, meet
+from assistant.capture.tree.element import Chain, Element, Frozen, Tree, WindowSystem, meet
 from assistant.capture.tree.nodes import TreeNode
 from assistant.capture.tree.page_reading import PageReader
 from assistant.capture.tree.popups import Popups
@@ -23,27 +23,27 @@ _SLACK = 4
 
 
 class TreeScreen:
-    def __init__(self, desk: Desk, tree: Tree) -> None:
-        self._desk = desk
+    def __init__(self, window_system: WindowSystem, tree: Tree) -> None:
+        self._window_system = window_system
         self._tree = tree
-        self._popups = Popups(desk, tree)
+        self._popups = Popups(window_system, tree)
         self._reader = PageReader(tree)
         self._frozen: dict[int, float] = {}
 
     def active_window(self) -> Window | None:
-        return self._desk.active_window()
+        return self._window_system.active_window()
 
     def window_at(self, x: int, y: int) -> Window | None:
-        return self._desk.window_at(x, y)
+        return self._window_system.window_at(x, y)
 
     def popups(self) -> Iterator[Window]:
         return itertools.takewhile(lambda window: window.is_popup, self.windows())
 
     def windows(self) -> Iterator[Window]:
-        return self._desk.windows()
+        return self._window_system.windows()
 
     def running(self) -> list[RunningApp]:
-        return self._desk.running()
+        return self._window_system.running()
 
     def title(self, window: Window) -> str:
         with self._asking(window.process):
@@ -66,7 +66,11 @@ class TreeScreen:
             focus = self._tree.focused(window)
             if focus is None:
                 return None
-            under = self._desk.window_at(*focus.place.middle) if focus.kind is Kind.MENU_ITEM and focus.place else None
+            under = (
+                self._window_system.window_at(*focus.place.middle)
+                if focus.kind is Kind.MENU_ITEM and focus.place
+                else None
+            )
             holder = under if under and under.is_popup and under.main == window.main else window
             return self._ancestors(self._chain(holder, focus), is_focus=True)
 
@@ -96,7 +100,7 @@ class TreeScreen:
     def page(self, window: Window) -> Ancestors | None:
         main = self._main(window)
         # Pointing at it is far quicker than searching the browser's toolbars, which clicks would have to wait for.
-        if main.place and self._desk.window_at(*main.place.middle) == main:
+        if main.place and self._window_system.window_at(*main.place.middle) == main:
             with contextlib.suppress(Unanswered):
                 ancestors = self.control_at(main, *main.place.middle)
                 if ends := [end for end, node in enumerate(ancestors, 1) if node.kind is Kind.PAGE]:
@@ -113,7 +117,7 @@ class TreeScreen:
         return ancestors_of([TreeNode(self._tree, element) for element in chain], is_focus)
 
     def _main(self, window: Window) -> Window:
-        mains = (each for each in self._desk.windows() if each.handle == window.main)
+        mains = (each for each in self._window_system.windows() if each.handle == window.main)
         main = next(mains, None) if window.is_transient else window
         if main is None:
             raise Unanswered

@@ -7,8 +7,8 @@ from assistant.capture.signals import Signal
 from assistant.capture.tree.screen import TreeScreen
 from assistant.capture.windows import win32
 from assistant.capture.windows.automation import Automation
-from assistant.capture.windows.desk import WindowsDesk
 from assistant.capture.windows.listener import WindowsListener
+from assistant.capture.windows.window_system import Win32WindowSystem
 
 
 class WindowsBackend:
@@ -22,8 +22,8 @@ class WindowsBackend:
         self._listener: WindowsListener | None = None
 
     def open_screen(self, timeout: float) -> Screen:
-        desk = WindowsDesk(self._api)
-        return TreeScreen(desk, Automation(desk, timeout))
+        window_system = Win32WindowSystem(self._api)
+        return TreeScreen(window_system, Automation(window_system, timeout))
 
     def listen(self, post: Callable[[Signal], None]) -> None:
         self._listener = WindowsListener(self._api, post)

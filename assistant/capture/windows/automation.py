@@ -13,7 +13,7 @@ from assistant.capture.backend import Inaccessible, Kind, Unanswered, Unavailabl
 from assistant.capture.events import Rect
 from assistant.capture.naming import applications
 from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll
-from assistant.capture.windows.desk import WindowsDesk
+from assistant.capture.windows.window_system import Win32WindowSystem
 
 NO_AUTOMATION = "UI Automation does not answer: Foretask needs Windows 10 or later."
 ELEVATED = "runs as an administrator, which hides it from Foretask: start it in the ordinary way."
@@ -83,13 +83,13 @@ class Automation:
 
     pages_use_menus = False
 
-    def __init__(self, desk: WindowsDesk, timeout: float) -> None:
+    def __init__(self, window_system: Win32WindowSystem, timeout: float) -> None:
         # comtypes joins an apartment on import. Microsoft advises clients to use the multithreaded one.
         vars(sys)["coinit_flags"] = _COINIT_MULTITHREADED
         import comtypes
         import comtypes.client
 
-        self._desk = desk
+        self._window_system = window_system
         self._error: Any = comtypes.COMError
         self._is_in_browser = False
         try:
@@ -118,10 +118,10 @@ class Automation:
         return replace(top, kind=Kind.DIALOG) if is_dialog else top
 
     def title(self, main: Window) -> str:
-        if self._desk.is_out_of_reach(main):
+        if self._window_system.is_out_of_reach(main):
             raise Inaccessible(ELEVATED)
         top = self.top(main)
-        if not (self._is_in_browser and self._desk.class_of(main.handle).startswith("Chrome_")):
+        if not (self._is_in_browser and self._window_system.class_of(main.handle).startswith("Chrome_")):
             return top.name
         # Chromium marks a private window only in the name of its root view. Without that there is no title.
         with self._calling():
@@ -214,7 +214,7 @@ class Automation:
     def _calling(self, window: Window | None = None) -> Iterator[None]:
         if window:
             self._is_in_browser = applications.is_browser(window.program)
-            if self._desk.is_hung(window):
+            if self._window_system.is_hung(window):
                 raise Frozen
         try:
             yield

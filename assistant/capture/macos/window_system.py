@@ -77,7 +77,7 @@ def surfaces() -> list[_Surface]:
         ]
 
 
-class MacDesk:
+class MacWindowSystem:
     def active_window(self) -> Window | None:
         return _active(surfaces())
 

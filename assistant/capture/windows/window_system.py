@@ -25,7 +25,7 @@ _OFFICE_TITLE = re.compile(r"LibreOffice (Writer|Calc|Impress|Draw|Math|Base)$")
 _TITLE_SEPARATOR = re.compile(" [-–—] ")
 
 
-class WindowsDesk:
+class Win32WindowSystem:
     def __init__(self, api: Api) -> None:
         self._api = api
 
