@@ -10,7 +10,7 @@ from assistant.capture.backend import Ancestors, Control, Kind, Screen, Unanswer
 from assistant.capture.events import Policy, Rect
 from assistant.capture.naming import applications, controls, labels
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
-from assistant.capture.observe.privacy import EVERY_SITE, LOCAL_FILES, Consent, PrivateWindows
+from assistant.capture.observe.privacy import EVERY_SITE, Consent, PrivateWindows, is_site
 
 _TEXT_KINDS = {Kind.FIELD, Kind.TEXT_AREA, Kind.DOCUMENT, Kind.CHOICE}
 _KINDS = {role: {kind for kind in controls.ROLES if controls.ROLES[kind] is role} for role in Role} | {
@@ -40,9 +40,8 @@ class Locator:
         if not _KINDS[action.role]:
             return None
         # Nothing is recorded here, so the action's own application needs no consent; private windows stay closed.
-        is_site = "." in action.app or action.app in ("localhost", LOCAL_FILES)
         for window in self._screen.windows():
-            is_browser = is_site and applications.is_browser(window.program)
+            is_browser = is_site(action.app) and applications.is_browser(window.program)
             policy = Policy((window.program if is_browser else action.app,), (EVERY_SITE,))
             filtered = FilteredScreen(self._screen, Consent(policy, private_windows=self._private_windows))
             with contextlib.suppress(Unanswered):

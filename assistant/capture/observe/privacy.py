@@ -37,6 +37,7 @@ _PASSWORD_SITES = (
 )
 # "shop.test says" and "https://shop.test wants to", in any language if the host has a dot or a port.
 _SPEAKER = re.compile(r"(?:[a-z\d-]+\.)+[a-z\d-]+|[a-z\d-]+(?=:\d)|\S+(?= says$)", re.IGNORECASE | re.ASCII)
+_HOST = re.compile(r"[a-z\d_.:-]+", re.ASCII)
 _FILE_SPEAKS = "This page says"
 _REMEMBERED_WINDOWS = 256
 
@@ -59,6 +60,11 @@ def site_named(text: str) -> str:
     if text in (EVERY_SITE, LOCAL_FILES):
         return text
     return site_of(text if "://" in text else f"http://{text}") or text
+
+
+def is_site(owner: str) -> bool:
+    """Whether an action's `app` is a site. A site is spelled as its host; an application's name has a capital."""
+    return owner == LOCAL_FILES or bool(_HOST.fullmatch(owner))
 
 
 def is_in_site(ancestors: Ancestors) -> bool:

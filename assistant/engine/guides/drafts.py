@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from assistant.capture.actions import Action
 from assistant.capture.events import RunningApp
+from assistant.capture.observe.privacy import is_site
 from assistant.engine.guides.installed import MAX_WORDING, Edition, GuideNotes, NeededApp
 from assistant.engine.learning.corpus import families_of, fold_content
 from assistant.errors import UserError
@@ -113,8 +114,7 @@ class Draft:
         return tuple(
             NeededApp(name=name, version=here[name].version, language=here[name].language)
             if name in here
-            # Capture capitalises applications, and spells a site as its host.
-            else NeededApp(name=name, is_site=name.isascii() and name == name.lower())
+            else NeededApp(name=name, is_site=is_site(name))
             for name in names
         )
 

@@ -34,3 +34,9 @@ def test_a_covered_or_frozen_control_is_not_found_until_it_shows_again():
     stage.frozen.add("mail")
     assert [*seen, left_edge(locator, "Mail: field To")] == [30, None, 30, None]
     assert stage.asked == {"mail"}
+
+
+def test_a_site_without_a_dot_is_found():
+    stage = Stage()
+    stage.open("chromium", ancestors("PAGE http://wiki/", "LINK Edit"))
+    assert left_edge(Locator(stage), "wiki: link Edit") == 0
