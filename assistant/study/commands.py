@@ -3,6 +3,7 @@
 Each function that takes a study runs as a job, and returns what to tell the researcher.
 """
 
+import copyreg
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study
 from db.files import write_text
 
 _MOST_RECENT = 12
+
+# A study travels to a job as its path, so that the job follows a protocol that was saved a moment ago.
+copyreg.pickle(Study, lambda study: (Study.open, (study.path, study.store_path)))
 
 
 def recent_studies(home: Home) -> list[Path]:

@@ -96,13 +96,12 @@ class StudiesView(Page):
 
         self._assistant.switch.suspend()
         self._begin_job("A session is running in its own window. Until it ends, your own recording and hints are off.")
-        start_thread(
-            Job(partial(run, self._study, pilot, condition), low_priority=False).run, post, end, partial(end, "")
-        )
+        job = Job(partial(run, self._study, pilot, condition), low_priority=False)
+        start_thread(job.run, post, end, partial(end, ""))
 
     @property
     def _study(self) -> Study:
-        """A dialog may be answered after an edit has broken the protocol; it then acts on the last good one."""
+        """As it was last read without a mistake."""
         assert self._found
         return self._found.study
 

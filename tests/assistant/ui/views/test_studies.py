@@ -2,6 +2,7 @@ import os
 import pickle
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -121,3 +122,9 @@ def test_the_trays_own_recording_stops_for_as_long_as_a_session_runs(person, tmp
     os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)
     person.wait_until(lambda: "It stopped unexpectedly" in person.text)
     assert person.assistant.state is State.RECORDING
+
+
+def test_a_job_reads_the_protocol_as_it_is_now(tmp_path):
+    study = write_study(tmp_path / "study")
+    study.path.write_text(study.text + "# Saved a moment ago\n", encoding="utf-8")
+    assert run_here(jobs.Job(partial(getattr, study, "text"))).endswith("ago\n")
