@@ -18,6 +18,7 @@ lint: .venv/test.done
 	$(BIN)/lint-imports
 
 bench: .venv/test.done
+	packaging/system-packages/install.sh bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 # In an environment of its own, so that only what the wheel needs can be frozen.

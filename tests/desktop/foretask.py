@@ -42,14 +42,24 @@ class Foretask:
         self.desktop.wait_until(menu, "the tray's menu")
         self.desktop.xdotool("key", "--delay", 200, *keys)
 
-    def teach(self, name, *demonstrations, steps):
-        """Each demonstration is a function that does the task once. Returns when the model knows the task."""
+    def start_teaching(self, name):
         self.choose("t")
         self.desktop.activate("^Teach a task")
         self.desktop.type(name)
         self.desktop.key("Return")
+        self.wait_for("Do the task now")
+
+    def wait_until_recording(self):
+        self.choose("a")
+        self.wait_for("Recording")
+        self.desktop.activate("^Foretask$")
+        self.desktop.key("ctrl+w")
+
+    def teach(self, name, *demonstrations, steps):
+        """Each demonstration is a function that does the task once. Returns when the model knows the task."""
+        self.start_teaching(name)
         for number, demonstrate in enumerate(demonstrations, 1):
-            self.wait_for("Do the task now")
+            self.desktop.wait_until(lambda: not self.says(f"{steps} steps so far"), "the next example")
             demonstrate()
             self.wait_for(f"{steps} steps so far")
             self.click("Finish" if number == len(demonstrations) else "Finish and repeat")

@@ -19,7 +19,7 @@ def _plain(name):
 
 class Tree:
     def __init__(self, connection):
-        self._connection = connection
+        self.connection = connection
         self._found = {}
 
     def place(self, app, name, role=None):
@@ -57,7 +57,7 @@ class Tree:
                 # Chromium builds its tree only once somebody asks these.
                 for node in (application, window):
                     for question in ("GetAttributes", "GetRelationSet"):
-                        self._connection.send_and_get_reply(new_method_call(_address(node), question), timeout=30)
+                        self.connection.send_and_get_reply(new_method_call(_address(node), question), timeout=30)
                 yield from self._walk(window)
 
     def counts_logical_pixels(self, app, name, role):
@@ -109,7 +109,7 @@ class Tree:
         return self._ask(Properties(_address(node, interface)).get(name))[1]
 
     def _ask(self, message):
-        return unwrap_msg(self._connection.send_and_get_reply(message, timeout=30))[0]
+        return unwrap_msg(self.connection.send_and_get_reply(message, timeout=30))[0]
 
 
 def _address(node, interface="Accessible"):

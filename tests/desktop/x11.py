@@ -5,12 +5,17 @@ with Desktop() as desktop:
     desktop.click("mousepad", "File")
 """
 
+import contextlib
+import functools
 import os
 import subprocess
 
 from assistant.capture.events import Rect
 from tests.desktop.applications import Applications
 from tests.desktop.session import Session, wait_until
+from tests.desktop.x11_windows import WindowLog, Windows
+
+_WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
 
 
 class Desktop(Applications, Session):
@@ -47,10 +52,54 @@ class Desktop(Applications, Session):
         self.click_at(*centre(place), **manner)
         return place
 
-    def click_at(self, x, y, button=1, rest=0.15, hold=0.08):
-        """The pointer rests for `rest` seconds, and the button is held for `hold`; a touchpad's tap has no hold."""
+    def click_at(self, x, y, button=1, rest=0.15, hold=0.08, times=1, holding=""):
+        """The pointer rests for `rest` seconds, and the button is held for `hold`; a touchpad's tap has no hold.
+
+        `holding` is a key that is down meanwhile, such as "ctrl".
+        """
         pause = lambda seconds: ("sleep", seconds) if seconds else ()  # noqa: E731
-        self.xdotool("mousemove", x, y, *pause(rest), "mousedown", button, *pause(hold), "mouseup", button)
+        click = ("mousedown", button, *pause(hold), "mouseup", button)
+        clicks = click + (*pause(hold), *click) * (times - 1)
+        if holding:
+            clicks = ("keydown", holding, *pause(hold), *clicks, "keyup", holding)
+        self.xdotool("mousemove", x, y, *pause(rest), *clicks)
+
+    def move(self, x, y):
+        self.xdotool("mousemove", x, y)
+
+    def drag(self, start, end, moves=12):
+        way = [[a + (b - a) * move // moves for a, b in zip(start, end, strict=True)] for move in range(1, moves + 1)]
+        gliding = [part for point in way for part in ("mousemove", *point, "sleep", 0.04)]
+        self.xdotool("mousemove", *start, "mousedown", 1, "sleep", 0.15, *gliding, "sleep", 0.3, "mouseup", 1)
+
+    def scroll(self, direction, notches=1):
+        self.xdotool("click", "--repeat", notches, "--delay", 40, _WHEEL[direction])
+
+    def arrange(self, place=None):
+        """Put the active window at this place, or else over most of the screen. Returns its id."""
+        place = place or Rect(0, 0, self.size[0], self.size[1] - 60)
+        window = wait_until(self._windows.active, "an active window")
+        self._windows.unmaximise(window)
+        self.xdotool("windowsize", window, place.width, place.height, "windowmove", window, place.x, place.y)
+        return window
+
+    def focus(self, window):
+        self.xdotool("windowactivate", "--sync", window)
+
+    def corner_of(self, title, size):
+        """Where the window with this title, or else of this size, has its top left corner."""
+        return self._windows.corner_of(title, size)
+
+    def popup_corner(self, size):
+        return self._windows.popup_corner(size)
+
+    def watch_windows(self):
+        """From now on, note each window that appears, moves or goes."""
+        return self.cleanup.enter_context(WindowLog(self.env["DISPLAY"]))
+
+    @functools.cached_property
+    def _windows(self):
+        return self.cleanup.enter_context(contextlib.closing(Windows(self.env["DISPLAY"])))
 
     def window(self, title):
         """Wait for a visible window whose title matches this regular expression, and return its id."""
@@ -59,7 +108,7 @@ class Desktop(Applications, Session):
         return wait_until(search, f"the window {title!r}")[-1]
 
     def activate(self, title):
-        self.xdotool("windowactivate", "--sync", self.window(title))
+        self.focus(self.window(title))
 
     def screenshot(self, path):
         self.run("import", "-window", "root", path)
