@@ -6,13 +6,11 @@ import threading
 import numpy as np
 
 from trainer.runtime.arrays import Floats, Ints
-from trainer.trees.hmm.batching import portions
-from trainer.trees.hmm.forward_backward import PaddedBatch, Tables
-from trainer.trees.hmm.layout import Layout
-from trainer.trees.hmm.samples import Samples
+from trainer.trees.hmm.batching import Sequences, portions
+from trainer.trees.hmm.forward_backward import Layout, PaddedBatch, Tables
 
-SMOOTHING = 0.3  # Imagined observations, spread evenly over each distribution.
-_SHEET_CELLS = 2**19  # Cells x states; bounds the memory of a fit, however many sequences it has.
+SMOOTHING = 0.3  # The total pseudo-count of each distribution's symmetric Dirichlet prior.
+_CHUNK_CELLS = 2**19  # Cells x states; bounds the memory of a fit, however many sequences it has.
 _LEAST_UNSCALED = 1e-250  # Leaves room above the subnormal numbers, which are slow and imprecise.
 
 
@@ -47,7 +45,7 @@ class FitBatch:
     """
 
     def __init__(
-        self, samples: Samples, band_sizes: Ints, initial: Tables, workspace: Workspace, least_emission: float = 0.5
+        self, samples: Sequences, stack_sizes: Ints, initial: Tables, workspace: Workspace, least_emission: float = 0.5
     ) -> None:
         models, _, states = initial.emission.shape
         emission_rows = np.vstack([initial.emission.reshape(-1, states), np.ones(states)])  # The last is for padding.
@@ -56,31 +54,31 @@ class FitBatch:
         )
         self._size = len(samples.symbols)
         layouts, self._positions = [], []
-        cells = np.bincount(samples.lanes, samples.lengths) * states
-        for lanes in portions(np.arange(len(cells)), cells, _SHEET_CELLS):
-            sequences = np.flatnonzero((samples.lanes >= lanes[0]) & (samples.lanes <= lanes[-1]))
+        cells = np.bincount(samples.ranks, samples.lengths) * states
+        for slots in portions(np.arange(len(cells)), cells, _CHUNK_CELLS):
+            sequences = np.flatnonzero((samples.ranks >= slots[0]) & (samples.ranks <= slots[-1]))
             part, positions = samples.select(sequences, samples.models[sequences])
-            layouts.append(Layout(part, band_sizes))
+            layouts.append(Layout(part, stack_sizes))
             self._positions.append(positions)
         memory = workspace.of_shape(3, max(layout.room for layout in layouts), states)
         rescale_every = int(math.log(_LEAST_UNSCALED, emission_rows[emission_rows > 0].min(initial=least_emission)))
-        self._sheets = [
+        self._chunks = [
             PaddedBatch(layout, self.parameters, emission_rows, memory, rescale_every) for layout in layouts
         ]
 
     def train(self, smoothing: Tables, iterations: int) -> None:
         for _ in range(iterations):
             counts = smoothing
-            for sheet in self._sheets:
-                expected = sheet.expected_counts()
+            for chunk in self._chunks:
+                expected = chunk.expected_counts()
                 counts = Tables(*map(np.add, expected, counts, expected))
             normalise(counts, self.parameters)
 
     def step_log_likelihoods(self) -> Floats:
         """log P(symbol | the symbols before it), for all the samples' symbols end to end."""
         steps = np.empty(self._size)
-        for sheet, positions in zip(self._sheets, self._positions, strict=True):
-            steps[positions] = sheet.step_log_likelihoods()
+        for chunk, positions in zip(self._chunks, self._positions, strict=True):
+            steps[positions] = chunk.step_log_likelihoods()
         return steps
 
 

@@ -14,15 +14,14 @@ from trainer.runtime.trees.hmm import MAX_STATES, Hmm
 from trainer.runtime.trees.nodes import NodeModel
 from trainer.splits import folds
 from trainer.trees.corpus import Corpus
-from trainer.trees.hmm.batching import BatchPlan, plan_batches
+from trainer.trees.hmm.batching import BatchPlan, Sequences, plan_batches
 from trainer.trees.hmm.baum_welch import SMOOTHING, FitBatch, Workspace, normalise, pseudo_counts
 from trainer.trees.hmm.forward_backward import Tables
-from trainer.trees.hmm.samples import Samples
 from trainer.trees.learner import Fitted, Group
 
 ITERATIONS = 10
 STATE_CHOICES = (1, 2, 4, 8, 16, 32, 64, MAX_STATES)
-_STRAY = 0.05  # At the start, how often a state emits any other action, against its own.
+_OTHER_EMISSION = 0.05  # At the start, P(a state emits any other action) / P(it emits its own).
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,10 @@ class HmmLearner:
 
     def fit(self, corpus: Corpus, groups: Sequence[Group]) -> list[Fitted]:
         size, episodes = len(corpus.vocabulary), [group.episodes for group in groups]
-        samples, sequences = Samples.of(corpus, episodes)
-        pairs, numbers = np.unique(samples.owners * size + samples.symbols, return_inverse=True)
+        samples, sequences = Sequences.of(corpus, episodes)
+        pairs, numbers = np.unique(samples.position_models * size + samples.symbols, return_inverse=True)
         firsts = np.searchsorted(pairs, np.arange(len(groups) + 1) * size)
-        samples = replace(samples, symbols=numbers - firsts[samples.owners])
+        samples = replace(samples, symbols=numbers - firsts[samples.position_models])
         alphabets, actions = _cut(pairs % size, np.diff(firsts).tolist()), np.diff(firsts)
         states = np.minimum(actions, [self.states[group.goal] for group in groups])
         hmms: dict[int, Hmm] = {}
@@ -51,7 +50,7 @@ class HmmLearner:
             smoothing = pseudo_counts(states[models], actions[models], size)
             least_emission = SMOOTHING / (size + 1) / (np.bincount(own.models, own.weights * own.lengths).max() + 1)
             initial = _start_from_chain(own, states[models], smoothing)
-            batch = FitBatch(own, plan.band_sizes, initial, self._workspace, least_emission)
+            batch = FitBatch(own, plan.stack_sizes, initial, self._workspace, least_emission)
             batch.train(smoothing, self.iterations)
             steps[positions] = batch.step_log_likelihoods()
             for model, count, start, transition, emission in zip(
@@ -66,15 +65,15 @@ class HmmLearner:
 
     def prefix_scores(self, corpus: Corpus, models: Sequence[NodeModel], episodes: Sequence[Ints]) -> list[Floats]:
         hmms = cast(Sequence[Hmm], models)
-        samples, sequences = Samples.of(corpus, episodes)
-        actions = _cut(samples.symbols, np.bincount(samples.owners).tolist())
+        samples, sequences = Sequences.of(corpus, episodes)
+        actions = _cut(samples.symbols, np.bincount(samples.position_models).tolist())
         samples = replace(samples, symbols=np.concatenate(list(map(Hmm.symbols, hmms, actions))))
         steps = np.empty(len(samples.symbols))
 
         def score(plan: BatchPlan) -> None:
             own, positions = samples.of_models(plan.models)
             tables = _stack([hmms[model] for model in plan.models], len(corpus.vocabulary))
-            steps[positions] = FitBatch(own, plan.band_sizes, tables, self._workspace).step_log_likelihoods()
+            steps[positions] = FitBatch(own, plan.stack_sizes, tables, self._workspace).step_log_likelihoods()
 
         in_parallel(score, plan_batches(samples, np.array([len(hmm.start) for hmm in hmms])), self.jobs)
         prefixes = running_sums(steps, samples.lengths)[ranges(samples.starts[sequences], samples.lengths[sequences])]
@@ -100,21 +99,27 @@ class HmmLearner:
         return replace(self, states=tuple(STATE_CHOICES[::-1][best] for best in totals.round(6)[::-1].argmax(axis=0)))
 
 
-def _start_from_chain(samples: Samples, states: Ints, smoothing: Tables) -> Tables:
+def _start_from_chain(samples: Sequences, states: Ints, smoothing: Tables) -> Tables:
     """Start from the Markov chain of each model's actions: one state an action, dealt out in turn if too few."""
     models, symbols, most = smoothing.emission.shape
-    owners, weights = samples.owners, np.repeat(samples.weights, samples.lengths)
-    frequencies = np.bincount(owners * symbols + samples.symbols, weights, models * symbols).reshape(models, symbols)
+    position_models, weights = samples.position_models, np.repeat(samples.weights, samples.lengths)
+    frequencies = np.bincount(position_models * symbols + samples.symbols, weights, models * symbols).reshape(
+        models, symbols
+    )
     state_of = np.argsort(np.argsort(-frequencies, kind="stable")) % states[:, None]
-    visited = state_of[owners, samples.symbols]
+    visited = state_of[position_models, samples.symbols]
     before = np.roll(visited, 1)
     before[samples.starts] = most
-    moves = np.bincount((owners * (most + 1) + before) * most + visited, weights, models * (most + 1) * most)
-    moves = moves.reshape(models, most + 1, most)
+    transitions = np.bincount(
+        (position_models * (most + 1) + before) * most + visited, weights, models * (most + 1) * most
+    )
+    transitions = transitions.reshape(models, most + 1, most)
     own = (state_of[:, :, None] == np.arange(most)) * frequencies[:, :, None]
-    stray = smoothing.emission > 0
-    emission = own + stray * (_STRAY * own.sum(axis=1, keepdims=True) / (stray[:, :, :1].sum(axis=1, keepdims=True)))
-    tables = Tables(smoothing.start + moves[:, -1], smoothing.transition + moves[:, :-1], emission)
+    is_other = smoothing.emission > 0
+    emission = own + is_other * (
+        _OTHER_EMISSION * own.sum(axis=1, keepdims=True) / (is_other[:, :, :1].sum(axis=1, keepdims=True))
+    )
+    tables = Tables(smoothing.start + transitions[:, -1], smoothing.transition + transitions[:, :-1], emission)
     normalise(tables, tables)
     return tables
 

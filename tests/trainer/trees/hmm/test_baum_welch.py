@@ -43,8 +43,8 @@ def assert_agrees_with_hmmlearn(corpus, iterations, states):
 def paths_of(hmm, symbols):
     """Every state path with its joint probability."""
     for path in product(range(len(hmm.start)), repeat=len(symbols)):
-        moves = math.prod(hmm.transition[path[:-1], path[1:]]) if len(path) > 1 else 1
-        yield path, hmm.start[path[0]] * moves * math.prod(hmm.emission[path, symbols])
+        transitions = math.prod(hmm.transition[path[:-1], path[1:]]) if len(path) > 1 else 1
+        yield path, hmm.start[path[0]] * transitions * math.prod(hmm.emission[path, symbols])
 
 
 goals = st.lists(st.lists(st.text("abcdef", min_size=1, max_size=40), min_size=1, max_size=6), min_size=1, max_size=4)
@@ -55,11 +55,11 @@ def test_fits_of_any_shapes_in_one_batch_agree_with_hmmlearn(goals, iterations, 
     assert_agrees_with_hmmlearn(corpus_of(goals), iterations, states)
 
 
-@pytest.mark.parametrize("sheet_cells", [100, 2**19])
-@pytest.mark.parametrize(("band_cost", "lone_cost"), [(10**6, 10**9), (100, 10**9), (100, 0)])
-def test_fits_cut_into_any_bands_and_sheets_agree_with_hmmlearn(monkeypatch, sheet_cells, band_cost, lone_cost):
-    monkeypatch.setattr(baum_welch, "_SHEET_CELLS", sheet_cells)
-    monkeypatch.setattr(batching, "_BAND_COST", band_cost)
+@pytest.mark.parametrize("chunk_cells", [100, 2**19])
+@pytest.mark.parametrize(("stack_cost", "lone_cost"), [(10**6, 10**9), (100, 10**9), (100, 0)])
+def test_fits_cut_into_any_stacks_and_chunks_agree_with_hmmlearn(monkeypatch, chunk_cells, stack_cost, lone_cost):
+    monkeypatch.setattr(baum_welch, "_CHUNK_CELLS", chunk_cells)
+    monkeypatch.setattr(batching, "_STACK_COST", stack_cost)
     monkeypatch.setattr(batching, "_LONE_COST", lone_cost)
     random = np.random.default_rng(0)
     shapes = (12, 30), (11, 30), (2, 30), (2, 30), (7, 30), (3, 2), (2, 400), (2, 400)
@@ -116,7 +116,7 @@ def test_the_forward_algorithm_gives_the_values_worked_out_on_paper():
 
 
 @given(goals)
-def test_batched_prefix_scores_are_those_of_the_live_race(goals):
+def test_batched_prefix_scores_are_those_of_the_live_scorer(goals):
     corpus = corpus_of(goals)
     models, everyone = [fitted.model for fitted in fits_of(corpus, 2)], np.arange(len(corpus.goals))
     scorer, live = Hmm.scorer(models, len(corpus.vocabulary)), []
