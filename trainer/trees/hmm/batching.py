@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,9 +29,9 @@ class Sequences:
         """From each model's episodes: their actions, and which sequence each episode, end to end, has become."""
         longest_first = np.argsort(-corpus.lengths, kind="stable")
         places = np.argsort(longest_first)[corpus.first_copies[np.concatenate(episodes)]]
-        position_models = np.repeat(np.arange(len(episodes)), list(map(len, episodes)))
+        models = np.repeat(np.arange(len(episodes)), list(map(len, episodes)))
         keys, sequences, counts = np.unique(
-            position_models * len(longest_first) + places, return_inverse=True, return_counts=True
+            models * len(longest_first) + places, return_inverse=True, return_counts=True
         )
         models, kept = keys // len(longest_first), longest_first[keys % len(longest_first)]
         return cls(
@@ -75,6 +75,11 @@ class BatchPlan(NamedTuple):
     stack_sizes: Ints
 
 
+def cell_cost(states: Any) -> Any:
+    """Roughly the nanoseconds that one position takes in an iteration."""
+    return 20 + states * (3 + states / 5)
+
+
 def plan_batches(samples: Sequences, states: Ints) -> list[BatchPlan]:
     """A batch has similar numbers of states, and a stack in it similar amounts of data.
 
@@ -82,7 +87,7 @@ def plan_batches(samples: Sequences, states: Ints) -> list[BatchPlan]:
     """
     depths = samples.lengths[samples.firsts[:-1]]
     loads = np.bincount(samples.models, samples.lengths).astype(np.float64)
-    cell_costs = 20 + states * (3 + states / 5)  # in nanoseconds
+    cell_costs = cell_cost(states)
     memory, plans = (loads + 2 * states) * states, []
     for alike in _runs(np.arange(len(states)), cell_costs, loads + states, _BATCH_COST + _STEP_COST * depths):
         by_size = alike[np.argsort(-loads[alike], kind="stable")]
@@ -98,11 +103,11 @@ def portions(items: Ints, sizes: Floats, limit: int) -> list[Ints]:
     return np.split(items, np.flatnonzero(numbers[1:] != numbers[:-1]) + 1)
 
 
-def _stacks(models: Ints, loads: Floats, depths: Ints, cell_cost: float) -> Iterator[Ints]:
-    for stack in _runs(models, loads, np.full(len(loads), cell_cost), _STACK_COST * (depths + 1)):
+def _stacks(models: Ints, loads: Floats, depths: Ints, cost: float) -> Iterator[Ints]:
+    for stack in _runs(models, loads, np.full(len(loads), cost), _STACK_COST * (depths + 1)):
         padding = len(stack) * loads[stack[0]] - loads[stack].sum()
         stack = stack[np.argsort(-depths[stack], kind="stable")]
-        if _STACK_COST * depths[stack[0]] + padding * cell_cost < _LONE_COST * (depths[stack] + 5).sum():
+        if _STACK_COST * depths[stack[0]] + padding * cost < _LONE_COST * (depths[stack] + 5).sum():
             yield stack
         else:
             yield from stack[:, None]

@@ -7,7 +7,8 @@ import numpy as np
 
 from trainer.runtime.arrays import Floats, Ints
 from trainer.trees.hmm.batching import Sequences, portions
-from trainer.trees.hmm.forward_backward import Layout, PaddedBatch, Tables
+from trainer.trees.hmm.forward_backward import PaddedBatch, Tables, workspace_cells
+from trainer.trees.hmm.layout import Layout
 
 SMOOTHING = 0.3  # The total pseudo-count of each distribution's symmetric Dirichlet prior.
 _CHUNK_CELLS = 2**19  # Cells x states; bounds the memory of a fit, however many sequences it has.
@@ -58,9 +59,9 @@ class FitBatch:
         for slots in portions(np.arange(len(cells)), cells, _CHUNK_CELLS):
             sequences = np.flatnonzero((samples.ranks >= slots[0]) & (samples.ranks <= slots[-1]))
             part, positions = samples.select(sequences, samples.models[sequences])
-            layouts.append(Layout(part, stack_sizes))
+            layouts.append(Layout(part, stack_sizes, states))
             self._positions.append(positions)
-        memory = workspace.of_shape(3, max(layout.room for layout in layouts), states)
+        memory = workspace.of_shape(max(map(workspace_cells, layouts)), states)
         rescale_every = int(math.log(_LEAST_UNSCALED, emission_rows[emission_rows > 0].min(initial=least_emission)))
         self._chunks = [
             PaddedBatch(layout, self.parameters, emission_rows, memory, rescale_every) for layout in layouts

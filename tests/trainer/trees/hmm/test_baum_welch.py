@@ -11,7 +11,7 @@ from trainer.runtime.episodes import Episode
 from trainer.runtime.trees.hmm import Hmm
 from trainer.trees.branch import root_groups
 from trainer.trees.corpus import Corpus
-from trainer.trees.hmm import batching, baum_welch
+from trainer.trees.hmm import batching, baum_welch, layout
 from trainer.trees.hmm.learner import HmmLearner
 
 pytestmark = pytest.mark.usefixtures("quiet_hmmlearn")
@@ -65,6 +65,28 @@ def test_fits_cut_into_any_stacks_and_chunks_agree_with_hmmlearn(monkeypatch, ch
     shapes = (12, 30), (11, 30), (2, 30), (2, 30), (7, 30), (3, 2), (2, 400), (2, 400)
     goals = [[random.choice(list("abcd"), random.integers(1, most)) for _ in range(count)] for count, most in shapes]
     assert_agrees_with_hmmlearn(corpus_of(goals), 3, 128)
+
+
+@given(
+    st.lists(st.lists(st.text("ab", min_size=1, max_size=7), min_size=1, max_size=14), min_size=1, max_size=4),
+    st.sampled_from([30, 2**19]),
+    st.sampled_from([0, 10**9]),
+    st.sampled_from([1e-6, 1e-250]),
+)
+def test_fits_that_share_every_common_prefix_agree_with_hmmlearn(goals, chunk_cells, lone_cost, least_unscaled):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(layout, "_SHARING_COST", 0)
+        patch.setattr(baum_welch, "_CHUNK_CELLS", chunk_cells)
+        patch.setattr(baum_welch, "_LEAST_UNSCALED", least_unscaled)
+        patch.setattr(batching, "_LONE_COST", lone_cost)
+        assert_agrees_with_hmmlearn(corpus_of(goals), 2, 128)
+
+
+def test_a_common_prefix_is_computed_once(monkeypatch):
+    monkeypatch.setattr(layout, "_SHARING_COST", 0)
+    corpus = corpus_of([["abcd", "abce", "abf", "g"]])
+    sequences, _ = batching.Sequences.of(corpus, [np.arange(4)])
+    assert layout.Layout(sequences, np.array([1]), states=7).size == len(["a", "g", "ab", "abc", "abf", "abcd", "abce"])
 
 
 def test_a_very_long_sequence_does_not_underflow():
