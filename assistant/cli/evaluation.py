@@ -26,7 +26,7 @@ def show(
     model: Annotated[Path | None, typer.Argument(metavar="[MODEL]", help="Default: the model that guides you.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the trees as JSON.")] = False,
 ) -> None:
-    """Print each goal's tree, user types and usual paths."""
+    """Print each goal's tree, user types, usual paths and transition probabilities."""
     from trainer.runtime.model import Model
     from trainer.runtime.trees.outline import outline, outline_document
 

@@ -1,15 +1,18 @@
-"""Each goal's tree, with the people and paths of the chosen node."""
+"""Each goal's tree, with the people, paths and transition probabilities of the chosen node."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHeaderView, QScrollArea, QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.hints.library import Library
 from assistant.engine.topics import Topic
 from assistant.ui.views.model.tree_drawing import TreeDrawing
 from assistant.ui.widgets import STRETCH, Card, add, choice, clear, column, label, row, scrolling
+from assistant.ui.widgets.tables import table, table_row
 from assistant.ui.widgets.watcher import Watcher
 from trainer.runtime.trees.describe import brief_steps, counted, size, tree_summary, who, why_not_split
+from trainer.runtime.trees.transitions import transition_table
 from trainer.runtime.trees.tree import Node
 
 _MOST_PATHS = 3
@@ -38,7 +41,12 @@ class TreeBrowser(QWidget):
         card = Card("", "", row(self._canvas, facts, spacing=16))
         card.body.setContentsMargins(6, 6, 6, 6)
         self._facts.setContentsMargins(0, 12, 10, 12)
-        self.setLayout(column(16, row(self._goal, 4, self._summary, grow=self._summary), card, spacing=10, grow=card))
+        self._matrix = table("Transition probabilities", {"": 32})
+        self._matrix.header().setMinimumSectionSize(0)
+        layout = column(16, row(self._goal, 4, self._summary, grow=self._summary), card, self._matrix, spacing=10)
+        for part in card, self._matrix:
+            layout.setStretchFactor(part, 1)
+        self.setLayout(layout)
         Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), self._refresh)
 
     def _refresh(self) -> None:
@@ -70,5 +78,29 @@ class TreeBrowser(QWidget):
             add(self._facts, 10, label(f"Path {number}, in {counted(path.episodes, 'episode')}", "caption"))
             add(self._facts, *(label(f"{index}.  {step}") for index, step in enumerate(steps, 1)))
         add(self._facts, STRETCH)
+        self._show_transitions(goal, node)
         centre = self._drawing.place(self._drawing.chosen).center().toPoint()
         self._canvas.ensureVisible(centre.x(), centre.y(), 110, 50)
+
+    def _show_transitions(self, goal: str, node: Node) -> None:
+        """A row for each step and a column for each next step, with the likeliest in bold."""
+        library, matrix = self._assistant.library, self._matrix
+        found = transition_table(node, next(own for own in library.models if goal in own.goals).vocabulary)
+        matrix.clear()
+        matrix.setVisible(found is not None)
+        if found is None:
+            return
+        matrix.setColumnCount(1 + len(found.header))
+        matrix.setHeaderLabels(["Probability of the next step, after", *found.header])
+        steps = [f"{number}.  {library.step(goal, token).text}" for number, token in enumerate(found.actions, 1)]
+        strong = QFont(self.font())
+        strong.setWeight(QFont.Weight.DemiBold)
+        for name, cells, values in zip(["The start", *steps], found.cells(), found.probabilities, strict=True):
+            line = table_row([name, *cells])
+            for place, probability in enumerate(values, 1):
+                line.setFont(place, strong if probability == max(values) > 0.005 else self.font())
+                line.setTextAlignment(place, Qt.AlignmentFlag.AlignCenter)
+            matrix.addTopLevelItem(line)
+        for place in range(1, matrix.columnCount()):
+            matrix.headerItem().setTextAlignment(place, Qt.AlignmentFlag.AlignCenter)
+            matrix.header().setSectionResizeMode(place, QHeaderView.ResizeMode.ResizeToContents)

@@ -23,6 +23,8 @@ def test_a_node_is_chosen_by_click_or_key_and_shows_its_people_and_paths(start):
     person.choose("Task", "File a paid invoice")
     assert "People whose experience is expert\n15 episodes by 15 people" in person.text
     assert "Click “File invoice”" in person.text
+    start_row, first_step = map(person.find("Transition probabilities").topLevelItem, (0, 1))
+    assert (start_row.text(0), start_row.text(1), first_step.text(1)) == ("The start", "1.00", "·")
     drawing = person.find("Goal tree")
     beginner = [box.label for box in drawing.boxes].index("experience: beginner")
     QTest.mouseClick(drawing, Qt.MouseButton.LeftButton, pos=drawing.place(beginner).center().toPoint())
