@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from assistant.capture.actions import ANY_NAME, Action
+from assistant.capture.actions import ANY_NAME, Action, Role
 from db.keys import is_token
 from trainer.runtime.trees.describe import counted, listed
 
@@ -41,9 +41,21 @@ def stored_name(label: str, with_app: bool = True) -> str:
     action = Action.parse(label)
     if action is None:
         return label
-    name = f"Any {action.role}" if action.name == ANY_NAME else action.role.capitalize()
-    if action.name not in ("", ANY_NAME):
+    name = _in_words(action)
+    name = name[:1].upper() + name[1:]
+    return f"{action.app}: {name}" if with_app else name
+
+
+def _in_words(action: Action) -> str:
+    name = f"any {action.role}" if action.name == ANY_NAME else str(action.role)
+    if action.role is Role.UNKNOWN:
+        name = f"unnamed control {action.name}".rstrip()
+    elif action.name not in ("", ANY_NAME):
         name += f" “{action.name}”"
     if action.path:
         name += f" in {' › '.join(action.path)}"
-    return f"{action.app}: {name}" if with_app else name
+    if action.value:
+        name += " set to any entry" if action.value == ANY_NAME else f" set to “{action.value}”"
+    if action.onto:
+        name += f" to {_in_words(action.onto)}" + (f" in {action.onto.app}" if action.onto.app != action.app else "")
+    return f"{action.gesture} {name}".lstrip()

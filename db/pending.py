@@ -85,6 +85,7 @@ class PendingEpisode:
     readable: Mapping[str, str]
     """Names by token."""
     is_trainable: bool
+    clues: Mapping[str, Any]
     id: UUID = field(default_factory=uuid.uuid4)
 
     def store(self, connection: Connection, target: Target) -> None:
@@ -108,6 +109,7 @@ class PendingEpisode:
                 profile=read_profiles(connection, target.person_code).get(target.person_code, {}),
                 is_trainable=self.is_trainable,
                 is_readable=bool(self.readable),
+                clues=self.clues or None,
                 updated_at=time.time(),
             )
         )

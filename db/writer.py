@@ -115,13 +115,16 @@ class Writer:
         source: str = Source.TAUGHT,
         readable: Iterable[str] = (),
         trainable: bool = True,
+        clues: Mapping[int, Mapping[str, Any]] = MappingProxyType({}),
     ) -> UUID:
         """Label events `first` to `last`, inclusive. `readable` lists content names and families that may now be kept.
 
-        With the source "behaviour", `goal` is a behaviour's label and makes no goal.
+        `clues` find the steps' controls again, by sequence number. With the source "behaviour", `goal` is a
+        behaviour's label and makes no goal.
         """
         names = {self._store.key.token(name): _storable(name) for name in readable}
-        episode = PendingEpisode(goal_name(goal), first, last, str(source), names, trainable)
+        stored = {str(sequence): dict(each) for sequence, each in clues.items()}
+        episode = PendingEpisode(goal_name(goal), first, last, str(source), names, trainable, stored)
         self._note(episode)
         return episode.id
 

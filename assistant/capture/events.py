@@ -151,6 +151,8 @@ class Location:
     """Where a drag ends."""
     scroller: Rect | None = None
     """The box to scroll, when ABOVE or BELOW; None if that is the whole page."""
+    surround: Rect | None = None
+    """The dialog or open menu that holds the control, which the hint's card keeps clear of."""
     value: str = ""
     """What the control is set to now, in the terms of `Action.value`; empty if unknown."""
     is_satisfied: bool = False

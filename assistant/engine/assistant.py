@@ -204,7 +204,9 @@ class Assistant(Listeners):
         surroundings = Surroundings(self.store, self.capture, self.post, self.notify, self._clocks)
         library = self._library_files.open_now(profile_of(self.store, self.settings.person))
         self._session = UserSession(surroundings, self.settings.person, self.home, library)
-        self.teaching = Teaching(self._session, self._why_not_teach, lambda: self.settings.apps, self.retrain)
+        self.teaching = Teaching(
+            self._session, self._settings_file, self._why_not_teach, self._apply_settings, self.retrain
+        )
         self.guidance, self.behaviour = self._session.guidance, self._session.behaviour
 
     def _leave_session(self) -> None:
@@ -225,7 +227,7 @@ class Assistant(Listeners):
             previous.discard()
             self.notify(Topic.HINT)
         coach, policy = self._session.coach, self.switch.policy
-        if pause := self.switch.apply():
+        if pause := self.switch.apply(self.teaching.is_showing_task):
             self._session.recorder.record(pause)
         if settings.snoozed_until:
             self.guidance.dismiss(HintOutcome.SNOOZED)
@@ -253,6 +255,7 @@ class Assistant(Listeners):
             self.notify(Topic.HINT_KEY)
         else:
             self._session.observe(report)
+            self.teaching.observe(report)
             if isinstance(report, Event):
                 self.latest_event = report
                 self.training.count_event()

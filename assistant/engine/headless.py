@@ -5,9 +5,9 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from assistant.capture.events import Capture, Event, Health, Policy, Report
+from assistant.capture.events import Capture, Event, Health, Obstacle, Policy, Report, Unheard
 from assistant.capture.naming import applications
 from assistant.capture.pages.site_map import SiteMap
 from assistant.engine.recorder import NOT_ACTIONS
@@ -74,6 +74,8 @@ def record(store: Store, capture: Capture, plan: RecordingPlan, say: Callable[[s
         session.observe(report)
         if isinstance(report, Event) and report.kind not in NOT_ACTIONS:
             actions += 1
+        elif isinstance(report, Unheard) and report.obstacle is Obstacle.INACCESSIBLE:
+            say(report.message)
         elif isinstance(report, Health) and end:
             if not has_begun:
                 if not report.listening:
@@ -97,8 +99,8 @@ def record(store: Store, capture: Capture, plan: RecordingPlan, say: Callable[[s
     handlers = {ending: signal.signal(ending, lambda *_: work.put(stop)) for ending in endings}
     with closing(session):
         if plan.goal or plan.behaviour:
-            session.recorder.begin_episode()
-        capture.start(plan.policy, lambda report: work.put(lambda: take(report)))
+            session.recorder.begin_episode(keeps_unnamed=bool(plan.goal))
+        capture.start(replace(plan.policy, teaching=bool(plan.goal)), lambda report: work.put(lambda: take(report)))
         try:
             while (left := end - time.monotonic()) > 0:
                 with suppress(queue.Empty):

@@ -1,10 +1,14 @@
 """Hands what capture reports to the store, and marks stretches of it as episodes."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
-from assistant.capture.actions import Action
+from assistant.capture.actions import Role
+from assistant.capture.clues import Clues
 from assistant.capture.events import Event, EventKind, Gap, Report
+from assistant.engine.hints.step import TaughtControl, is_moving_about
 from db.writer import NewEvent, Writer
 
 NOT_ACTIONS = frozenset({EventKind.UNKNOWN, EventKind.PAGE})
@@ -14,57 +18,79 @@ class Recorder:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self._episode: list[tuple[int, Event]] | None = None
+        self._keeps_unnamed = False
 
     def record(self, report: Report) -> None:
         if isinstance(report, Gap):
             self.writer.gap(report.reason, report.start, report.end)
         elif isinstance(report, Event):
-            action, family = report.action, report.action.family
+            event = self._as_step(report) if report.kind is EventKind.UNKNOWN and self._keeps_unnamed else report
+            action, family = event.action, event.action.family
             sequence = self.writer.add(
                 NewEvent(
-                    time=report.time,
-                    kind=report.kind,
+                    time=event.time,
+                    kind=event.kind,
                     app=action.app,
                     name=action.canonical,
                     is_content=action.is_content,
-                    family=family.canonical if family else None,
-                    numbers=report.numbers,
+                    family=family.canonical if family and action.role is not Role.UNKNOWN else None,
+                    numbers=event.numbers,
                 )
             )
             if self._episode is not None:
-                self._episode.append((sequence, report))
+                self._episode.append((sequence, event))
 
-    def begin_episode(self) -> None:
-        self._episode = []
+    def begin_episode(self, keeps_unnamed: bool = False) -> None:
+        """With `keeps_unnamed`, a click that capture cannot name is a step too, for the author to describe."""
+        self._episode, self._keeps_unnamed = [], keeps_unnamed
 
     def discard_episode(self) -> None:
         """The events stay as unlabelled history, their content as unreadable as it was written."""
-        self._episode = None
+        self._episode, self._keeps_unnamed = None, False
 
     @property
-    def episode_actions(self) -> list[Action]:
-        return [event.action for _, event in self._steps() if event.kind not in NOT_ACTIONS]
+    def episode_steps(self) -> list[Event]:
+        """The episode's actions, without scrolling and switching windows."""
+        return [event for _, event in self._episode or () if _is_step(event)]
 
     def end_episode(
-        self, goal: str, source: str = "taught", *, readable: bool = True, trainable: bool = True
+        self, goal: str, source: str = "taught", *, readable: bool = True, trainable: bool = True, skip: int = 0
     ) -> UUID | None:
-        """Label what was recorded since `begin_episode`. None if that was nothing."""
-        steps = self._steps() if source == "taught" else self._episode
-        self._episode = None
-        if not steps:
+        """Label what was recorded since `begin_episode`. None if that was nothing.
+
+        A taught one runs from its first step to its last, after the `skip` steps that only led to its start.
+        """
+        events = self._episode or []
+        self.discard_episode()
+        if source == "taught":
+            steps = [at for at, (_, event) in enumerate(events) if _is_step(event)][skip:]
+            events = events[steps[0] : steps[-1] + 1] if steps else []
+        if not events:
             return None
-        names = _content_names(event for _, event in steps) if readable else set()
-        return self.writer.episode(goal, steps[0][0], steps[-1][0], source=source, readable=names, trainable=trainable)
+        names = _content_names(event for _, event in events) if readable else set()
+        clues = {number: notes for number, event in events if readable and (notes := _notes_on(event)) is not None}
+        return self.writer.episode(goal, events[0][0], events[-1][0], source, names, trainable, clues)
 
     def end_behaviour(self, name: str) -> UUID | None:
         """Label the same stretch with a behaviour, which makes no task and leaves its content unreadable."""
         return self.end_episode(name, "behaviour", readable=False, trainable=False)
 
-    def _steps(self) -> list[tuple[int, Event]]:
-        """The episode without the window changes at its ends, which come from teaching and not from the task."""
-        events = self._episode or []
-        kept = [i for i, (_, event) in enumerate(events) if event.kind not in NOT_ACTIONS | {EventKind.WINDOW}]
-        return events[kept[0] : kept[-1] + 1] if kept else []
+    def _as_step(self, click: Event) -> Event:
+        """Unnamed steps are numbered, so that each can have its own words."""
+        earlier = sum(step.action.role is Role.UNKNOWN and not step.replaces_last for step in self.episode_steps)
+        number = earlier if click.replaces_last and earlier else earlier + 1
+        return replace(click, kind=EventKind.CLICK, action=replace(click.action, name=str(number)))
+
+
+def _is_step(event: Event) -> bool:
+    return event.kind not in NOT_ACTIONS and not is_moving_about(event.action)
+
+
+def _notes_on(event: Event) -> dict[str, Any] | None:
+    if not (_is_step(event) and (event.clues or event.aliases)):
+        return None
+    notes = TaughtControl(event.clues or Clues(), tuple(alias.canonical for alias in event.aliases)).to_json()
+    return notes | ({"legacy": event.legacy.canonical} if event.legacy else {})
 
 
 def _content_names(events: Iterable[Event]) -> set[str]:

@@ -64,7 +64,7 @@ class Session:
         self.recorder = Recorder(self.writer)
         log = HintLog(self.writer, shown=shows_hints, clock=self.clocks.wall)
         self.coach = Coach(Library(self.store.key), {}, 1.0, HintPolicy(), self.clocks.steady, log=log)
-        self.guidance = Guidance(self.coach, lambda: self.notify(Topic.HINT))
+        self.guidance = Guidance(self.coach, lambda: self.notify(Topic.HINT), self.capture, self.post)
 
     def observe(self, report: Report) -> None:
         # Recorded first, so that a hint's place in the recording is after the action that raised it.

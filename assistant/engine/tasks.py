@@ -38,6 +38,8 @@ class ListedTask:
     examples: int
     model: Model | None
     """None until it has been learned."""
+    flaws: tuple[str, ...] = ()
+    """The steps that hints cannot name or find, such as "Step 3 has no name"."""
 
     @property
     def guide(self) -> str:
@@ -55,7 +57,9 @@ class ListedTask:
     def summary(self) -> str:
         if self.guide:
             return f"Guide: {self.guide}"
-        return f"{counted(self.examples, 'example')} · {self.advice or ('Ready' if self.model else 'Not learned yet')}"
+        flawed = self.flaws and (self.flaws[0] if len(self.flaws) == 1 else f"{len(self.flaws)} steps need words")
+        state = flawed or self.advice or ("Ready" if self.model else "Not learned yet")
+        return f"{counted(self.examples, 'example')} · {state}"
 
     @property
     def reliability(self) -> str:
@@ -66,14 +70,19 @@ class ListedTask:
             measured = "There are too few examples to test how well it is recognised."
         else:
             measured = f"Recognised in {recognition.share:.0%} of the examples that were held back for testing."
-        return f"{measured} {self.advice}." if self.advice else measured
+        said = f"{measured} {self.advice}." if self.advice else measured
+        if self.flaws:
+            said = f"Not ready. {'. '.join(self.flaws)}. Say what to do there with “Reword this step”. {said}"
+        return said
 
 
 def list_tasks(store: Store, library: Library) -> list[ListedTask]:
     """One's own tasks, learned or not, and then those of the guides."""
     own = library.own_model
     tasks = [
-        ListedTask(name, count, own if own and name in own.goals else None)
+        ListedTask(name, count, own, tuple(library.flaws(name, {})))
+        if own and name in own.goals
+        else ListedTask(name, count, None)
         for name, count in example_counts(store).items()
     ]
     return tasks + [

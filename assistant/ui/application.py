@@ -51,7 +51,7 @@ class Application(QObject):
         self._first_run: QWidget | None = None
         self._demo: subprocess.Popen[bytes] | None = None
         self._teaching_bar = TeachingBar(assistant)
-        self._overlay = Overlay(assistant.capture)
+        self._overlay = Overlay(lambda: assistant.guidance.look())
         self._overlay.rejected.connect(lambda goal: assistant.guidance.reject(goal))
         self._overlay.muted.connect(lambda goal: assistant.guidance.mute(goal))
         self._overlay.skipped.connect(lambda: assistant.guidance.skip_step())

@@ -59,6 +59,16 @@ def read_families(store: Store) -> dict[str, str]:
         return {label: family for label, family in connection.execute(query)}  # noqa: C416
 
 
+def read_clues(store: Store) -> dict[UUID, dict[str, Any]]:
+    """What was noted of taught steps' controls: by recording, then by the event's sequence number as text."""
+    query = select(recordings.c.id, episodes.c.clues).join_from(episodes, recordings)
+    found: dict[UUID, dict[str, Any]] = defaultdict(dict)
+    with store.reading() as connection:
+        for recording, clues in connection.execute(query.where(episodes.c.clues.is_not(None))):
+            found[recording] |= clues
+    return dict(found)
+
+
 def walk_sequences(
     connection: Connection,
     person: str | None = None,

@@ -14,7 +14,6 @@ from trainer.discovery import discover
 from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
 from trainer.runtime.predictor import Predictor
-from trainer.runtime.stream.route import advise
 from trainer.streams import fit_stream
 
 
@@ -54,9 +53,6 @@ def live():
     kept, _ = tracemalloc.get_traced_memory()
     yield Figure(f"memory kept by {len(stream):,} more updates", kept / 1024, "KiB", "< 64")
     tracemalloc.stop()
-    windows = [stream[at : at + 60] for at in range(500)]
-    seconds, _ = processor_time(deque, (advise(model, "task 0", {}, recent) for recent in windows), 0)
-    yield Figure("advice from the latest 60 actions", 1e3 * seconds / len(windows), "ms", "< 5")
 
 
 def three_examples():

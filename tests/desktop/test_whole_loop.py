@@ -47,7 +47,7 @@ def test_consent_teach_train_and_be_guided_in_writer(desktop):
     for step in steps[:2]:
         foretask.wait_for_ring("Writer", *step)
         foretask.click_in_ring()
-    foretask.wait_for("Tick or clear “Heading”")
+    foretask.wait_for("Step 3 of 4")
     assert_nothing_typed_is_kept(foretask)
 
 
@@ -79,11 +79,11 @@ def test_a_task_across_calc_and_chromium_works_on_a_new_record(desktop):
         desktop.click("chromium", "Pay", "button", **UNHURRIED)
         desktop.window("^Books")
 
-    foretask.teach("Pay an invoice", *[lambda n=n: pay(n) for n in (1041, 1042, 1043)], steps=6)
+    foretask.teach("Pay an invoice", *[lambda n=n: pay(n) for n in (1041, 1042, 1043)], steps=5)
     begin()
     foretask.wait_for("Pay an invoice")
     desktop.activate("^Books")
-    foretask.wait_for("Choose any link in “Invoices”")
+    foretask.wait_for("Follow the link that you need in “Invoices”")
     desktop.click("chromium", "Invoice 1045", "link", **UNHURRIED)
     for step in (("Approved", "check box"), ("Pay", "button")):
         foretask.wait_for_ring("chromium", *step)

@@ -2,8 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,8 @@ from assistant.capture.actions import Action
 from assistant.capture.events import RunningApp
 from assistant.capture.observe.privacy import is_site
 from assistant.engine.guides.installed import MAX_WORDING, Edition, GuideNotes, NeededApp
-from assistant.engine.learning.corpus import families_of, fold_content
+from assistant.engine.hints.step import TaughtClues
+from assistant.engine.learning.corpus import corpus_of
 from assistant.errors import UserError
 from assistant.jobs import Job
 from db.deletion.copies import note_export
@@ -32,6 +33,8 @@ class NameKind(StrEnum):
     TASK = "task"
     STEP = "step"
     WORDING = "wording"
+    CLUE = "clue"
+    """A heading, row, list or shortcut by which a step's control is found."""
     VALUE = "value"
 
 
@@ -52,6 +55,7 @@ class Draft:
     """What stands in for a piece of content that is withheld."""
     unreadable_steps: int = 0
     """How many steps were left out because their names are scrambled."""
+    clues: TaughtClues = field(default_factory=dict)
 
     def names(self) -> list[Name]:
         """Every name that the guide will hold, beside its title and the applications named in its steps."""
@@ -62,6 +66,7 @@ class Draft:
             *(Name(NameKind.TASK, goal) for goal in sorted({str(episode.goal) for episode in self.episodes})),
             *(Name(NameKind.STEP, label) for label in steps),
             *(Name(NameKind.WORDING, text) for text in wordings),
+            *(Name(NameKind.CLUE, text) for text in dict.fromkeys(_texts_in(self._clue_notes()))),
             *(Name(NameKind.VALUE, value, attribute) for attribute, value in sorted(values)),
         ]
 
@@ -104,7 +109,25 @@ class Draft:
         }
         # Last, because dropping an emptied episode may leave a value with too few people.
         common = _without_rare_values([episode for episode in episodes if episode.actions])
-        return replace(self, episodes=common, wordings=wordings)
+        return replace(self, episodes=common, wordings=wordings, clues=self._clues_for(common, kept, withheld))
+
+    def _clue_notes(self) -> list[Mapping[str, Any]]:
+        return [note for steps in self.clues.values() for uses in steps.values() for note in uses]
+
+    def _clues_for(
+        self, episodes: Iterable[Episode], kept: Mapping[str, str | None], withheld: Collection[Name]
+    ) -> TaughtClues:
+        """A withheld step's name goes from the other steps' clues too, such as those of its row's buttons."""
+        actions = [Action.parse(name.text) for name in withheld if name.kind is NameKind.STEP]
+        secret = {name.text for name in withheld if name.kind in (NameKind.CLUE, NameKind.STEP)}
+        secret |= {action.value or action.name for action in actions if action}
+        used = {(episode.goal, label) for episode in episodes for label in episode.actions}
+        clues: dict[str, dict[str, list[Any]]] = defaultdict(dict)
+        for goal, steps in self.clues.items():
+            for label, uses in steps.items():
+                if (form := kept.get(label)) and (goal, form) in used and (form == label or form not in steps):
+                    clues[goal][form] = _without_texts(list(uses), secret)
+        return dict(clues)
 
     def needed_apps(self, running: Iterable[RunningApp]) -> tuple[NeededApp, ...]:
         """Version and language are known only of an application that is running."""
@@ -122,10 +145,8 @@ class Draft:
 def draft_guide(store: Store, goals: Collection[str]) -> Draft:
     """The examples of these goals by people who agreed to sharing: no history, no scrambled name, no rare value."""
     found = read_sequences(store, goals=goals, shared_only=True)
-    examples = [Episode(each.person, each.goal, each.labels, each.profile) for each in found]
-    families = families_of(store, examples)
-    episodes = fold_content(examples, families)
-    draft = Draft(episodes, read_wordings(store), families).without(())
+    episodes, clues, families = corpus_of(store, found)
+    draft = Draft(episodes, read_wordings(store), families, clues=clues).without(())
     if lost := sorted(set(goals) - {episode.goal for episode in draft.episodes}):
         raise UserError(
             f"“{lost[0]}” has no example that can be shared: its steps are scrambled, or its people did not agree "
@@ -145,7 +166,7 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
     edition = Edition(id=identity, title=title, exported_at=time.time(), apps=tuple(apps))
     numbers = {code: str(number) for number, code in enumerate(dict.fromkeys(each.user for each in draft.episodes))}
     episodes = [replace(each, user=numbers[each.user]) for each in draft.episodes]
-    notes = GuideNotes(guide=edition, wordings=draft.used_wordings()).model_dump()
+    notes = GuideNotes(guide=edition, wordings=draft.used_wordings(), clues=draft.clues).model_dump()
     Job(partial(_fit_guide, episodes, notes, path)).run()
     note_export(store, path, numbers)
 
@@ -154,6 +175,24 @@ def _fit_guide(episodes: list[Episode], notes: dict[str, Any], path: Path) -> No
     from trainer.fitting import fit
 
     fit(episodes).with_notes(notes).save(path)
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    """Every text among the values of nested JSON."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(part)
+
+
+def _without_texts(value: Any, texts: Collection[str]) -> Any:
+    def is_kept(part: Any) -> bool:
+        return not (isinstance(part, str) and part in texts)
+
+    if isinstance(value, dict):
+        return {key: _without_texts(part, texts) for key, part in value.items() if is_kept(part)}
+    return [_without_texts(part, texts) for part in value if is_kept(part)] if isinstance(value, list) else value
 
 
 def _without_rare_values(episodes: list[Episode]) -> list[Episode]:

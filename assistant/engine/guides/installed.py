@@ -1,10 +1,10 @@
 """Guides: models that were reviewed and exported for other people. Opening, installing, listing and removing them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
@@ -66,6 +66,7 @@ class Edition(_Checked):
 class GuideNotes(_Checked):
     guide: Edition
     wordings: dict[str, dict[str, Annotated[str, StringConstraints(max_length=MAX_WORDING)]]] = {}
+    clues: Mapping[str, Mapping[str, Sequence[Mapping[str, Any]]]] = {}
 
 
 @dataclass(frozen=True)

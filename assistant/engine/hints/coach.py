@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 
 from assistant.capture.events import Event, EventKind
 from assistant.engine.hints.feedback import Feedback
-from assistant.engine.hints.hint import Hint, HintLog, HintOutcome, Reason, compose_hint
+from assistant.engine.hints.follower import Follower
+from assistant.engine.hints.hint import Hint, HintLog, HintOutcome, Reason
 from assistant.engine.hints.library import Library
-from assistant.engine.recorder import NOT_ACTIONS
+from assistant.engine.hints.progress import Verdict
+from assistant.engine.hints.step import Deed, Step, is_moving_about
 from assistant.settings import HintPolicy
 from trainer.runtime.episodes import Profile
-from trainer.runtime.stream.route import Advice
 
-RECENT_ACTIONS = 60
+_RECENT_ACTIONS = 60
 HINT_SECONDS = 45.0
 """With no action for this long, the person is busy with something else and the hint goes."""
 _ACTIONS_TO_LEAVE = 8
-_STEPS_THAT_TELL = 3
 _HOUR = 3600.0
 
 
@@ -27,21 +27,21 @@ class _Attempt:
     """One go at a task, from its first recognition until it is finished or left."""
 
     goal: str
-    advice: Advice
+    follower: Follower
     tokens: set[str] = field(default_factory=set)
     help_reason: Reason | None = None
     offered: bool = False
     heeded: bool = False
     stumbled: bool = False
+    has_slipped: bool = False
+    """Whether the latest action was a stray."""
+    furthest: int = 0
+    """How many of the way's steps the belief has heard of."""
     unsure_actions: int = 0
-    history: tuple[str, ...] = ()
+    history: tuple[Deed, ...] = ()
     """The recent actions, as of its latest step."""
-    interrupted: tuple[str, ...] = ()
+    interrupted: tuple[Deed, ...] = ()
     """The same of the attempt that this one cut short, which may be taken up again."""
-
-    @property
-    def is_at_last_step(self) -> bool:
-        return self.advice.remaining == 1 and self.advice.on_path and not self.unsure_actions
 
 
 class Coach:
@@ -60,51 +60,89 @@ class Coach:
         self.threshold, self.manners, self.feedback = threshold, manners, feedback or Feedback()
         self.hint: Hint | None = None
         self.beliefs: Mapping[str, float] = {}
-        self.recent: deque[str] = deque(maxlen=RECENT_ACTIONS)
         self.latest_token = ""
         self.silenced = False
         """Follow the belief, but show nothing."""
         self.reading_closely = self.wandering = self.away = False
-        self._clock, self._log = clock, log
+        self.clock, self._log = clock, log
         self._attempt: _Attempt | None = None
+        self._recent: deque[Deed] = deque(maxlen=_RECENT_ACTIONS)
+        self._logged_step: Step | None = None
         self._confidence = 0.0
         self._last_activity = self._quiet_until = clock()
         self._offers: deque[float] = deque()
         self.use(library, profile)
 
+    @property
+    def follower(self) -> Follower | None:
+        """That of the hint which is showing."""
+        return self._attempt.follower if self._attempt and self.hint else None
+
     def use(self, library: Library, profile: Profile) -> None:
         """Go on with other models or another profile; the task under way, the cap and the cool-down carry over."""
-        attempt, recent = self._attempt, list(self.recent)
+        attempt, recent = self._attempt, list(self._recent)
         self.library, self.profile = library, profile
         self._predictor = library.predictor(profile)
         if not (attempt and self._predictor and attempt.goal in library.goals):
             self.restart()
             return
         self._predictor.reset()
-        self.beliefs = [self._predictor.update(token) for token in recent][-1].beliefs
-        self._confidence = self.feedback.discounted(attempt.goal, recent[-1], self.beliefs.get(attempt.goal, 0.0))
-        attempt.advice = library.advice(attempt.goal, profile, recent)
+        self._recent.clear()
+        for deed in recent:
+            self._believe(deed)
+        self._confidence = self._confidence_in(attempt.goal)
+        attempt.follower = Follower(library.ways(attempt.goal, profile), self.clock, attempt.follower.deeds)
+        attempt.furthest = attempt.follower.position
         self._show(attempt)
 
     def restart(self) -> None:
         """Forget what was being done, as after a gap."""
         self._close(HintOutcome.IGNORED)
         self._attempt, self.beliefs = None, {}
-        self.recent.clear()
+        self._recent.clear()
         if self._predictor:
             self._predictor.reset()
 
     def observe(self, event: Event) -> None:
-        if event.kind not in NOT_ACTIONS:
-            self._advance(self.library.token(event.action), HintOutcome.FOLLOWED)
-        elif event.kind is EventKind.UNKNOWN and self._attempt and self._attempt.is_at_last_step:
-            # A last step often closes its window before capture can name it; its hint must not outstay the task.
-            self._advance(self._attempt.advice.steps[0].action, HintOutcome.PRESUMED)
+        if self._predictor is None or event.kind is EventKind.PAGE:
+            return
+        self._last_activity = self.clock()
+        attempt, deed, is_named = self._attempt, self.library.deed(event), event.kind is not EventKind.UNKNOWN
+        verdict = attempt.follower.hear(deed) if attempt else Verdict.STRAY
+        if is_moving_about(event.action) or not (is_named or verdict is Verdict.STEP):
+            return
+        if attempt and verdict in (Verdict.STRAY, Verdict.WRONG_CHOICE):
+            self._stumble(attempt, Reason.ASTRAY)
+        if attempt and self.hint:
+            if verdict is Verdict.STEP:
+                attempt.heeded = True
+                if attempt.follower.position > self.hint.cue.done:
+                    self._close(HintOutcome.FOLLOWED if is_named else HintOutcome.PRESUMED)
+                self._believe_steps(attempt)
+            elif self._is_evidence(attempt, deed, verdict):
+                self._believe(deed)
+            attempt.has_slipped = verdict is Verdict.STRAY or (attempt.has_slipped and verdict is not Verdict.STEP)
+        elif is_named:
+            self._believe(deed)
+        self._decide(verdict is Verdict.STEP)
 
     def skip_step(self) -> None:
-        """Carry on as if the hinted step were done, for a control that is missing."""
-        if self.hint:
-            self._advance(self.hint.steps[0].token, HintOutcome.SKIPPED)
+        """Carry on as if the hinted step were done."""
+        if self._attempt and self.hint:
+            self._last_activity = self.clock()
+            self._attempt.follower.skip()
+            self._close(HintOutcome.SKIPPED)
+            self._believe_steps(self._attempt)
+            self._decide(is_step=True)
+
+    def follow_screen(self) -> None:
+        """Call when the follower has seen something."""
+        if (attempt := self._attempt) and attempt.follower.position > attempt.furthest:
+            self._close(HintOutcome.SATISFIED)
+            self._believe_steps(attempt)
+            self._decide(is_step=True)
+        elif attempt:
+            self._show(attempt)
 
     def dismiss(self, outcome: HintOutcome) -> None:
         """The person sent the hint away."""
@@ -114,16 +152,16 @@ class Coach:
             self._attempt = None
 
     def cool_down(self) -> None:
-        self._quiet_until = self._clock() + self.manners.cool_down_seconds
+        self._quiet_until = self.clock() + self.manners.cool_down_seconds
 
     def end_cool_down(self) -> None:
-        self._quiet_until = self._clock()
+        self._quiet_until = self.clock()
 
     def tick(self) -> None:
         attempt = self._attempt
         if attempt is None:
             return
-        waited = self._clock() - self._last_activity
+        waited = self.clock() - self._last_activity
         if waited > HINT_SECONDS + self.manners.hesitation_seconds:
             self._leave()
             return
@@ -132,61 +170,75 @@ class Coach:
             self._stumble(attempt, Reason.HESITATION)
         self._show(attempt)
 
-    def _advance(self, token: str, outcome_if_hinted: HintOutcome) -> None:
-        if self._predictor is None:
-            return
-        self._last_activity = self._clock()
-        self.latest_token = token
-        self.recent.append(token)
-        prediction = self._predictor.update(token)
-        self.beliefs = prediction.beliefs
-        if self.hint and self._attempt and any(step.token == token for step in self.hint.steps):
-            self._attempt.heeded = True
-            self._close(outcome_if_hinted)
-        if self._attempt and self._follow(self._attempt, token):
-            return
-        goal = "" if prediction.goal in self.library.withdrawn else prediction.goal
-        confidence = self.feedback.discounted(goal, token, prediction.confidence) if goal else 0.0
-        if goal and confidence > self.threshold and not (self._attempt and self._attempt.goal == goal):
-            begun = self._begin(goal)
-            # The belief knows no roles, and is sure too soon of a task that begins as all work does.
-            if begun.advice.done >= _STEPS_THAT_TELL or not self.library.is_getting_about(token):
-                self._leave()
-                self._attempt = begun
-                if self._finish_if_done(begun):
-                    return
+    def _is_evidence(self, attempt: _Attempt, deed: Deed, verdict: Verdict) -> bool:
+        """While a hint shows, a wrong choice or one stray is a slip to mend, unless some task holds it."""
+        if verdict is Verdict.NEUTRAL:
+            return False
+        if any(map(deed.does, attempt.follower.steps)):
+            return attempt.has_slipped
+        return self.library.is_taught(deed) or (verdict is Verdict.STRAY and attempt.has_slipped)
+
+    def _believe_steps(self, attempt: _Attempt) -> None:
+        """Tell the belief of each step once, as it was taught: whether it was done, done another way or satisfied."""
+        for step in attempt.follower.steps[attempt.furthest : attempt.follower.position]:
+            for token in step.lead_in:
+                if token != self.latest_token:
+                    self._believe(Deed(None, (token,)))
+            self._believe(Deed.of_step(step))
+        attempt.furthest = max(attempt.furthest, attempt.follower.position)
+
+    def _believe(self, deed: Deed) -> None:
+        if self._predictor:
+            self._recent.append(deed)
+            for token in self.library.evidence(deed):
+                self.latest_token, self.beliefs = token, self._predictor.update(token).beliefs
+
+    def _confidence_in(self, goal: str) -> float:
+        return self.feedback.discounted(goal, self.latest_token, self.beliefs.get(goal, 0.0))
+
+    def _decide(self, is_step: bool) -> None:
         if attempt := self._attempt:
-            self._confidence = confidence if attempt.goal == goal else 0.0
+            attempt.furthest = max(attempt.furthest, attempt.follower.position)
+            if is_step:
+                attempt.tokens.add(self.latest_token)
+                attempt.history = tuple(self._recent)
+            if self._finish_if_done(attempt):
+                return
+        goal = max(self.beliefs, key=self.beliefs.__getitem__, default="")
+        is_new = goal not in self.library.withdrawn and not (attempt and attempt.goal == goal)
+        if goal and is_new and self._confidence_in(goal) > self.threshold:
+            begun = self._begin(goal)
+            self._leave()
+            self._attempt = attempt = begun
+            if self._finish_if_done(begun):
+                return
+        if attempt:
+            self._confidence = self._confidence_in(attempt.goal) if attempt.goal == goal else 0.0
             self._weigh(attempt)
 
     def _begin(self, goal: str) -> _Attempt:
-        advice = self.library.advice(goal, self.profile, list(self.recent))
+        recent = tuple(self._recent)
+        follower = Follower.joining(self.library.ways(goal, self.profile), self.clock, recent)
         known = self.feedback[goal].fluent_runs >= self.manners.fluent_after
         # The steps before recognition belong to the attempt too: a rejection may have been holding it back.
-        tokens = set(list(self.recent)[-max(advice.done, 1) :])
+        tokens = {self.latest_token, *(token for deed in follower.deeds for token in self.library.evidence(deed))}
         reason, interrupted = None if known else Reason.LEARNING, self._attempt.history if self._attempt else ()
-        return _Attempt(goal, advice, tokens, reason, history=tuple(self.recent), interrupted=interrupted)
-
-    def _follow(self, attempt: _Attempt, token: str) -> bool:
-        attempt.advice = self.library.advice(attempt.goal, self.profile, list(self.recent))
-        if attempt.advice.on_path:
-            attempt.tokens.add(token)
-            attempt.history = tuple(self.recent)
-        else:
-            self._stumble(attempt, Reason.ASTRAY)
-        return self._finish_if_done(attempt)
+        return _Attempt(
+            goal, follower, tokens, reason, furthest=follower.position, history=recent, interrupted=interrupted
+        )
 
     def _finish_if_done(self, attempt: _Attempt) -> bool:
-        if attempt.advice.finished and self._predictor:
+        if attempt.follower.is_finished and self._predictor:
             self._close(HintOutcome.IGNORED)
             self._attempt = None
             self._predictor.drop(attempt.goal)
-            self.recent.clear()
-            self.recent.extend(attempt.interrupted)
+            self.beliefs = {**self.beliefs, attempt.goal: 0.0}
+            self._recent.clear()
+            self._recent.extend(attempt.interrupted)
             self.feedback.forgive(attempt.goal, attempt.tokens)
             if not attempt.stumbled:
                 self.feedback.add_fluent_run(attempt.goal)
-        return attempt.advice.finished
+        return attempt.follower.is_finished
 
     def _weigh(self, attempt: _Attempt) -> None:
         # Against flicker: once a hint has gone, it takes more than scraping over the threshold to bring it back.
@@ -205,17 +257,19 @@ class Coach:
 
     def _show(self, attempt: _Attempt) -> None:
         sure = self._confidence > self.threshold and not attempt.unsure_actions
-        if not (sure and attempt.help_reason and attempt.advice.steps and self._is_welcome(attempt)):
+        cue, due = attempt.follower.cue, attempt.follower.due
+        if not (sure and attempt.help_reason and cue and due and self._is_welcome(attempt)):
             self._close(HintOutcome.IGNORED)
             return
-        hint = compose_hint(self.library, attempt.goal, self._confidence, attempt.help_reason, attempt.advice)
-        if not (self.hint and self.hint.steps[0] == hint.steps[0]):
+        hint = Hint(attempt.goal, self._confidence, attempt.help_reason, cue, self.away)
+        if not (self.hint and self._logged_step and self._logged_step.token == due.token):
             self._close(HintOutcome.IGNORED)
+            self._logged_step = due
             if self._log:
-                self._log.opened(hint)
+                self._log.opened(hint, due)
         if not attempt.offered:
             attempt.offered = True
-            self._offers.append(self._clock())
+            self._offers.append(self.clock())
         self.hint = hint
 
     def _is_welcome(self, attempt: _Attempt) -> bool:
@@ -223,7 +277,7 @@ class Coach:
             return False
         if attempt.offered:
             return True
-        now = self._clock()
+        now = self.clock()
         while self._offers and self._offers[0] <= now - _HOUR:
             self._offers.popleft()
         return now >= self._quiet_until and len(self._offers) < self.manners.hourly_cap and not self.reading_closely

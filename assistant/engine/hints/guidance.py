@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from assistant.capture.events import Event, Gap, Presence, Report
+from assistant.capture.events import Capture, Event, Gap, Location, Presence, Report
 from assistant.engine.hints.coach import Coach
+from assistant.engine.hints.follower import Follower, Survey
 from assistant.engine.hints.hint import Hint, HintOutcome
 from assistant.engine.hints.library import Library
 from assistant.engine.hints.walkthrough import Walkthrough
+from assistant.jobs import Post
 from trainer.runtime.episodes import Profile
 
 
@@ -20,8 +22,10 @@ class Rejection(NamedTuple):
 class Guidance:
     """Calls `changed` after anything that may alter `hint`, `walkthrough` or the muted goals."""
 
-    def __init__(self, coach: Coach, changed: Callable[[], None]) -> None:
+    def __init__(self, coach: Coach, changed: Callable[[], None], capture: Capture, post: Post) -> None:
         self.coach = coach
+        self._capture, self._post = capture, post
+        self._looking: tuple[Follower, int] | None = None
         self.walkthrough: Walkthrough | None = None
         self.last_rejection: Rejection | None = None
         self._changed = changed
@@ -55,11 +59,12 @@ class Guidance:
 
     def observe(self, report: Report) -> None:
         if isinstance(report, Presence):
-            self.coach.away = not report.inside
+            self._set_away(not report.inside)
         elif isinstance(report, Gap):
             self.coach.restart()
         elif isinstance(report, Event):
-            self.coach.away, self._latest_app = False, report.action.app
+            self._latest_app = report.action.app
+            self._set_away(False)
             self._leader.observe(report)
         self._announce()
 
@@ -67,6 +72,12 @@ class Guidance:
         self.coach.silenced = self._silenced
         self.coach.tick()
         self._announce()
+
+    def look(self) -> None:
+        """Check the hint or the walk-through against the screen. Whatever shows one calls this again and again."""
+        follower = self._leader.follower
+        if follower and self._looking != (follower, follower.changes):
+            self._survey(follower, follower.survey(), None)
 
     def skip_step(self) -> None:
         self._leader.skip_step()
@@ -110,8 +121,8 @@ class Guidance:
     def walk_through(self, goal: str) -> None:
         """Begin this task, or carry on with it if it is the one being hinted."""
         coach = self.coach
-        done = list(coach.recent) if coach.hint and coach.hint.goal == goal else []
-        self.walkthrough = Walkthrough(coach.library, goal, coach.profile, done)
+        done = coach.follower.deeds if coach.follower and coach.hint and coach.hint.goal == goal else []
+        self.walkthrough = Walkthrough(coach.library, goal, coach.profile, coach.clock, done)
         if done:
             coach.dismiss(HintOutcome.OPENED)
         coach.restart()
@@ -125,6 +136,32 @@ class Guidance:
     def _leader(self) -> Walkthrough | Coach:
         """A walk-through that is finished, though its window stays open, must not keep the coach from hearing."""
         return self.walkthrough if self.walkthrough and self.walkthrough.hint else self.coach
+
+    def _survey(self, follower: Follower, survey: Survey, location: Location | None) -> None:
+        """Take the survey one question further. An answer that the person's action has overtaken is dropped."""
+        try:
+            step = next(survey) if location is None else survey.send(location)
+        except StopIteration:
+            step = None
+        self._looking = asked = (follower, follower.changes) if step else None
+
+        def answer(found: Location) -> None:
+            if self._looking is asked and asked == (self._leader.follower, follower.changes):
+                self._survey(follower, survey, found)
+            elif self._looking is asked:
+                self._looking = None
+
+        if step and step.action:
+            self._capture.locate(step.action, step.clues, lambda found: self._post(lambda: answer(found)))
+        if self._leader is self.coach:
+            self.coach.follow_screen()
+        self._announce()
+
+    def _set_away(self, is_away: bool) -> None:
+        self.coach.away = is_away
+        self.coach.follow_screen()
+        if self.walkthrough:
+            self.walkthrough.is_away = is_away
 
     def _announce(self) -> None:
         walk, feedback = self.walkthrough, self.coach.feedback

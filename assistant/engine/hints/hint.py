@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from uuid import UUID
 
-from assistant.engine.hints.library import Library, Step
+from assistant.capture.events import Sight
+from assistant.engine.hints.follower import Cue
+from assistant.engine.hints.phrases import named_target, place_of
+from assistant.engine.hints.step import Step
 from db.writer import Writer
-from trainer.runtime.stream.route import Advice
 
-_MOST_ALTERNATIVES = 3
+_SCROLLING = {Sight.ABOVE: "up", Sight.BELOW: "down"}
 
 
 class Reason(StrEnum):
@@ -32,6 +34,8 @@ class HintOutcome(StrEnum):
     FOLLOWED = "followed"
     PRESUMED = "presumed"
     """A click that capture could not name was taken for the last step."""
+    SATISFIED = "satisfied"
+    """The screen showed that the step needed no doing."""
     IGNORED = "ignored"
     OPENED = "opened"
     """In the walk-through window."""
@@ -46,11 +50,40 @@ class Hint:
     goal: str
     confidence: float
     reason: Reason
-    steps: tuple[Step, ...]
-    """The next step, then its alternatives when it is unsure."""
-    done: int
-    remaining: int
-    tip: str = ""
+    cue: Cue
+    is_away: bool = False
+    """Whether an application that is not recorded is in front."""
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.cue.steps
+
+    @property
+    def instruction(self) -> str:
+        """The next thing to do: the step itself, or what brings its control into view."""
+        step, sight = self.steps[0], self.cue.location.sight
+        if step.action and sight in _SCROLLING:
+            return f"Scroll {_SCROLLING[sight]} to {named_target(step.action, step.clues)}"
+        return f"Switch to {step.action.app}" if step.action and self._is_elsewhere else step.text
+
+    @property
+    def note(self) -> str:
+        """Why there is no ring, or what follows the instruction; often nothing."""
+        step, sight = self.steps[0], self.cue.location.sight
+        if self.instruction != step.text:
+            return f"Then: {step.text}" if step.words or self._is_elsewhere else ""
+        if sight is Sight.AMBIGUOUS:
+            return "There are several of these. Use the one that you need."
+        if step.action is None or not self.cue.is_missing:
+            return ""
+        return (
+            "Close the menu or window that covers it." if sight is Sight.COVERED else f"Look in {place_of(step.action)}"
+        )
+
+    @property
+    def tip(self) -> str:
+        quicker = ", then ".join(step.clause for step in self.cue.quicker)
+        return quicker and f"Quicker: {quicker}"
 
     @property
     def explanation(self) -> str:
@@ -58,21 +91,21 @@ class Hint:
 
     @property
     def progress(self) -> str:
-        return f"Step {self.done + 1} of {self.done + max(self.remaining, 1)}"
+        return f"Step {self.cue.done + 1} of {self.cue.done + self.cue.remaining}"
 
     @property
     def instructions(self) -> str:
-        return ", or ".join([self.steps[0].text, *(step.clause for step in self.steps[1:])])
+        choices = ", or ".join([self.instruction, *(step.clause for step in self.steps[1:])])
+        return f"{self.cue.correction} {choices}".lstrip()
 
     @property
     def spoken(self) -> str:
         return f"{self.goal}. {self.progress}: {self.instructions}. {self.explanation}"
 
-
-def compose_hint(library: Library, goal: str, confidence: float, reason: Reason, advice: Advice) -> Hint:
-    steps = tuple(library.step(goal, step.action) for step in advice.steps[:_MOST_ALTERNATIVES])
-    quicker = ", then ".join(library.step(goal, token).clause for token in advice.shorter)
-    return Hint(goal, confidence, reason, steps, advice.done, advice.remaining, quicker and f"Quicker: {quicker}")
+    @property
+    def _is_elsewhere(self) -> bool:
+        sight = self.cue.location.sight
+        return (self.is_away and sight is not Sight.SHOWING) or (self.cue.is_missing and sight is Sight.ELSEWHERE)
 
 
 class HintLog:
@@ -83,9 +116,8 @@ class HintLog:
         self._clock = clock
         self._open: UUID | None = None
 
-    def opened(self, hint: Hint) -> None:
-        step = hint.steps[0].token
-        self._open = self._writer.hint(self._clock(), hint.goal, step, hint.confidence, hint.reason, self._shown)
+    def opened(self, hint: Hint, step: Step) -> None:
+        self._open = self._writer.hint(self._clock(), hint.goal, step.token, hint.confidence, hint.reason, self._shown)
 
     def closed(self, outcome: HintOutcome) -> None:
         if self._open:

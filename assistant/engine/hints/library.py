@@ -1,35 +1,26 @@
 """The tasks that can be guided now: one's own model and the installed guides, under this store's key."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
-from assistant.capture.actions import GETTING_ABOUT, Action, Role
-from assistant.engine.hints.phrases import instruction
+from assistant.capture.actions import Action, Role
+from assistant.capture.events import Event
+from assistant.engine.hints.step import Deed, Step, TaughtControl, Way, join_steps
+from assistant.engine.learning.any_row import known_form
 from assistant.errors import UserError, explain
 from db.keys import ActionKey, is_token
 from trainer.runtime.episodes import Profile
 from trainer.runtime.model import Model
 from trainer.runtime.predictor import Predictor
-from trainer.runtime.stream.route import Advice, advise
-
-_TYPING_IN_DOCUMENT = (Role.TYPING, "document")
 
 Wordings = Mapping[str, Mapping[str, str]]
 """Goal, then a step's label, then the author's own words for it."""
 
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    token: str
-    text: str
-    action: Action | None
-    """What to look for on screen; None if the name is unreadable or comes from an imported log."""
-
-    @property
-    def clause(self) -> str:
-        """The text for the middle of a sentence."""
-        return self.text[:1].lower() + self.text[1:] if self.action else self.text
+_BORROWED = 0.15
+"""The share of another user type's way, as a part of the rarest way of one's own type."""
+_MOST_WAYS = 40
 
 
 class Library:
@@ -45,6 +36,9 @@ class Library:
         self._labels: dict[str, str] = {}
         self._model_of: dict[str, Model] = {}
         self._wordings: dict[tuple[str, str], str] = {}
+        self._clues: dict[tuple[str, str], Sequence[Mapping[str, object]]] = {}
+        self._has_clues: set[str] = set()
+        self._history_tokens: frozenset[str] = frozenset()
         self._predictor: Predictor | None = None
         self._predicted_for: Profile = {}
         for model in models:
@@ -83,33 +77,70 @@ class Library:
         if self.models and (self._predictor is None or profile != self._predicted_for):
             models = [*filter(None, [self.background]), *_without_twins(self.models)]
             self._predictor, self._predicted_for = Predictor(models, profile), dict(profile)
+            self._history_tokens = frozenset(models[0].stream.vocabulary)
         return self._predictor
 
-    def token(self, action: Action) -> str:
-        """How the models know this action: as itself or, failing that, as any control of its kind."""
-        exact = self._key.token(action.canonical)
-        if exact in self._labels or action.family is None:
-            return exact
-        return self._key.token(action.family.canonical)
+    def deed(self, event: Event) -> Deed:
+        return Deed.of_event(event, self._key.token)
 
-    def step(self, goal: str, token: str) -> Step:
+    def is_taught(self, deed: Deed) -> bool:
+        """Whether some task holds this very action."""
+        return deed.tokens[0] in self._labels
+
+    def evidence(self, deed: Deed) -> list[str]:
+        """The deed as the models know it. A shortcut that they know as a menu's item comes with that item's menus."""
+        legacy = [token for token in deed.legacy if token not in self._has_clues]
+        token = known_form([*deed.tokens, *legacy], self._labels, self._history_tokens)
+        item = Action.parse(self._labels.get(token, "")) if token != deed.tokens[0] else None
+        if not (item and item.role is Role.MENU_ITEM and deed.action and deed.action.role is Role.SHORTCUT):
+            return [token]
+        menus = (Action(item.app, Role.MENU, name, item.path[:depth]) for depth, name in enumerate(item.path))
+        return [*(known for menu in menus if (known := self._key.token(menu.canonical)) in self._labels), token]
+
+    def step(self, goal: str, token: str, use: int = 0) -> Step:
+        """`use` counts the earlier steps of the way that have this token: they may be this control's twins."""
         label = self._labels.get(token, token)
-        return Step(token, self._wordings.get((goal, token)) or instruction(label), Action.parse(label))
+        action = Action.parse(label)
+        words = self._wordings.get((goal, token)) or ("" if action or is_token(label) else label)
+        step = Step(token, action, words=words)
+        if uses := self._clues.get((goal, token)):
+            taught = TaughtControl.from_json(uses[min(use, len(uses) - 1)])
+            return replace(step, clues=taught.clues, aliases=tuple(map(self._key.token, taught.aliases)))
+        return step
 
-    def is_getting_about(self, token: str) -> bool:
-        """Whether this is something that all work is full of, such as opening a menu or typing in the document."""
-        action = Action.parse(self._labels.get(token, token))
-        return bool(action and (action.role in GETTING_ABOUT or (action.role, action.name) == _TYPING_IN_DOCUMENT))
-
-    def advice(self, goal: str, profile: Profile, recent: Sequence[str]) -> Advice:
-        """What to do next. A dialog that opens by itself is passed over: it is nothing that the person does."""
+    def own_ways(self, goal: str, profile: Profile) -> list[Way]:
+        """The ways of this person's user type, the commonest first."""
         model = self._model_of[goal]
-        advice = advise(model, goal, profile, recent)
-        if advice.steps and recent and advice.on_path:
-            upcoming, latest = self.step(goal, advice.steps[0].action), self.step(goal, recent[-1])
-            if _follows_by_itself(upcoming.action, latest.action):
-                return advise(model, goal, profile, [*recent, upcoming.token])
-        return advice
+        return self._ways_of(goal, model.stream.goals[goal].routes_for(model.goals[goal].user_type(profile)))
+
+    def ways(self, goal: str, profile: Profile) -> list[Way]:
+        """The person's own ways, then everyone else's, which are so rare that only someone on them is led along."""
+        own = self.own_ways(goal, profile)
+        ways = {_tokens(way.steps): way for way in own}
+        borrowed = _BORROWED * min((way.share for way in own), default=1.0)
+        for routes in self._model_of[goal].stream.goals[goal].routes.values():
+            for way in self._ways_of(goal, routes) if len(ways) < _MOST_WAYS else ():
+                ways.setdefault(_tokens(way.steps), Way(way.steps, borrowed * (1 + way.share) / 2))
+        return list(ways.values())[:_MOST_WAYS] or [Way(())]
+
+    def flaws(self, goal: str, profile: Profile) -> list[str]:
+        """What keeps hints from leading through the usual way, such as "Step 3 has no name"."""
+        steps = next((way.steps for way in self.own_ways(goal, profile)), ())
+        return [f"Step {number} {step.flaw}" for number, step in enumerate(steps, 1) if step.flaw]
+
+    def _ways_of(self, goal: str, routes: Iterable[tuple[Sequence[str], float]]) -> list[Way]:
+        """Routes that differ only in how a step was begun are one way."""
+        ways: dict[tuple[str, ...], Way] = {}
+        for tokens, share in routes:
+            uses: Counter[str] = Counter()
+            steps = []
+            for token in tokens:
+                steps.append(self.step(goal, token, uses[token]))
+                uses[token] += 1
+            if joined := join_steps(steps):
+                known = ways.get(_tokens(joined), Way(joined, 0.0))
+                ways[_tokens(joined)] = Way(known.steps, known.share + share)
+        return sorted(ways.values(), key=lambda way: -way.share)
 
     def _add(self, model: Model, own_wordings: Wordings) -> None:
         guide = model.notes.get("guide")
@@ -125,6 +156,9 @@ class Library:
         for goal, name in names.items():
             for label, text in wordings.get(goal, {}).items():
                 self._wordings[name, self._key.token(label)] = text
+            for label, uses in model.notes.get("clues", {}).get(goal, {}).items():
+                self._clues[name, self._key.token(label)] = uses
+                self._has_clues.add(self._key.token(label))
 
     def _free_name(self, goal: str, guide_title: str) -> str:
         while goal in self._model_of:
@@ -150,5 +184,5 @@ def _without_twins(models: Sequence[Model]) -> list[Model]:
     return distinct
 
 
-def _follows_by_itself(upcoming: Action | None, latest: Action | None) -> bool:
-    return bool(upcoming and latest and upcoming.role is Role.WINDOW and upcoming.app == latest.app)
+def _tokens(steps: Iterable[Step]) -> tuple[str, ...]:
+    return tuple(step.token for step in steps)

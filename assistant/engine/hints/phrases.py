@@ -1,6 +1,7 @@
 """Puts actions into words for the person."""
 
-from assistant.capture.actions import ANY_NAME, Action, Role
+from assistant.capture.actions import ANY_NAME, OFF, ON, Action, Gesture, Role
+from assistant.capture.clues import Clues
 from db.keys import is_token
 
 _INSTRUCTIONS = {
@@ -16,20 +17,35 @@ _INSTRUCTIONS = {
     Role.ROW: "Select {}",
     Role.CELL: "Select cell {}",
     Role.TYPING: "Type in {}",
-    Role.SCROLL: "Scroll in {}",
-    Role.WINDOW: "Go to {}",
 }
-_UNNAMED_INSTRUCTIONS = {
-    Role.DOCUMENT: "Click in the document",
-    Role.FIELD: "Click in the field",
-    Role.TYPING: "Type your text",
-    Role.SCROLL: "Scroll",
-    Role.LINK: "Follow the link that you need",
-    Role.TAB: "Open the tab that you need",
+_GESTURES = {
+    Gesture.RIGHT_CLICK: "Right-click",
+    Gesture.MIDDLE_CLICK: "Middle-click",
+    Gesture.DOUBLE_CLICK: "Double-click",
+    Gesture.CTRL_CLICK: "Ctrl+click",
+    Gesture.SHIFT_CLICK: "Shift+click",
+    Gesture.ALT_CLICK: "Alt+click",
+    Gesture.DRAG: "Drag",
 }
+_VERBS = {
+    Role.MENU: "Open",
+    Role.MENU_ITEM: "Choose",
+    Role.OPTION: "Select",
+    Role.CHOICE: "Open",
+    Role.FIELD: "Click in",
+    Role.SLIDER: "Adjust",
+    Role.TAB: "Open",
+    Role.LINK: "Follow",
+    Role.ROW: "Select",
+    Role.CELL: "Select",
+    Role.TYPING: "Type in",
+}
+_NOUNS = {Role.ROW: "item", Role.MENU_ITEM: "item", Role.CHOICE: "drop-down", Role.TYPING: "field"}
+_STAND_INS = frozenset({"", ANY_NAME, "list", "tabs", "choices", "sheet", "document", "Dialog"})
+"""What capture calls things that have no name. The screen shows none of these."""
 
 
-def instruction(label: str) -> str:
+def instruction(label: str, clues: Clues | None = None) -> str:
     """What to do for this step, such as "Choose “Export as PDF”"."""
     if is_token(label):
         return "Use a control whose name is kept private"
@@ -38,17 +54,93 @@ def instruction(label: str) -> str:
         return label
     if action.role is Role.SHORTCUT:
         return f"Press {action.name}"
-    if action.name not in ("", ANY_NAME):
-        return _INSTRUCTIONS.get(action.role, "Click {}").format(f"“{action.name}”")
     if action.role is Role.WINDOW:
-        return f"Go to {action.app}"
-    if action.name == ANY_NAME and action.path and action.role in (Role.ROW, Role.CELL, Role.LINK):
-        return f"Choose any {action.role} in “{action.path[-1]}”"
-    return _UNNAMED_INSTRUCTIONS.get(action.role, f"Click the {action.role} that you need")
+        return f"Switch to {action.app}"
+    if action.role is Role.SCROLL:
+        return "Scroll"
+    if action.role is Role.UNKNOWN:
+        return "Do the step that has no name"
+    target = named_target(action, clues)
+    if action.gesture is Gesture.DRAG:
+        drop = _drop_target(action.onto, clues and clues.onto)
+        return f"Drag {target} to {drop}"
+    if action.gesture:
+        return f"{_GESTURES[action.gesture]} {target}"
+    if _is_toggle(action):
+        return _toggling(action, target)
+    if action.value:
+        return f"{'Select' if action.role is Role.OPTION else 'Choose'} {target}"
+    if action.role is Role.DOCUMENT:
+        return f"Click {target}"
+    if (action.role, action.name) == (Role.TYPING, Role.DOCUMENT):
+        return "Type your text"
+    if action.name in ("", ANY_NAME):
+        return f"{_VERBS.get(action.role, 'Click')} {target}"
+    return _INSTRUCTIONS.get(action.role, "Click {}").format(_quoted(action.name)) + _among_twins(action, clues)
 
 
-def whereabouts(action: Action) -> str:
-    """Where to look for a control that is not on screen; empty for a step that has no place."""
-    if action.role in (Role.SHORTCUT, Role.WINDOW):
+def named_target(action: Action, clues: Clues | None = None) -> str:
+    """The control as a noun phrase: "“Yes” under “Send a summary?”", "the item that you need in “Invoices”"."""
+    if action.role is Role.DOCUMENT:
+        return "an empty part of the page" if action.app == action.app.lower() else "in the text"
+    if action.value and not _is_toggle(action):
+        entry = "the entry that you need" if action.value == ANY_NAME else _quoted(action.value)
+        group = _first_name(action.name, *((clues.holder, clues.caption) if clues else ()))
+        return f"{entry} {'under' if action.role is Role.OPTION else 'in'} {_quoted(group)}" if group else entry
+    noun = _NOUNS.get(action.role, action.role.value)
+    if action.name == ANY_NAME:
+        holder = _holder(action, clues)
+        return f"the {noun} that you need" + (f" in {_quoted(holder)}" if holder else "")
+    if not action.name:
+        return f"the {noun}" + (f" under {_quoted(clues.caption)}" if clues and clues.caption else "")
+    return _quoted(action.name) + _among_twins(action, clues)
+
+
+def wrong_choice(action: Action) -> str:
+    """What to say of a choice that was made in place of the step's own."""
+    if _is_toggle(action):
+        return f"{named_target(action)} should be {'off' if action.value == ON else 'on'}."
+    chosen = _first_name(action.value or action.name)
+    return f"{_quoted(chosen) if chosen else 'That'} is not the right choice."
+
+
+def place_of(action: Action) -> str:
+    """The application, and the dialog, menus or list that hold the control."""
+    return " › ".join((action.app, *(part for part in action.path if part not in _STAND_INS)))
+
+
+def _is_toggle(action: Action) -> bool:
+    return action.value in (ON, OFF) and action.role not in (Role.CHOICE, Role.OPTION)
+
+
+def _toggling(action: Action, target: str) -> str:
+    if action.role is Role.BUTTON:
+        return f"Click {target} to turn it {action.value}"
+    return f"{'Tick' if action.value == ON else 'Clear'} {target}"
+
+
+def _drop_target(onto: Action | None, clues: Clues | None) -> str:
+    if onto and onto.name not in _STAND_INS:
+        return _quoted(onto.name)
+    holder = _holder(onto, clues) if onto else ""
+    return _quoted(holder) if holder else "where it belongs"
+
+
+def _holder(action: Action, clues: Clues | None) -> str:
+    return _first_name(clues.holder if clues else "", *action.path[-1:], clues.caption if clues else "")
+
+
+def _among_twins(action: Action, clues: Clues | None) -> str:
+    if clues is None or clues.twins < 2:
         return ""
-    return f"Look in {' › '.join((action.app, *action.path))}"
+    if clues.row and clues.row != action.name:
+        return f" beside {_quoted(clues.row)}"
+    return f" under {_quoted(clues.caption)}" if clues.caption and clues.caption != action.name else ""
+
+
+def _first_name(*names: str) -> str:
+    return next((name for name in names if name not in _STAND_INS), "")
+
+
+def _quoted(name: str) -> str:
+    return f"“{name}”"

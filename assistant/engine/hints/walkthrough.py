@@ -1,47 +1,47 @@
 """Leads through one task that the person picked by name, so nothing has to be predicted."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from assistant.capture.events import Event
-from assistant.engine.hints.coach import RECENT_ACTIONS
-from assistant.engine.hints.hint import Hint, Reason, compose_hint
+from assistant.capture.events import Event, EventKind
+from assistant.engine.hints.follower import Follower
+from assistant.engine.hints.hint import Hint, Reason
 from assistant.engine.hints.library import Library
-from assistant.engine.recorder import NOT_ACTIONS
+from assistant.engine.hints.step import Deed
 from trainer.runtime.episodes import Profile
 
 
 class Walkthrough:
-    def __init__(self, library: Library, goal: str, profile: Profile, already_done: Sequence[str] = ()) -> None:
+    def __init__(
+        self, library: Library, goal: str, profile: Profile, clock: Callable[[], float], done: Sequence[Deed] = ()
+    ) -> None:
         self.goal = goal
-        self.was_offered = bool(already_done)
+        self.was_offered = bool(done)
         """Whether it carries on from a hint, which the person may still turn down."""
-        self._library, self._profile = library, profile
-        self._recent = deque(already_done, maxlen=RECENT_ACTIONS)
-        self.hint = self._next_hint()
+        self.is_away = False
+        self._library, self._clock = library, clock
+        self.follower = Follower(library.ways(goal, profile), clock, done)
+
+    @property
+    def hint(self) -> Hint | None:
         """None once the task is finished."""
+        cue = self.follower.cue
+        return Hint(self.goal, 1.0, Reason.ASKED, cue, self.is_away) if cue else None
+
+    @property
+    def ending(self) -> str:
+        """What to say once the task is finished."""
+        unmet = "; ".join(step.clause for step in self.follower.unmet)
+        return f"Finished, but this was not done: {unmet}" if unmet else "Done"
 
     def use(self, library: Library, profile: Profile) -> None:
         """Go on from the same place with other models, wordings or another profile."""
-        self._library, self._profile = library, profile
-        if self.hint:
-            self.hint = self._next_hint()
+        self._library = library
+        if not self.follower.is_finished:
+            self.follower = Follower(library.ways(self.goal, profile), self._clock, self.follower.deeds)
 
     def observe(self, event: Event) -> None:
-        if event.kind not in NOT_ACTIONS:
-            self._advance(self._library.token(event.action))
+        if event.kind is not EventKind.PAGE:
+            self.follower.hear(self._library.deed(event))
 
     def skip_step(self) -> None:
-        if self.hint:
-            self._advance(self.hint.steps[0].token)
-
-    def _advance(self, token: str) -> None:
-        if self.hint:
-            self._recent.append(token)
-            self.hint = self._next_hint()
-
-    def _next_hint(self) -> Hint | None:
-        advice = self._library.advice(self.goal, self._profile, list(self._recent))
-        if advice.finished or not advice.steps:
-            return None
-        return compose_hint(self._library, self.goal, 1.0, Reason.ASKED, advice)
+        self.follower.skip()

@@ -1,59 +1,113 @@
-"""Reads the store as episodes to learn from, with content that varies folded into "any row of this list"."""
+"""Reads the store as episodes to learn from, with the clues that find each taught step's control again."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from assistant.capture.actions import Action, Role
-from db.queries.sequences import read_families, read_sequences
+from assistant.engine.hints.step import TaughtClues, TaughtControl, is_moving_about
+from assistant.engine.learning.any_row import chosen_family, fold_examples
+from db.queries.sequences import StoredSequence, read_clues, read_families, read_sequences
 from db.store import Store
 from trainer.runtime.episodes import Episode
 
-_RECORD_ROLES = frozenset({Role.ROW, Role.CELL})
+
+class Corpus(NamedTuple):
+    episodes: list[Episode]
+    clues: TaughtClues
+    families: Mapping[str, str]
+    """The "any row" that could stand for each label."""
 
 
 def load_corpus(store: Store, most_history: int | None = None, unfolded: Collection[str] = ()) -> list[Episode]:
-    """`unfolded` holds the tokens of content that must stay itself, such as a guide's steps."""
-    found = read_sequences(store, most_history=most_history)
-    episodes = [Episode(each.person, each.goal, each.labels, each.profile) for each in found]
-    families = families_of(store, episodes)
+    return corpus_of(store, read_sequences(store, most_history=most_history), unfolded).episodes
+
+
+def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Collection[str] = ()) -> Corpus:
+    """`unfolded` holds the tokens of content that must stay itself in history, such as a guide's steps."""
+    stored = read_clues(store)
+    labels = set().union(*(each.labels for each in sequences))
+    ignored = {label for label in labels if is_moving_about(Action.parse(label))}
+    episodes: list[Episode] = []
+    taught: dict[int, list[Mapping[str, Any] | None]] = {}
+    for each in sequences:
+        if actions := [label for label in each.labels if label not in ignored] if ignored else each.labels:
+            if each.goal is not None and (found := stored.get(each.recording)):
+                steps = zip(each.sequence_numbers, each.labels, strict=True)
+                taught[len(episodes)] = [found.get(str(number)) for number, label in steps if label not in ignored]
+            episodes.append(Episode(each.person, each.goal, actions, each.profile))
+    notes = [
+        (label, note)
+        for at, own in taught.items()
+        for label, note in zip(episodes[at].actions, own, strict=True)
+        if note is not None
+    ]
+    if renames := _present_names(store, notes):
+        episodes = [replace(each, actions=[renames.get(label, label) for label in each.actions]) for each in episodes]
+    families = read_families(store)
     if unfolded:
-        families = {label: family for label, family in families.items() if store.key.token(label) not in unfolded}
-    return fold_content(episodes, families)
+        labels = {label for label in labels if store.key.token(label) not in unfolded}
+        families = {label: family for label, family in families.items() if label in labels}
+    families = {label: family for label in labels if (family := chosen_family(label))} | families
+    episodes = fold_content(episodes, families, {label: note.get("is_record", False) for label, note in notes})
+    return Corpus(episodes, _agreed_clues(episodes, taught), families)
 
 
-def families_of(store: Store, episodes: Iterable[Episode]) -> dict[str, str]:
-    """An exported file does not say what was content, so the name of an imported row or cell must tell."""
-    labels = set().union(*(episode.actions for episode in episodes))
-    records = {label: action for label in labels if (action := Action.parse(label)) and action.role in _RECORD_ROLES}
-    named = {label: family for label, action in records.items() if (family := replace(action, is_content=True).family)}
-    return {label: family.canonical for label, family in named.items()} | read_families(store)
+def fold_content(
+    episodes: list[Episode], families: Mapping[str, str], records: Mapping[str, bool] | None = None
+) -> list[Episode]:
+    """Apply the rule for "any row" goal by goal. History keeps only the members that some goal keeps.
 
-
-def fold_content(episodes: list[Episode], families: Mapping[str, str]) -> list[Episode]:
-    """Replace each piece of content by its family, unless some goal's examples agree on that very one."""
+    `records` says which labels were taught as one of the person's records. Of the others, rows and cells count as such.
+    """
     if not families:
         return episodes
-    examples = defaultdict(list)
-    for episode in episodes:
+
+    def is_record(label: str) -> bool:
+        if records and label in records:
+            return records[label]
+        action = Action.parse(label)
+        return action is None or action.role in (Role.ROW, Role.CELL)
+
+    by_goal = defaultdict(list)
+    for at, episode in enumerate(episodes):
         if episode.goal is not None:
-            examples[episode.goal].append(episode.actions)
-    stable = {label for shown in examples.values() for label in _agreed_content(shown, families)}
-    folded = {label: family for label, family in families.items() if label not in stable}
+            by_goal[episode.goal].append(at)
+    folded: dict[int, list[str]] = {}
+    for places in by_goal.values():
+        folded |= zip(places, fold_examples([episodes[at].actions for at in places], families, is_record), strict=True)
+    kept = set().union(*folded.values())
+    any_row = {label: family for label, family in families.items() if label not in kept}
     return [
-        Episode(episode.user, episode.goal, [folded.get(label, label) for label in episode.actions], episode.profile)
-        for episode in episodes
+        replace(episode, actions=folded.get(at) or [any_row.get(label, label) for label in episode.actions])
+        for at, episode in enumerate(episodes)
     ]
 
 
-def _agreed_content(examples: list[Sequence[str]], families: Mapping[str, str]) -> list[str]:
-    uses = Counter(label for actions in examples for label in set(actions) if label in families)
+def _present_names(store: Store, notes: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, str]:
+    """The taught steps' labels by their legacy labels and tokens, so that examples and history under those count.
 
-    def uses_needed(label: str) -> float:
-        action = Action.parse(label)
-        if action and action.role in _RECORD_ROLES:
-            # A record is usually whichever one is at hand, so nearly all examples must insist on it.
-            return max(2, 0.75 * len(examples))
-        return min(2, len(examples))
+    A right-click's legacy name is that of a plain click, which is still in use, so gestures are left alone.
+    """
+    present = {label for label, _ in notes}
+    renames = {}
+    for label, note in notes:
+        legacy, action = note.get("legacy"), Action.parse(label)
+        if legacy and legacy not in present and action and not action.gesture:
+            renames[legacy] = renames[store.key.token(legacy)] = label
+    return renames
 
-    return [label for label, count in uses.items() if count >= uses_needed(label)]
+
+def _agreed_clues(episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]) -> TaughtClues:
+    found: dict[tuple[str, str], dict[int, list[TaughtControl]]] = defaultdict(lambda: defaultdict(list))
+    for at, notes in taught.items():
+        times: Counter[str] = Counter()
+        for label, note in zip(episodes[at].actions, notes, strict=True):
+            if note is not None:
+                found[str(episodes[at].goal), label][times[label]].append(TaughtControl.from_json(note))
+                times[label] += 1
+    clues: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(dict)
+    for (goal, label), uses in found.items():
+        clues[goal][label] = [TaughtControl.shared(examples).to_json() for examples in uses.values()]
+    return dict(clues)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
-from assistant.capture.actions import ANY_NAME, Action
+from assistant.capture.actions import Action
+from assistant.engine.hints.step import is_moving_about
+from assistant.engine.learning.any_row import forms_of, known_form
 from db.tabular.tables import FileTable
 from db.words import listed
 from trainer.runtime.episodes import Episode, Profile
 from trainer.runtime.model import Model
-from trainer.runtime.predictor import replay
+from trainer.runtime.predictor import Prediction, replay
 
 HEADER = ("episode", "user", "step", "goal", "confidence", "next_action", "shown")
 
@@ -24,14 +26,21 @@ def answer_rows(
     runs: dict[tuple[str, str], list[int]] = {}
     for row, key in enumerate(zip(users, names, strict=True)):
         runs.setdefault(key, []).append(row)
+    # As in training and in the overlay, a scroll or a change of window is no evidence: the answer before it stands.
+    ignored = {
+        label for label in known.values() if label not in model.action_codes and is_moving_about(Action.parse(label))
+    }
     episodes = [
-        Episode(user, None, [actions[row] for row in rows], profiles.get(user, {})) for (user, _), rows in runs.items()
+        Episode(user, None, [actions[row] for row in rows if actions[row] not in ignored], profiles.get(user, {}))
+        for (user, _), rows in runs.items()
     ]
 
     answers: list[tuple[int, str, float, str | None]] = [(0, "", 0.0, None)] * len(table)
     rows_of = list(runs.values())
     for number, predictions in replay(model, episodes, is_bounded):
-        for step, (row, found) in enumerate(zip(rows_of[number], predictions, strict=True), start=1):
+        found = Prediction(next(iter(model.goals)), 0.0, {}, None)
+        for step, row in enumerate(rows_of[number], start=1):
+            found = found if actions[row] in ignored else next(predictions)
             answers[row] = step, found.goal, round(found.confidence, 6), found.next_action
     return (
         (name, user, *answer, "true" if answer[2] > threshold else "false")
@@ -42,8 +51,10 @@ def answer_rows(
 def known_as(model: Model, label: str) -> str:
     """The label itself or, if training folded such content into "any row of this list", that family."""
     action = None if label in model.action_codes else Action.parse(label)
-    family = action and Action(action.app, action.role, ANY_NAME, action.path).canonical
-    return family if family and family in model.action_codes else label
+    if action is None:
+        return label
+    history = model.open_world.vocabulary if model.open_world else ()
+    return known_form([label, *(form.canonical for form in forms_of(action)[1:])], model.action_codes, history)
 
 
 def cautions(model: Model, table: FileTable, profiles: Mapping[str, Profile]) -> Iterator[str]:

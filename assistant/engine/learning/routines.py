@@ -1,21 +1,18 @@
 """Finds routines in the store's unlabelled history, and makes one a goal."""
 
 import json
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
 from assistant.capture.actions import ANY_NAME, GETTING_ABOUT, Action, Role
+from assistant.engine.learning.any_row import recurring_members
 from assistant.engine.tasks import task_name
 from db.keys import is_token
 from db.queries.goals import add_examples
 from db.queries.sequences import StoredSequence, read_families, read_sequences
 from db.store import Store
 from trainer.discovery import Occurrence, discover
-
-_RARE_USES = 3
-_RARE_SHARE = 0.02
 
 
 class RoutineStretch(NamedTuple):
@@ -38,7 +35,9 @@ class Routine(NamedTuple):
 def find_routines(store: Store, person: str | None = None) -> list[Routine]:
     """What is done again and again but was never taught, the most worthwhile first."""
     sequences = read_sequences(store, person)
-    folded = _rare_content(sequences, read_families(store))
+    families = read_families(store)
+    kept = recurring_members((label for each in sequences for label in each.labels) if families else (), families)
+    folded = {label: family for label, family in families.items() if label not in kept}
 
     def actions(sequence: StoredSequence) -> list[str]:
         return [folded.get(label, label) for label in sequence.labels] if folded else sequence.labels
@@ -73,21 +72,6 @@ def routines_to_json(routines: Sequence[Routine]) -> str:
         for number, routine in enumerate(routines, 1)
     ]
     return json.dumps({"routines": listed}, default=str)
-
-
-def _rare_content(sequences: Sequence[StoredSequence], families: Mapping[str, str]) -> dict[str, str]:
-    """Content that differs from one time to the next ("Invoice 1042"), with the family that stands for it."""
-    uses = (
-        Counter(label for sequence in sequences for label in sequence.labels if label in families) if families else {}
-    )
-    family_uses: Counter[str] = Counter()
-    for label, count in uses.items():
-        family_uses[families[label]] += count
-    return {
-        label: families[label]
-        for label, count in uses.items()
-        if count < max(_RARE_USES, _RARE_SHARE * family_uses[families[label]])
-    }
 
 
 def _is_worth_teaching(steps: Sequence[str]) -> bool:

@@ -7,10 +7,11 @@ from typing import Any
 
 from assistant.engine.guides.installed import installed_guides
 from assistant.engine.learning.background_file import save_background
-from assistant.engine.learning.corpus import load_corpus
+from assistant.engine.learning.corpus import corpus_of, load_corpus
 from assistant.home import Home
 from db.deletion.model_files import last_erasure, register_model
 from db.queries.goals import list_goals
+from db.queries.sequences import read_sequences
 from db.store import Store
 from trainer.fitting import Progress, fit
 from trainer.runtime.model import Model
@@ -26,8 +27,10 @@ def train_store(
     """Fit and save. The file at `out` is replaced only once the new model is whole."""
     progress(0.0, "Reading the store")
     erasure = last_erasure(store)
-    episodes = load_corpus(store, most_history)
+    episodes, clues, _ = corpus_of(store, read_sequences(store, most_history=most_history))
     model = fit(episodes, progress=progress, **fit_options)
+    if clues:
+        model = model.with_notes(clues=clues)
     register_model(store, out, {episode.user for episode in episodes}, erasure, model.save)
     return model
 

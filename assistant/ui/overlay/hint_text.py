@@ -4,7 +4,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from assistant.engine.hints.hint import Hint
-from assistant.engine.hints.phrases import whereabouts
+from assistant.engine.hints.phrases import place_of
 from assistant.ui.widgets import column, label
 
 _LONGEST_LINE = 160
@@ -13,25 +13,28 @@ _LONGEST_LINE = 160
 class HintText(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._step = label(role="heading")
+        self._correction, self._step = label(role="danger"), label(role="heading")
+        self._step.setAccessibleDescription("Next step")
         self._alternatives, self._where, self._tip = label(), label(role="muted"), label(role="muted")
         self._progress = QProgressBar()
         self._progress.setAccessibleName("Progress")
         self._why = label(role="caption")
         self._spoken = ""
-        lines = (self._step, self._alternatives, self._where, self._tip, 2, self._progress, self._why)
+        lines = (self._correction, self._step, self._alternatives, self._where, self._tip, 2, self._progress, self._why)
         self._layout = column(*lines, spacing=6)
         self.setLayout(self._layout)
 
-    def show_hint(self, hint: Hint, is_missing: bool) -> None:
+    def show_hint(self, hint: Hint, can_locate: bool) -> None:
         step, *others = hint.steps
-        set_line(self._step, step.text)
+        set_line(self._correction, hint.cue.correction)
+        set_line(self._step, hint.instruction)
         set_line(self._alternatives, "\n".join(f"or {other.clause}" for other in others))
-        set_line(self._where, whereabouts(step.action) if is_missing and step.action else "")
+        is_blind = step.has_place and not can_locate
+        set_line(self._where, f"Look in {place_of(step.action)}" if is_blind and step.action else hint.note)
         set_line(self._tip, hint.tip)
         set_line(self._why, f"{hint.progress} · {hint.explanation}")
-        self._progress.setRange(0, hint.done + max(hint.remaining, 1))
-        self._progress.setValue(hint.done)
+        self._progress.setRange(0, hint.cue.done + hint.cue.remaining)
+        self._progress.setValue(hint.cue.done)
         # Qt would measure the new text only at the next turn of its loop, after the card has been sized.
         self._layout.invalidate()
         self.updateGeometry()

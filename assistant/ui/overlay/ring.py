@@ -1,83 +1,85 @@
-"""The ring round the next control. Clicks pass through it, and it follows the control as that moves."""
+"""The rings round the next control, the end of its drag and the box to scroll. Clicks pass through them."""
 
-from PySide6.QtCore import QElapsedTimer, QRect, Qt, QTimer, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import QElapsedTimer, QObject, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
-from assistant.capture.actions import Action, Role
-from assistant.capture.events import Capture, Rect
-from assistant.ui.background import on_interface_thread
+from assistant.capture.events import Location, Sight
+from assistant.engine.hints.follower import OPENING_SECONDS
+from assistant.engine.hints.hint import Hint
 from assistant.ui.overlay.floating import Floating, rounded_region
-from assistant.ui.overlay.placement import screen_scales, to_logical
+from assistant.ui.overlay.placement import on_screen
 
-_THICKNESS = 4
 _RADIUS = 8
-_APPEARING_MS = 700
-"""A menu or dialog may take this long to open: until then, look often and do not call its control missing."""
 _EAGER_POLL_MS = 25
+"""While a menu or dialog may still be opening."""
 _POLL_MS = 200
-_PLACELESS = frozenset({Role.SHORTCUT, Role.WINDOW})
+# A bright band with a dark rim shows on light and dark applications alike.
+_AMBER, _BLUE = ("#ffb020", "#9a5b00"), ("#5cb8ff", "#0b4f8a")
 
 
 class Ring(Floating):
-    changed = Signal()
-    """`target` or `is_missing` changed."""
-
-    def __init__(self, capture: Capture) -> None:
-        super().__init__("Foretask ring")
+    def __init__(self, title: str, colours: tuple[str, str], thickness: int = 4) -> None:
+        super().__init__(title)
         self.setWindowFlag(Qt.WindowType.WindowTransparentForInput)
         self.target: QRect | None = None
-        self.is_missing = False
-        self._capture = capture
-        self._action: Action | None = None
-        self._request = 0
-        self._age = QElapsedTimer()
-        self._next_look = QTimer(self, singleShot=True)
-        self._next_look.timeout.connect(self._look)
+        self._colours, self._thickness = colours, thickness
 
-    def follow(self, action: Action | None) -> None:
-        action = None if action is None or action.role in _PLACELESS else action
-        if action == self._action:
-            return
-        self._action = action
-        self._request += 1
-        self._next_look.stop()
-        self._age.start()
-        self._show_at(None, is_missing=False)
-        self._look()
+    def surround(self, target: QRect | None) -> None:
+        band = self._thickness
+        if target and target != self.target:
+            self.setGeometry(target.adjusted(-band, -band, band, band))
+            hole = self.rect().adjusted(band, band, -band, -band)
+            self.setMask(rounded_region(self.rect(), _RADIUS) - rounded_region(hole, _RADIUS - band))
+        self.target = target
+        self.setVisible(target is not None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        # Amber with a dark rim shows on light and dark applications alike.
+        band, rim = self._colours
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), QColor("#9a5b00"))
+            painter.fillRect(self.rect(), QColor(rim))
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor("#ffb020"))
+            painter.setBrush(QColor(band))
             painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), _RADIUS - 1, _RADIUS - 1)
 
-    def _look(self) -> None:
-        if self._action:
-            request = self._request
-            self._capture.locate(
-                self._action, None, on_interface_thread(self, lambda at: self._found(request, at.place))
-            )
 
-    def _found(self, request: int, place: Rect | None) -> None:
-        if request != self._request:
-            return
-        appearing = self._age.elapsed() < _APPEARING_MS
-        target = to_logical(place, screen_scales()) if place else None
-        self._show_at(target, is_missing=target is None and not appearing)
-        self._next_look.start(_EAGER_POLL_MS if appearing and target is None else _POLL_MS)
+class Rings(QObject):
+    """Draws where a hint's control is, and calls `look` for as long as there is a hint, so that it stays true."""
 
-    def _show_at(self, target: QRect | None, is_missing: bool) -> None:
-        if target and target != self.target:
-            self.setGeometry(target.adjusted(-_THICKNESS, -_THICKNESS, _THICKNESS, _THICKNESS))
-            hole = self.rect().adjusted(_THICKNESS, _THICKNESS, -_THICKNESS, -_THICKNESS)
-            self.setMask(rounded_region(self.rect(), _RADIUS) - rounded_region(hole, _RADIUS - _THICKNESS))
-        self.setVisible(target is not None)
-        if target:
-            # QUIRK: a menu that opened since the last look has covered the ring.
-            self.raise_()
-        if (target, is_missing) != (self.target, self.is_missing):
-            self.target, self.is_missing = target, is_missing
-            self.changed.emit()
+    def __init__(self, look: Callable[[], None]) -> None:
+        super().__init__()
+        self.control, self.drop = Ring("Foretask ring", _AMBER), Ring("Foretask drop", _BLUE)
+        self.scroller = Ring("Foretask area", _BLUE, thickness=3)
+        self._look = look
+        self._hint: Hint | None = None
+        self._age = QElapsedTimer()
+        self._next_look = QTimer(self, singleShot=True)
+        self._next_look.timeout.connect(self._poll)
+
+    @property
+    def places(self) -> list[QRect]:
+        """What is ringed, the control first."""
+        return [ring.target for ring in (self.control, self.drop, self.scroller) if ring.target]
+
+    def follow(self, hint: Hint | None) -> None:
+        earlier, self._hint = self._hint, hint
+        location = hint.cue.location if hint else Location()
+        self.control.surround(on_screen(location.place))
+        self.drop.surround(on_screen(location.drop) if self.control.target else None)
+        self.scroller.surround(on_screen(location.scroller) if location.sight in (Sight.ABOVE, Sight.BELOW) else None)
+        if hint is None:
+            self._next_look.stop()
+        elif earlier is None or (earlier.steps[0], earlier.cue.done) != (hint.steps[0], hint.cue.done):
+            self._age.start()
+            self._next_look.start(0)
+
+    def _poll(self) -> None:
+        is_opening = not self.places and self._age.elapsed() < 1000 * OPENING_SECONDS
+        self._next_look.start(_EAGER_POLL_MS if is_opening else _POLL_MS)
+        for ring in (self.control, self.drop, self.scroller):
+            if ring.target:
+                # QUIRK: a menu that opened since the last look has covered the ring.
+                ring.raise_()
+        self._look()

@@ -1,19 +1,17 @@
 """Teaching a task: asking for its name, and the bar that stays in view while it is shown."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCompleter, QLabel, QWidget
 
-from assistant.capture.events import EventKind
 from assistant.engine.assistant import Assistant, State
-from assistant.engine.hints.phrases import instruction
 from assistant.engine.tasks import LONGEST_NAME, example_counts
 from assistant.engine.topics import Topic
 from assistant.ui.overlay.floating import Panel
-from assistant.ui.overlay.placement import card_place
-from assistant.ui.widgets import STRETCH, Dialog, attempt, button, column, label, line_edit, row
+from assistant.ui.overlay.placement import corner_place
+from assistant.ui.widgets import STRETCH, Dialog, Notice, attempt, button, column, label, line_edit, row
 from trainer.runtime.trees.describe import counted
 
-_LINE_WIDTH = 300
+_LINE_WIDTH = 340
 
 
 def ask_to_teach(assistant: Assistant, parent: QWidget | None = None, name: str = "") -> None:
@@ -40,37 +38,57 @@ class TeachingBar(Panel):
         self._assistant = assistant
         self._name, self._count = label(role="strong", wrap=False), label(role="caption", wrap=False)
         self._latest = label(wrap=False)
+        self._allow = button("Record it", lambda: attempt(None, lambda: assistant.teaching.allow()))
+        self._warning = Notice("", self._allow, warning=True)
+        self._start_here = button("Start here", lambda: assistant.teaching.start_here(), "quiet")
         finish = button("Finish", lambda: attempt(None, lambda: assistant.teaching.finish()), "primary")
         again = button("Finish and repeat", lambda: attempt(None, lambda: assistant.teaching.finish(repeat=True)))
         discard = button("Discard", lambda: assistant.teaching.discard(), "quiet")
-        layout = column(
-            column(self._name, self._count, self._latest, spacing=3), row(discard, STRETCH, again, finish), spacing=10
-        )
-        layout.setContentsMargins(18, 14, 16, 14)
-        self.setLayout(layout)
+        lines = column(self._name, self._count, self._latest, spacing=3)
+        buttons = row(row(discard, self._start_here, spacing=0), STRETCH, again, finish)
+        self._layout = column(self._warning, lines, buttons, spacing=10, margins=(18, 14, 16, 14))
+        self.setLayout(self._layout)
         assistant.subscribe(Topic.STATE, self._refresh)
         assistant.subscribe(Topic.EVENT, self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        assistant = self._assistant
-        if assistant.teaching.name is None or assistant.teaching.is_exercise:
+        teaching = self._assistant.teaching
+        if not teaching.is_showing_task:
             self.hide()
             return
-        steps, latest = assistant.teaching.steps, assistant.latest_event
-        _set_elided(self._name, f"Teaching “{assistant.teaching.name}”")
-        progress = f"{counted(steps, 'step')} so far" if steps else "Do the task now"
-        self._count.setText(progress if assistant.state is State.TEACHING else "Recording is paused or stopped")
-        if steps and latest and latest.kind is EventKind.UNKNOWN:
-            _set_elided(self._latest, "That click had no name, so it is no step.")
-        elif not (steps and latest and latest.kind is EventKind.PAGE):
-            _set_elided(self._latest, instruction(latest.action.canonical) if steps and latest else " ")
+        steps, awaited = teaching.steps, teaching.awaited_step
+        _set_elided(self._name, f"Teaching “{teaching.name}”")
+        if self._assistant.state is not State.TEACHING:
+            self._count.setText("Recording is paused or stopped")
+        elif awaited:
+            self._count.setText("Go back to the start. The next example begins with:")
+        else:
+            self._count.setText(f"{counted(len(steps), 'step')} so far" if steps else "Do the task now")
+        latest = awaited or (steps[-1] if steps else None)
+        _set_elided(self._latest, latest.text if latest else " ")
+        flaw = (
+            f"Step {len(steps)} {steps[-1].flaw}. It is kept: describe it afterwards in Tasks."
+            if steps and steps[-1].flaw
+            else ""
+        )
+        self._warning.say(teaching.obstacle.message if teaching.obstacle else flaw)
+        self._allow.setVisible(teaching.can_allow)
+        self._fit()
+
+    def _fit(self) -> None:
+        """A warning makes the bar taller at the top, so that its buttons stay where they were."""
+        self._layout.invalidate()
+        width = self._layout.minimumSize().width() if self.isHidden() else self.width()
+        size, free = QSize(width, self._layout.totalHeightForWidth(width)), self.screen().availableGeometry()
         if self.isHidden():
-            # A fixed size also keeps a tiling compositor from stretching the bar.
-            self.setFixedSize(self.sizeHint())
             # On the right it would cover the OK button of a large dialog.
-            self.move(card_place(self.size(), self.screen().availableGeometry(), None, on_left=True).topLeft())
-            self.show()
+            self.move(corner_place(size, free, on_left=True).topLeft())
+        elif size != self.size():
+            self.move(self.x(), max(self.y() + self.height() - size.height(), free.top()))
+        # A fixed size also keeps a tiling compositor from stretching the bar.
+        self.setFixedSize(size)
+        self.show()
 
 
 def _set_elided(line: QLabel, text: str) -> None:

@@ -27,7 +27,7 @@ class StudyWindows(QObject):
         super().__init__()
         self._runner = runner
         self.window, self.prompt = SessionWindow(runner), PromptWindow(runner)
-        self.overlay = Overlay(capture, with_choices=False)
+        self.overlay = Overlay(lambda: runner.trial.guidance.look() if runner.trial else None, with_choices=False)
         self.overlay.rejected.connect(lambda goal: runner.trial.guidance.reject(goal) if runner.trial else None)
         self.overlay.skipped.connect(lambda: runner.trial.guidance.skip_step() if runner.trial else None)
         runner.changed = self._show

@@ -2,6 +2,7 @@
 
 import queue
 import time
+from dataclasses import replace
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Event, EventKind, Health
@@ -28,7 +29,7 @@ def event(name, when=0.0):
     action = Action.parse(name)
     is_content = action.role in ("row", "link")
     kind = EventKind.WINDOW if action.role == "window" else EventKind.CLICK
-    return Event(when, kind, Action(action.app, action.role, action.name, action.path, is_content))
+    return Event(when, kind, replace(action, is_content=is_content))
 
 
 def wait_until(condition):

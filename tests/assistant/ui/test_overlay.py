@@ -8,24 +8,19 @@ from PySide6.QtWidgets import QLabel, QPushButton
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Location, Rect, Sight
+from assistant.engine.hints.follower import Cue
 from assistant.engine.hints.hint import Hint, Reason
-from assistant.engine.hints.library import Step
-from assistant.engine.hints.phrases import instruction
+from assistant.engine.hints.step import Step
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.overlay.placement import card_place, to_logical
 
 SCREENS = [(QRect(-3840, 0, 1920, 1080), 2.0), (QRect(0, 0, 1280, 720), 1.5)]
+SHOWING = Location(Sight.SHOWING, Rect(100, 100, 80, 20))
+FREE, CARD = QRect(-1280, 0, 1280, 720), QSize(380, 200)
 
 
-class Screen:
-    place = Rect(100, 100, 80, 20)
-
-    def locate(self, action, clues, answer):
-        answer(Location(Sight.SHOWING if self.place else Sight.MISSING, self.place))
-
-
-def hint(goal="Export", label="Writer: menu item File > Export"):
-    return Hint(goal, 0.9, Reason.LEARNING, (Step(label, instruction(label), Action.parse(label)),), 1, 2)
+def hint(goal="Export", label="Writer: menu item File > Export", location=SHOWING, **more):
+    return Hint(goal, 0.9, Reason.LEARNING, Cue((Step(label, Action.parse(label)),), 1, 2, location, **more))
 
 
 def words(card):
@@ -33,32 +28,39 @@ def words(card):
 
 
 @pytest.fixture
-def screen():
-    return Screen()
+def looks():
+    return []
 
 
 @pytest.fixture
-def overlay(qtbot, screen):
-    made = Overlay(screen)
+def overlay(qtbot, looks):
+    made = Overlay(lambda: looks.append(None))
     yield made
     made.present(None)
 
 
-def test_the_ring_follows_its_control_and_goes_with_the_hint(qtbot, overlay, screen):
+def test_the_ring_follows_its_control_and_goes_with_the_hint(qtbot, overlay, looks):
     overlay.present(hint())
-    qtbot.waitUntil(lambda: overlay.ring.target == QRect(100, 100, 80, 20))
-    screen.place = Rect(300, 50, 80, 20)
-    qtbot.waitUntil(lambda: overlay.ring.geometry().center() == QRect(300, 50, 80, 20).center())
+    assert overlay.rings.places == [QRect(100, 100, 80, 20)]
+    qtbot.waitUntil(lambda: len(looks) > 1)
+    overlay.present(hint(location=Location(Sight.SHOWING, Rect(300, 50, 80, 20))))
+    assert overlay.rings.control.geometry().center() == QRect(300, 50, 80, 20).center()
     overlay.present(None)
-    assert overlay.ring.isHidden() and overlay.card.isHidden()
+    assert overlay.rings.control.isHidden() and overlay.card.isHidden()
 
 
-def test_a_missing_control_is_described_and_can_be_skipped(qtbot, overlay, screen):
-    screen.place = None
-    overlay.present(hint())
-    assert "Skip step" not in words(overlay.card)
-    qtbot.waitUntil(lambda: {"Look in Writer › File", "Skip step"} <= set(words(overlay.card)))
-    assert overlay.ring.isHidden()
+def test_a_drag_is_ringed_at_both_ends(overlay):
+    drag = "Calc: drag row Fields > Region → Calc: row Rows > *"
+    overlay.present(hint(label=drag, location=replace(SHOWING, drop=Rect(220, 100, 90, 90))))
+    assert overlay.rings.places == [QRect(100, 100, 80, 20), QRect(220, 100, 90, 90)]
+    assert "Drag “Region” to “Rows”" in words(overlay.card)
+    assert not any(map(overlay.card.geometry().intersects, overlay.rings.places))
+
+
+def test_a_missing_control_is_described_and_can_be_skipped(overlay):
+    overlay.present(hint(location=Location(Sight.MISSING), is_missing=True))
+    assert {"Look in Writer › File", "Skip step"} <= set(words(overlay.card))
+    assert overlay.rings.control.isHidden()
 
 
 def test_markup_stays_text_and_a_long_name_stays_on_screen(overlay):
@@ -71,7 +73,7 @@ def test_markup_stays_text_and_a_long_name_stays_on_screen(overlay):
 def test_the_card_grows_with_its_text(overlay):
     overlay.present(short := hint())
     low = overlay.card.height()
-    overlay.present(replace(short, steps=short.steps * 3))
+    overlay.present(replace(short, cue=replace(short.cue, steps=short.steps * 3)))
     assert overlay.card.height() >= low + 2 * overlay.card.fontMetrics().height()
 
 
@@ -89,7 +91,16 @@ def test_device_pixels_are_scaled_by_the_screen_they_are_on(device, logical):
 
 
 @given(x=st.integers(-1280, -100), y=st.integers(0, 680))
-def test_the_card_is_on_screen_and_never_covers_the_control(x, y):
-    free, control = QRect(-1280, 0, 1280, 720), QRect(x, y, 100, 40)
-    place = card_place(QSize(380, 200), free, control)
-    assert free.contains(place) and not place.intersects(control)
+def test_the_card_is_on_screen_near_its_ring_and_never_covers_it(x, y):
+    control = QRect(x, y, 100, 40)
+    place = card_place(CARD, FREE, [control], [], None)
+    assert FREE.contains(place) and not place.intersects(control)
+    assert place.intersects(control.adjusted(-30, -30, 30, 30))
+
+
+@given(x=st.integers(-1280, -480), y=st.integers(0, 320))
+def test_the_card_sits_beside_a_dialog_and_stays_while_the_ring_moves_within_reach(x, y):
+    dialog = QRect(x, y, 400, 400)
+    place = card_place(CARD, FREE, [QRect(x + 150, y + 100, 100, 20)], [dialog], None)
+    assert not place.intersects(dialog)
+    assert card_place(CARD, FREE, [QRect(x + 50, y + 130, 300, 20)], [dialog], place) == place

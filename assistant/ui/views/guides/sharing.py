@@ -18,7 +18,13 @@ from assistant.ui.widgets.watcher import RunningApps
 from assistant.words import stored_name
 from trainer.runtime.trees.describe import counted, listed
 
-_KINDS = {NameKind.TASK: "Task", NameKind.STEP: "Step", NameKind.WORDING: "Your wording", NameKind.VALUE: "Attribute"}
+_KINDS = {
+    NameKind.TASK: "Task",
+    NameKind.STEP: "Step",
+    NameKind.WORDING: "Your wording",
+    NameKind.CLUE: "Clue to a step",
+    NameKind.VALUE: "Attribute",
+}
 
 
 def share_tasks(parent: QWidget, assistant: Assistant, store: Store) -> None:

@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.guides.installed import MAX_WORDING
+from assistant.engine.hints.phrases import place_of
+from assistant.engine.hints.step import Step, Way
 from assistant.engine.tasks import ListedTask, rewording
 from assistant.ui.views.edits import EditNotice
 from assistant.ui.widgets import ask_text, button, choice, column, label, row
 from assistant.ui.widgets.tables import current_row, table, table_row
-from trainer.runtime.stream.model import Route
 from trainer.runtime.trees.describe import counted
 
 _MOST_PATHS = 8
@@ -21,7 +22,7 @@ class TaskPaths(QWidget):
         super().__init__()
         self._assistant, self._edits = assistant, edits
         self._goal = ""
-        self._routes: Sequence[Route] = ()
+        self._routes: Sequence[Way] = ()
         self._which = choice("Path", {})
         self._which.currentIndexChanged.connect(self._list_steps)
         self._steps = table("Steps", {"": 5, "Hint": 0, "Where": 23})
@@ -36,12 +37,11 @@ class TaskPaths(QWidget):
         path, step = (self._which.currentIndex(), current_row(self._steps)) if same else (0, 0)
         self._goal, self._routes = task.name, ()
         self._which.clear()
-        if model := task.model:
-            routes = model.stream.goals[task.name].routes_for(model.goals[task.name].user_type(self._assistant.profile))
-            self._routes = sorted(routes, key=lambda route: -route.share)[:_MOST_PATHS]
+        if task.model and task.name in self._assistant.library.goals:
+            self._routes = self._assistant.library.own_ways(task.name, self._assistant.profile)[:_MOST_PATHS]
         self._which.addItems(
             [
-                f"Path {number}: {counted(len(route.actions), 'step')}, taken {route.share:.0%} of the time"
+                f"Path {number}: {counted(len(route.steps), 'step')}, taken {route.share:.0%} of the time"
                 for number, route in enumerate(self._routes, 1)
             ]
         )
@@ -53,25 +53,23 @@ class TaskPaths(QWidget):
             "Slips and detours are left out." if self._routes else "The steps appear once it is learned."
         )
 
-    def _tokens(self) -> Sequence[str]:
-        return self._routes[self._which.currentIndex()].actions if self._routes else ()
+    def _listed(self) -> Sequence[Step]:
+        return self._routes[self._which.currentIndex()].steps if self._routes else ()
 
     def _list_steps(self) -> None:
         self._steps.clear()
-        for number, token in enumerate(self._tokens(), 1):
-            step = self._assistant.library.step(self._goal, token)
-            place = " › ".join((step.action.app, *step.action.path)) if step.action else ""
+        for number, step in enumerate(self._listed(), 1):
+            place = step.flaw.capitalize() or (place_of(step.action) if step.action else "")
             self._steps.addTopLevelItem(table_row((str(number), step.text, place)))
         self._steps.setCurrentIndex(self._steps.model().index(0, 0))
 
     def _reword(self) -> None:
         if self._reword_button.isHidden() or current_row(self._steps) < 0:
             return
-        assistant, goal, token = self._assistant, self._goal, self._tokens()[current_row(self._steps)]
+        goal, step = self._goal, self._listed()[current_row(self._steps)]
 
         def save(text: str) -> None:
-            self._edits.run(rewording(goal, token, text))
+            self._edits.run(rewording(goal, step.token, text))
 
         advice = "The hint will say this. Leave it empty to go back to Foretask’s own words."
-        current = assistant.library.step(goal, token).text
-        ask_text(self, "Reword this step", advice, "Save", save, current, may_be_empty=True, longest=MAX_WORDING)
+        ask_text(self, "Reword this step", advice, "Save", save, step.text, may_be_empty=True, longest=MAX_WORDING)

@@ -168,7 +168,7 @@ def test_a_record_never_seen_before_is_any_row(desk):
 
     desk.teach("Pay", pay("Invoice 1"), pay("Invoice 2"), pay("Invoice 2"))
     desk.do(*pay("")[:2])
-    assert desk.hint.steps[0].text == "Choose any row in “List”"
+    assert desk.hint.steps[0].text == "Select the item that you need in “List”"
     assert desk.do(pay("Invoice 77")[2]) == ["Writer: button Pay"]
 
 
@@ -197,10 +197,10 @@ def test_an_interrupted_task_is_taken_up_where_it_was_left(desk):
     assert desk.do(*looping[4:])[-1] is None, "it is finished, not begun again"
 
 
-def test_a_task_that_begins_as_all_work_does_waits_for_a_telling_step(desk):
-    path = ["Writer: typing in document", "Writer: menu Format", "Writer: menu item Format > Bold", *TABLE[2:]]
+def test_a_task_of_three_menu_steps_gets_a_hint(desk):
+    path = ["Writer: menu Format", "Writer: menu Format > Text", "Writer: menu item Format > Text > Bold"]
     desk.teach("Embolden", *[path] * 3)
-    assert desk.do(*path) == [None, None, *path[3:], None]
+    assert desk.do(*path) == [None, path[2], None]
 
 
 def test_a_new_model_neither_takes_a_hint_away_nor_counts_it_again(taught):

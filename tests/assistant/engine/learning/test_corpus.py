@@ -16,9 +16,9 @@ def test_a_link_that_examples_share_stays_and_the_rest_become_any_link():
     assert folded("link", "ab", "ac", "dc", history="az") == ["a*", "ac", "*c", "a*"]
 
 
-def test_a_row_stays_only_if_nearly_all_examples_insist():
-    assert folded("row", "ab", "ab", "ac") == ["a*", "a*", "a*", ""]
+def test_the_record_becomes_any_row_and_the_choice_that_matters_survives_a_slip():
+    assert folded("row", "ab", "db", "zc") == ["*b", "*b", "*b", ""]
 
 
-def test_one_example_keeps_its_links_but_not_its_rows():
-    assert (folded("link", "ab"), folded("row", "ab")) == (["ab", ""], ["**", ""])
+def test_one_example_keeps_all_but_the_record_that_it_works_on():
+    assert (folded("link", "ab"), folded("row", "ab")) == (["ab", ""], ["*b", ""])

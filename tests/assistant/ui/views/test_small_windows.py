@@ -27,8 +27,6 @@ def test_the_walk_through_grows_with_a_long_step(walker):
     reword(walker, EXPORT[1], "CHOOSE THE COMMAND WHICH MAKES A DOCUMENT, WHEREVER. " * 3)
     walker.assistant.guidance.walk_through("Export")
     walker.do(EXPORT[0])
-    walker.window.ring.is_missing = True
-    walker.window.ring.changed.emit()
     walker.settle()
     for line in walker.visible(QLabel):
         assert line.height() >= line.heightForWidth(line.width()), line.text()

@@ -1,0 +1,415 @@
+"""Follows a person through a task, by what they do and by what the screen shows. Hints and walk-throughs both use it.
+
+It runs on lists of steps and knows nothing of models.
+"""
+
+import math
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from assistant.capture.actions import Action, Role
+from assistant.capture.events import Location, Rect, Sight
+from assistant.engine.hints.progress import STRAY_COST, UNITS_PER_NAT, Progress, Verdict
+from assistant.engine.hints.step import Deed, Step, Way, is_moving_about
+
+Survey: TypeAlias = Generator[Step, Location, None]
+"""One look at the screen: it yields each step whose control it needs, and is sent that control's location."""
+
+OPENING_SECONDS = 0.7
+"""A menu, dialog or page may take this long to open or close. Until then its control is not called missing."""
+_SLOW_OPENING_SECONDS = 2.5
+_THERE = frozenset({Sight.SHOWING, Sight.ABOVE, Sight.BELOW})
+_GONE = frozenset({Sight.CLOSED, Sight.MISSING})
+_MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
+_FURTHEST_LOOK = 12
+_SURE_SHARE = 0.6
+_LEAST_SHARE = 0.2
+_MOST_ALTERNATIVES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What to ask of the person now."""
+
+    steps: tuple[Step, ...]
+    """The next step, then its alternatives when it is unsure."""
+    done: int
+    remaining: int
+    location: Location = Location()  # noqa: RUF009 (it is frozen)
+    is_missing: bool = False
+    """The control has stayed out of sight for longer than anything takes to open."""
+    correction: str = ""
+    """What is wrong with the last choice."""
+    quicker: tuple[Step, ...] = ()
+    """What others do in place of a longer stretch that is still ahead."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Detour:
+    """What must come before the step that is due: an earlier step, or opening or closing a menu."""
+
+    step: Step
+    index: int | None = None
+
+
+class Follower:
+    def __init__(self, ways: Sequence[Way], clock: Callable[[], float], deeds: Sequence[Deed] = ()) -> None:
+        """`deeds` were done toward the task already."""
+        self._clock = clock
+        self._ways = [Progress(way) for way in ways]
+        self.deeds: list[Deed] = []
+        """What counted as a step, done or passed."""
+        self.changes = 0
+        """Rises with everything that makes a look at the screen out of date."""
+        self._open_menu: Step | None = None
+        self._last_action: Action | None = None
+        self._absent_since: float | None = None
+        self._begin_step()
+        for deed in deeds:
+            self.hear(deed)
+
+    @classmethod
+    def joining(cls, ways: Sequence[Way], clock: Callable[[], float], recent: Sequence[Deed]) -> "Follower":
+        """A follower for a task that began somewhere among these deeds, related or not."""
+        steps = {step for way in ways for step in way.steps}
+        best, least = cls(ways, clock), math.inf
+        for start, deed in enumerate(recent):
+            if any(map(deed.does, steps)):
+                follower = cls(ways, clock, recent[start:-1])
+                if not follower.is_finished:
+                    follower.hear(recent[-1])
+                    # An action before the task costs a little less than a stray, so that old progress fades.
+                    if (cost := (STRAY_COST - 1) * start + follower._best.cost) <= least:
+                        best, least = follower, cost
+        return best
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._best.remaining
+
+    @property
+    def due(self) -> Step | None:
+        return self._best.due
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """Of the way that the person is on."""
+        return self._best.steps
+
+    @property
+    def position(self) -> int:
+        return self._best.position
+
+    @property
+    def unmet(self) -> list[Step]:
+        """The steps that are known to have been left wrong."""
+        return [self.steps[at] for at in sorted(self._best.mistakes)]
+
+    @property
+    def cue(self) -> Cue | None:
+        """None once the task is finished."""
+        best, detour = self._best, self._detour
+        if best.due is None:
+            return None
+        index = detour.index if detour and detour.index is not None else best.position
+        steps = (detour.step,) if detour else self._next_steps()
+        correction = best.mistakes.get(index, "")
+        remaining = len(best.steps) - index
+        return Cue(steps, index, remaining, self._location, self._is_missing, correction, self._quicker_way())
+
+    # What the person does
+
+    def hear(self, deed: Deed) -> Verdict:
+        best, detour = self._best, self._detour
+        if best.due is None:
+            return Verdict.NEUTRAL
+        self.changes += 1
+        if is_moving_about(deed.action):
+            self._is_ring_fresh = False
+            return Verdict.NEUTRAL
+        shown = detour.step if detour else best.due
+        if self._is_other_twin(deed, shown):
+            index = detour.index if detour and detour.index is not None else best.position
+            best.fault(index, "That is not the right choice.")
+            self._has_strayed = True
+            return Verdict.WRONG_CHOICE
+        if self._is_in_effect(deed, shown):
+            deed = Deed.of_step(shown)
+        self._last_action = deed.action
+        if detour and not shown.token and deed.action == shown.action:
+            if detour.index is not None:
+                best.go_to(detour.index)
+            self._begin_step()
+            return Verdict.NEUTRAL
+        may_return = detour is not None or self._location.sight not in _THERE
+        verdicts = {way: way.hear(deed, may_return) for way in self._ways}
+        best = self._best
+        verdict = verdicts[best]
+        if verdict is Verdict.STEP:
+            self.deeds.append(deed)
+            self._open_menu = None
+            self._begin_step()
+        elif verdict is not Verdict.NEUTRAL:
+            self._has_strayed, self._is_ring_fresh, self._absent_since = True, False, None
+            if verdict is Verdict.WRONG_CHOICE and (undone := best.owed & best.mistakes.keys()):
+                self._show(_Detour(best.steps[max(undone)], max(undone)), Location())
+        return verdict
+
+    def skip(self) -> None:
+        """Carry on as if the step that is shown were done."""
+        detour = self._detour
+        if detour and detour.index in self._best.owed:
+            self._best.settle(detour.index)
+            self._begin_step()
+        elif not self.is_finished:
+            self._open_menu = None
+            self._pass()
+
+    def go_to(self, index: int) -> None:
+        """Make this step of the present way the one that is due."""
+        best = self._best
+        best.go_to(index)
+        self._ways, self._open_menu = [best], None
+        self.deeds = [Deed.of_step(step) for step in best.steps[:index]]
+        self._begin_step()
+
+    def _is_other_twin(self, deed: Deed, shown: Step) -> bool:
+        """The same name as the ringed control, or a row of a list with the same name, but somewhere else."""
+        place, clues = self._location.place, shown.clues
+        if not (deed.point and place and self._is_ring_fresh and clues and deed.does(shown)):
+            return False
+        has_twins = clues.holder_twins > 1 if shown.is_any_row else clues.twins > 1
+        # A drop-down's entry opens away from the ring.
+        return has_twins and shown.role is not Role.CHOICE and not _is_near(place, deed.point, shown.fills_in)
+
+    def _is_in_effect(self, deed: Deed, shown: Step) -> bool:
+        """Whether the deed does the step although capture gave it another name, or none."""
+        done, wanted, place = deed.action, shown.action, self._location.place
+        if done is None or wanted is None or done.gesture != wanted.gesture or deed.does(shown):
+            return False
+        if wanted.role is Role.UNKNOWN:
+            is_click = done.role not in (Role.SHORTCUT, Role.TYPING)
+            return is_click and done.app == wanted.app and not any(map(deed.does, self.steps))
+        if deed.point and place and self._is_ring_fresh:
+            is_alike = done.role in (wanted.role, Role.UNKNOWN) or not shown.is_any_row
+            return is_alike and place.holds(*deed.point) and not (shown.fills_in or wanted.onto)
+        # A last step often closes its window before capture can name it; its hint must not outstay the task.
+        return done.role is Role.UNKNOWN and self._best.remaining == 1 and not (self._has_strayed or self._detour)
+
+    # What the screen shows
+
+    def survey(self) -> Survey:
+        """Pass what is satisfied, and find what to ring. Drop the survey if `changes` rises while it waits."""
+        while (yield from self._look()):
+            pass
+
+    def _look(self) -> Generator[Step, Location, bool]:
+        """True if a step was passed, so that the next must be looked for."""
+        best = self._best
+        due = best.due
+        if due is None or (yield from self._close_menu()) or (yield from self._mend_owed(best)):
+            return False
+        if not due.has_place:
+            self._show(None, Location())
+            return False
+        location = yield due
+        if location.is_satisfied and not due.is_any_row and due.role is not Role.ROW:
+            self._open_menu = due if due.role is Role.MENU_ITEM and location.sight is Sight.SHOWING else None
+            self._pass()
+            return True
+        if location.sight in _THERE or location.sight is Sight.UNKNOWN:
+            self._was_seen |= location.sight in _THERE
+            self._absent_since = None
+            self._show(None, location)
+        elif (yield from self._find_way_back(best, due, location)):
+            return True
+        return (yield from self._pass_open(best, due))
+
+    def _close_menu(self) -> Generator[Step, Location, bool]:
+        """An item that was as wanted leaves its menu open, over the next control."""
+        if (item := self._open_menu) and item.action:
+            for step in (item, *(menu for menu in _menus_of(item) if menu.action and menu.action.path)):
+                if (yield step).sight is Sight.SHOWING:
+                    self._show(_Detour(Step("", Action(item.action.app, Role.SHORTCUT, "Esc"))), Location())
+                    return True
+        self._open_menu = None
+        return False
+
+    def _mend_owed(self, best: Progress) -> Generator[Step, Location, bool]:
+        for at in sorted(best.owed)[-_FURTHEST_LOOK:]:
+            step = best.steps[at]
+            location = (yield step) if step.has_place else Location()
+            if location.is_satisfied:
+                best.settle(at)
+            elif location.sight in _THERE:
+                if location.value and step.action and step.action.value and not step.is_any_row:
+                    best.mistakes.setdefault(at, "")
+                self._show(_Detour(step, at), location)
+                return True
+        return False
+
+    def _pass_open(self, best: Progress, due: Step) -> Generator[Step, Location, bool]:
+        """Pass a menu that is open already, as a submenu is once the pointer rests on it, or whose dialog is open."""
+        if due.action is None or due.role is not Role.MENU or best.remaining < 2:
+            return False
+        item = best.position + 1 if best.steps[best.position + 1].is_begun_by(due.action) else None
+        for later in (item, _dialog_opened(best.steps, best.position)):
+            if later is not None and (yield best.steps[later]).sight is Sight.SHOWING:
+                for _ in range(later - best.position):
+                    self._pass()
+                return True
+        return False
+
+    def _find_way_back(self, best: Progress, due: Step, location: Location) -> Generator[Step, Location, bool]:
+        """The control is not in sight: wait for it, open its menu, take another way, or go back to what opens it."""
+        now = self._clock()
+        self._absent_since = now if self._absent_since is None else self._absent_since
+        waited = now - self._absent_since
+        if self._detour is None:
+            self._show(None, location, is_missing=waited >= OPENING_SECONDS)
+        # Without a sign that the person left the way, the application may just be slow.
+        has_left = (self._was_seen or self._has_strayed) and waited >= OPENING_SECONDS
+        is_overdue = waited >= _SLOW_OPENING_SECONDS
+        if location.sight in _GONE:
+            for menu in _menus_of(due):
+                if menu.action == self._last_action and not (
+                    has_left or (is_overdue and location.sight is Sight.CLOSED)
+                ):
+                    break
+                if (found := (yield menu)).sight is Sight.SHOWING:
+                    self._show(_Detour(menu), found)
+                    return False
+            if has_left and (yield from self._show_opener(best, location)):
+                return False
+            if is_overdue and (yield from self._take_other_way(best, due)):
+                return True
+        self._show(None, location, is_missing=waited >= OPENING_SECONDS)
+        return False
+
+    def _show_opener(self, best: Progress, absence: Location) -> Generator[Step, Location, bool]:
+        """Show the latest earlier step that leads somewhere and can be done now."""
+        for at in reversed(range(max(best.position - _FURTHEST_LOOK, 0), best.position)):
+            step = best.steps[at]
+            if step.fills_in or step.role is Role.FIELD:
+                continue
+            location = (yield step) if step.has_place else Location()
+            is_opener = absence.sight is Sight.CLOSED and not step.has_place and _opens_next(best.steps, at)
+            if is_opener or (location.sight in _THERE and not (step.role is Role.TAB and location.is_satisfied)):
+                self._show(_Detour(step, at), location)
+                return True
+            for menu in _menus_of(step):
+                if (location := (yield menu)).sight is Sight.SHOWING:
+                    own = next((own for own in range(at, -1, -1) if best.steps[own].action == menu.action), None)
+                    self._show(_Detour(menu, at) if own is None else _Detour(best.steps[own], own), location)
+                    return True
+        return False
+
+    def _take_other_way(self, best: Progress, due: Step) -> Generator[Step, Location, bool]:
+        """Go by a way that does without the missing control, such as a question that is not always asked."""
+        following = best.steps[best.position + 1] if best.remaining > 1 else None
+        if due.is_optional and (not (following and following.has_place) or (yield following).sight in _THERE):
+            self._pass()
+            return True
+        for way in self._rivals():
+            if way.due and way.due.token != due.token and way.due.has_place and (yield way.due).sight in _THERE:
+                for other in self._ways:
+                    if other.due and other.due.token == due.token:
+                        other.cost += STRAY_COST
+                self._begin_step()
+                return True
+        return False
+
+    def _show(self, detour: _Detour | None, location: Location, is_missing: bool = False) -> None:
+        self._detour, self._location, self._is_missing = detour, location, is_missing
+        self._is_ring_fresh = location.sight is Sight.SHOWING
+
+    def _pass(self) -> None:
+        due = self._best.due
+        for way in self._ways:
+            if due and way.due and way.due.token == due.token:
+                way.settle(way.position)
+        self.deeds += [Deed.of_step(due)] if due else []
+        self._begin_step()
+
+    def _begin_step(self) -> None:
+        self.changes += 1
+        self._was_seen = self._has_strayed = False
+        self._absent_since = None
+        self._show(None, Location())
+
+    # Which way the person is on
+
+    @property
+    def _best(self) -> Progress:
+        """Doing its step costs it nothing and shortens it, while no other gets cheaper. So following it finishes."""
+        return min(self._ways, key=lambda way: (way.cost, way.remaining))
+
+    def _rivals(self) -> list[Progress]:
+        best = self._best
+        near = (way for way in self._ways if way.remaining and way.cost < best.cost + STRAY_COST)
+        alike = (way for way in near if bool(way.position) == bool(best.position))
+        return sorted(alike, key=lambda way: (way.cost, way.remaining))
+
+    def _next_steps(self) -> tuple[Step, ...]:
+        weights: dict[str, tuple[Step, float]] = {}
+        least = self._best.cost
+        for way in self._rivals():
+            step = way.steps[way.position]
+            weights.setdefault(step.token, (step, math.exp((least - way.cost) / UNITS_PER_NAT)))
+        total = sum(weight for _, weight in weights.values())
+        (first, weight), *others = weights.values()
+        if weight >= _SURE_SHARE * total:
+            return (first,)
+        return (first, *(step for step, weight in others if weight >= _LEAST_SHARE * total))[:_MOST_ALTERNATIVES]
+
+    def _quicker_way(self) -> tuple[Step, ...]:
+        """The differing stretch of the first shorter way that has not yet parted from the present one."""
+        own = self.steps
+        for other in (way.steps for way in self._ways if len(way.steps) < len(own)):
+            fork = _common_start(own, other)
+            stretch = other[fork : len(other) - _common_start(own[fork:][::-1], other[fork:][::-1])]
+            if fork >= self.position and stretch:
+                return stretch
+        return ()
+
+
+def _is_near(place: Rect, point: tuple[int, int], is_labelled: bool) -> bool:
+    """A label beside a check box or an option works it too."""
+    return place.holds(place.x if is_labelled else point[0], point[1])
+
+
+def _dialog_opened(steps: Sequence[Step], index: int) -> int | None:
+    """The index of the first step in the dialog that the menus from `index` on open, if they open one."""
+    after = next((at for at in range(index, len(steps)) if steps[at].role is not Role.MENU), len(steps)) + 1
+    action = steps[after].action if after < len(steps) and steps[after - 1].role is Role.MENU_ITEM else None
+    if action is None or action.role in _MENU_ROLES or not steps[after].has_place:
+        return None
+    # The last part of a member's path is its list.
+    dialog = action.path[: -1 if action.role in (Role.ROW, Role.CELL, Role.LINK, Role.TAB) else None][:1]
+    is_new = all(step.action is None or step.action.path[:1] != dialog for step in steps[:index])
+    return after if dialog and is_new else None
+
+
+def _common_start(one: Sequence[Step], other: Sequence[Step]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a.token != b.token), min(len(one), len(other)))
+
+
+def _menus_of(step: Step) -> list[Step]:
+    """The menus that lead to a menu's item, innermost first."""
+    action = step.action
+    if action is None or action.role not in _MENU_ROLES:
+        return []
+    depths = reversed(range(len(action.path)))
+    return [Step("", Action(action.app, Role.MENU, action.path[depth], action.path[:depth])) for depth in depths]
+
+
+def _opens_next(steps: Sequence[Step], index: int) -> bool:
+    """Whether the steps on either side of this one lie in different dialogs or menus."""
+
+    def holder(at: int) -> tuple[str, ...]:
+        action = steps[at].action if at >= 0 else None
+        return action.path[:1] if action else ()
+
+    return holder(index + 1) not in ((), holder(index - 1))
