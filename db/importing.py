@@ -4,34 +4,37 @@ import hashlib
 import struct
 import time
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, repeat
 from operator import itemgetter
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, select
 
 from db.batches import Batch, hidden_batch
-from db.connections import insert_rows, run_sql
+from db.connections import insert_rows
 from db.deletion.tombstones import forgotten_codes
 from db.errors import StoreError
 from db.keys import imported_id, is_token
 from db.queries.actions import ActionRow
 from db.queries.people import add_attributes, own_spellings, write_values
+from db.reimporting.plan import plan_import
 from db.schema import EVENT_ROW, Source, people
 from db.store import Store
-from db.tabular.episodes import LoggedEpisode, group_episodes, run_prefix
-from db.tabular.event_logs import EVENT_COLUMNS, LogOptions, read_events_file, read_profiles_for
+from db.tabular.episodes import LoggedEpisode, group_episodes
+from db.tabular.event_logs import read_events_file
 from db.tabular.memory import without_cycle_collection
+from db.tabular.options import ReadingOptions
+from db.tabular.profiles import read_profiles_for
 from db.words import counted, listed
 
-_EPISODE_COLUMNS = "episodes (id, recording, first, last, goal, name, is_trainable, is_readable, source, updated_at)"
-_STORED_EPISODES = (
-    "SELECT episodes.id, code, name "
-    "FROM episodes JOIN recordings ON number = recording JOIN people ON people.id = person_id"
+_EPISODE_COLUMNS = (
+    "episodes (id, recording, first, last, goal, name, is_trainable, succeeded, condition, "
+    "is_readable, source, updated_at)"
 )
 _NO_TIME = (None, None)
 
@@ -43,6 +46,10 @@ class Log:
     episodes: list[LoggedEpisode]
     profiles: Mapping[str, Mapping[str, str]]
     notes: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    """Those that the file of events has. An empty outcome or condition among them empties a stored one."""
+    attributes: Sequence[str] = ()
+    """The columns of the file of users, likewise."""
 
 
 @dataclass(frozen=True)
@@ -61,60 +68,60 @@ class ImportResult:
         return "\n".join([counts, *self.notes])
 
 
-def import_file(store: Store, path: Path, users: Path | None = None, options: LogOptions | None = None) -> ImportResult:
+def import_file(
+    store: Store, path: Path, users: Path | None = None, options: ReadingOptions | None = None
+) -> ImportResult:
     return import_log(store, read_log(path, users, options))
 
 
 @without_cycle_collection()
-def read_log(path: Path, users: Path | None = None, options: LogOptions | None = None) -> Log:
-    options = options or LogOptions()
-    table = read_events_file(path, options)
+def read_log(
+    path: str | PathLike[str], users: str | PathLike[str] | None = None, options: ReadingOptions | None = None
+) -> Log:
+    read = read_events_file(Path(path), options)
+    table, notes = read.table, read.notes
     if not len(table):
         raise StoreError(f"{path} has no events.")
-    episodes = group_episodes(table, options.dates)
-    notes = []
-    if unused := [name for name in table.columns if name not in EVENT_COLUMNS]:
-        notes.append(f"Columns not used: {listed(unused)}.")
+    episodes = group_episodes(table, read.times)
+    if table.unread:
+        notes.append(f"Columns not used: {listed(table.unread)}.")
     if not any(episode.goal for episode in episodes):
         notes.append("No event has a goal, so all is unlabelled activity.")
+    if "episode" in table.options.columns and (shared := _shared_names(episodes)):
+        notes.append(f"Kept apart by user: the episodes {listed(shared)}. If people share a case, give --whole-cases.")
     if users is None:
-        return Log(episodes, {}, notes)
-    profiles, remarks = read_profiles_for(users, {episode.user for episode in episodes})
-    return Log(episodes, profiles, notes + remarks)
+        return Log(episodes, {}, notes, list(table.columns))
+    profiles = read_profiles_for(Path(users), {episode.user for episode in episodes}, table.options.decimal)
+    return Log(episodes, profiles.by_user, notes + profiles.notes, list(table.columns), profiles.attributes)
+
+
+def _shared_names(episodes: Sequence[LoggedEpisode]) -> list[str]:
+    users = Counter(name for _, name in dict.fromkeys(episode[:2] for episode in episodes) if name)
+    return [name for name, count in users.items() if count > 1]
 
 
 @without_cycle_collection()
 def import_log(store: Store, log: Log) -> ImportResult:
-    """Add the episodes that the store lacks. An episode is known by its content, whichever file it comes in."""
+    """Add the events that the store lacks, whichever file it had the others from, and label those that it has."""
     notes = list(log.notes)
     with hidden_batch(store) as batch:
         with store.reading() as connection:
             forgotten = forgotten_codes(connection, {episode.user for episode in log.episodes} | log.profiles.keys())
-            stored = run_sql(connection, _STORED_EPISODES).fetchall()
-            own = {run_prefix(row[0]) for row in run_sql(connection, "SELECT id FROM recordings")}
-        known, names = {row[0] for row in stored}, {row[1:] for row in stored if row[2]}
-        wanted = _identify([episode for episode in log.episodes if episode.user not in forgotten])
-        # An episode that this store's own export named after one of its recordings is here already.
-        new = {
-            identity: episode
-            for identity, episode in wanted.items()
-            if identity not in known and episode.name.partition("-")[0] not in own
-        }
-        recordings = _stage(store, batch, new)
+            wanted = _identify([episode for episode in log.episodes if episode.user not in forgotten])
+            plan = plan_import(connection, store.key, wanted, log.columns)
+        recordings = _stage(store, batch, plan.new)
         profiles = {code: profile for code, profile in log.profiles.items() if code not in forgotten}
         with store.writing() as connection:
-            _publish(connection, recordings, profiles)
-    if len(new) < len(wanted):
-        notes.append(f"Already in the store: {counted(len(wanted) - len(new), 'episode')}.")
-    if namesakes := [episode.name for episode in new.values() if (episode.user, episode.name) in names]:
-        notes.append(f"Kept beside earlier episodes with the same user and name but other rows: {listed(namesakes)}.")
+            _publish(connection, recordings, profiles, log.attributes)
+            plan.apply(connection)
+    notes += plan.notes()
     if forgotten:
         notes.append(f"Left out, because they were forgotten in this store: {listed(sorted(forgotten))}.")
     return ImportResult(
-        sum(len(episode.actions) for episode in new.values()),
-        len(new),
+        sum(len(episode.actions) for episode in plan.new.values()) - plan.rewritten,
+        len(plan.new),
         len(recordings),
-        len({episode.goal for episode in new.values()} - {None}),
+        len({episode.goal for episode in plan.new.values()} - {None}),
         notes,
     )
 
@@ -175,10 +182,16 @@ def _episode_rows(
     for identity, episode in episodes:
         first, stop = stop, stop + len(episode.actions)
         goal = goals.get(episode.goal or "")
-        yield identity, recording, first, stop - 1, goal, episode.name, int(episode.is_trainable), *fixed
+        labels = int(episode.is_trainable), episode.succeeded, episode.condition
+        yield identity, recording, first, stop - 1, goal, episode.name, *labels, *fixed
 
 
-def _publish(connection: Connection, recordings: Mapping[str, int], profiles: Mapping[str, Mapping[str, str]]) -> None:
+def _publish(
+    connection: Connection,
+    recordings: Mapping[str, int],
+    profiles: Mapping[str, Mapping[str, str]],
+    attributes: Sequence[str],
+) -> None:
     ids = {person.code: person.id for person in connection.execute(select(people.c.code, people.c.id))}
     taken = set(ids.values())
     new = {code: imported_id(code) for code in (*recordings, *profiles) if code not in ids}
@@ -186,11 +199,14 @@ def _publish(connection: Connection, recordings: Mapping[str, int], profiles: Ma
     new = {code: uuid.uuid4() if person in taken else person for code, person in new.items()}
     insert_rows(connection, "people (id, code)", [(person.hex, code) for code, person in new.items()])
     ids |= new
-    # The fullest profile comes first, because it has the attributes in the order of the file's columns.
-    fullest_first = sorted(profiles.values(), key=len, reverse=True)
-    names = dict.fromkeys(chain.from_iterable(fullest_first))
-    spelling, now = own_spellings(connection, names), time.time()
-    add_attributes(connection, spelling.values())
+    held = dict.fromkeys(chain.from_iterable(profiles.values()))
+    spelling, now = own_spellings(connection, [*attributes, *held]), time.time()
+    add_attributes(connection, [spelled for name, spelled in spelling.items() if name in held])
+    emptied = [
+        (ids[code].hex, spelling[name]) for code, own in profiles.items() for name in attributes if name not in own
+    ]
+    if emptied:
+        connection.exec_driver_sql("DELETE FROM attribute_values WHERE person_id = ? AND name = ?", emptied)
     values = [(ids[code], spelling[name], value, now) for code, own in profiles.items() for name, value in own.items()]
     write_values(connection, values)
     if rows := [(ids[code].hex, number) for code, number in recordings.items()]:

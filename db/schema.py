@@ -160,6 +160,8 @@ episodes = Table(
     Column("updated_at", Float, nullable=False),
     # Descriptions of a taught example's controls, for finding them again. They may be content.
     Column("clues", JSON(none_as_null=True)),
+    Column("succeeded", Boolean),  # An imported episode's outcome and condition.
+    Column("condition", Text),
     Index(None, "recording", "first"),
     Index(None, "goal", "recording", "first"),
 )

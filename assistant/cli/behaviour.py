@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from assistant.cli.options import DatesOption, StoreOption, check_model_output, check_output, existing_store, store_path
+from assistant.cli.options import StoreOption, check_model_output, check_output, existing_store, store_path
 from assistant.cli.progress import progress_bar
+from assistant.cli.reading import reads_frames
 from assistant.errors import UserError
 from assistant.home import Home
+from db.tabular.options import ReadingOptions
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -43,7 +45,6 @@ StatesOption = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="States of a Markov model. Default: 7, or 3 in each stream.")
 ]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, metavar="N", help="The same seed gives the same result.")]
-IgnoreOption = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column that is not a feature.")]
 ClustersOption = Annotated[int | None, typer.Option(min=2, metavar="N", help="Default: the best by F-statistic.")]
 UserOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this person in the store.")]
 SecondsOption = Annotated[int, typer.Option(min=1, max=3600, metavar="N", help="Length of a frame cut from the store.")]
@@ -65,6 +66,7 @@ def frames(
 
 
 @app.command()
+@reads_frames
 def train(
     file: Annotated[Path | None, typer.Argument(metavar="[FRAMES.csv]", help="Default: frames from the store.")] = None,
     out: Annotated[
@@ -76,11 +78,11 @@ def train(
     stream: StreamsOption = None,
     states: StatesOption = None,
     seed: SeedOption = 0,
-    ignore: IgnoreOption = None,
-    dates: DatesOption = None,
     db: StoreOption = None,
     user: UserOption = None,
     seconds: SecondsOption = 60,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Learn a behaviour model from labelled frames."""
     if out is None and (file or db):
@@ -93,7 +95,7 @@ def train(
         from trainer.behaviour.fitting import fit
         from trainer.runtime.behaviour.model_file import save_model
 
-        learned = _read(file, dates, ignored=ignore).frames
+        learned = _read(file, reading).frames
         save_model(fit(learned, options), out)
     else:
         from assistant.engine.behaviour.training import train_from_store
@@ -105,26 +107,30 @@ def train(
 
 
 @app.command()
+@reads_frames
 def track(
     model: ModelArgument,
     file: FramesArgument,
     out: TableOption = None,
     best_path: Annotated[bool, typer.Option("--best-path", help="Use later frames too, as the paper does.")] = False,
-    dates: DatesOption = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Label each frame from itself and earlier frames."""
-    loaded, asked = _open(model, file, out, dates)
+    loaded, asked = _open(model, file, out, reading)
     asked.write_frame_answers(loaded.best_path(asked.frames) if best_path else loaded.track(asked.frames), out)
 
 
 @app.command()
-def classify(model: ModelArgument, file: FramesArgument, out: TableOption = None, dates: DatesOption = None) -> None:
+@reads_frames
+def classify(model: ModelArgument, file: FramesArgument, out: TableOption = None, *, reading: ReadingOptions) -> None:
     """Give each whole session one label."""
-    loaded, asked = _open(model, file, out, dates)
+    loaded, asked = _open(model, file, out, reading)
     asked.write_session_answers(asked.frames, loaded.classify(asked.frames), out)
 
 
 @app.command()
+@reads_frames
 def cluster(
     file: FramesArgument,
     out: Annotated[Path | None, typer.Option(metavar="CSV", help="Write each recording's cluster.")] = None,
@@ -142,8 +148,8 @@ def cluster(
     stream: StreamsOption = None,
     states: StatesOption = None,
     seed: SeedOption = 0,
-    ignore: IgnoreOption = None,
-    dates: DatesOption = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Find behaviours without labels, and describe each."""
     from trainer.behaviour.mixture import describe_clusters, fit_mixture, named
@@ -151,7 +157,7 @@ def cluster(
 
     check_output(out, file)
     check_model_output(model, file)
-    names, read = _pairs("--name", name), _read(file, dates, ignored=ignore)
+    names, read = _pairs("--name", name), _read(file, reading)
     recordings = read.frames.cut(cut)
     mixture = named(fit_mixture(recordings, _options(method, stream, states, seed), clusters), names)
     if out:
@@ -162,6 +168,7 @@ def cluster(
 
 
 @app.command()
+@reads_frames
 def evaluate(
     file: FramesArgument,
     out: Annotated[Path | None, typer.Option(metavar="REPORT.html", help="Default: the tables as text.")] = None,
@@ -179,8 +186,8 @@ def evaluate(
     stream: StreamsOption = None,
     states: StatesOption = None,
     seed: SeedOption = 0,
-    ignore: IgnoreOption = None,
-    dates: DatesOption = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Compare the models on people they have not seen."""
     from db.files import write_text
@@ -189,7 +196,7 @@ def evaluate(
     from trainer.behaviour.scores import similar_pairs
 
     check_output(out, file)
-    labelled = _read(file, dates, ignored=ignore).frames
+    labelled = _read(file, reading).frames
     options = _options(BehaviourMethodOption.AUTO, stream, states, seed)
     pairs = similar_pairs(labelled.behaviours, [_listed(pair) for pair in similar or ()])
     if not method and not options.named_streams(labelled.features):
@@ -203,24 +210,21 @@ def evaluate(
     typer.echo(f"Wrote {out}." if out else tables_as_text(report), err=bool(out))
 
 
-def _read(
-    file: Path, dates: str | None, features: "Sequence[str]" = (), ignored: list[str] | None = None
-) -> "FramesFile":
+def _read(file: Path, reading: ReadingOptions, features: "Sequence[str]" = ()) -> "FramesFile":
     from assistant.engine.behaviour.frames_file import read_frames_file
-    from db.tabular.cells import DateOrder
 
-    read = read_frames_file(file, features, ignored or (), DateOrder(dates) if dates else None)
+    read = read_frames_file(file, features, reading)
     if read.left_out:
         typer.echo(f"Not used as features, because they hold no numbers: {', '.join(read.left_out)}.", err=True)
     return read
 
 
-def _open(model: Path, file: Path, out: Path | None, dates: str | None) -> "tuple[BehaviourModel, FramesFile]":
+def _open(model: Path, file: Path, out: Path | None, reading: ReadingOptions) -> "tuple[BehaviourModel, FramesFile]":
     from trainer.runtime.behaviour.model_file import load_model
 
     check_output(out, model, file)
     loaded = load_model(model)
-    asked = _read(file, dates, loaded.features)
+    asked = _read(file, reading, loaded.features)
     if asked.is_timed and not 0.8 < asked.frames.seconds / loaded.seconds < 1.25:
         typer.echo(
             f"Warning: these frames are {asked.frames.seconds:g} s apart; the model's were {loaded.seconds:g} s.",

@@ -7,8 +7,10 @@ import typer
 
 from assistant.cli.options import StoreOption, check_model_output, check_output, existing_store, store_path
 from assistant.cli.progress import progress_bar
+from assistant.cli.reading import reads_events
 from assistant.errors import UserError
 from assistant.home import Home
+from db.tabular.options import ReadingOptions
 
 app = typer.Typer()
 GoalMethodOption = Literal["auto", "hmm-tree", "single-hmm", "crf-tree", "single-crf"]
@@ -61,6 +63,7 @@ def train(
 
 
 @app.command()
+@reads_events
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL")],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Actions: user, action and, if known, episode.")],
@@ -69,22 +72,26 @@ def predict(
     ] = None,
     threshold: Annotated[float, typer.Option(metavar="0..1", help="The confidence above which a row is shown.")] = 0.7,
     out: Annotated[Path | None, typer.Option(metavar="CSV", help="Default: standard output.")] = None,
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Give the likeliest goal and next action after each row of a file."""
     from assistant.engine.learning.predicting import HEADER, answer_rows, cautions
-    from db.tabular.episodes import group_episodes
-    from db.tabular.event_logs import read_events_file, read_profiles_for
+    from db.tabular.event_logs import read_events_file
+    from db.tabular.profiles import read_profiles_for
     from db.tabular.tables import write_table
     from trainer.runtime.model import Model
 
     if not 0 <= threshold <= 1:
         raise UserError("The threshold must be from 0 to 1, such as 0.7 for 70%.")
     check_output(out, model, file, users)
-    trained, table = Model.load(model), read_events_file(file)
-    if "time" in table.columns:
-        group_episodes(table)  # Refuses a log that lists the newest events first.
-    profiles, remarks = read_profiles_for(users, set(table.columns["user"])) if users and len(table) else ({}, [])
+    trained, log = Model.load(model), read_events_file(file, reading, with_labels=False)
+    table, remarks = log.table, log.notes
+    profiles: dict[str, dict[str, str]] = {}
+    if users and len(table):
+        profiles, _, notes = read_profiles_for(users, set(table.columns["user"]), reading.decimal)
+        remarks += notes
     answers = answer_rows(trained, table, profiles, threshold)
     for caution in (*remarks, *cautions(trained, table, profiles)):
         typer.echo(caution, err=True)
-    write_table(out, HEADER, answers)
+    write_table(out, HEADER, (row for _, row in sorted(zip(log.positions, answers, strict=True))))

@@ -1,7 +1,7 @@
 """Options that several commands share, and their checks."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,9 +14,6 @@ if TYPE_CHECKING:
 _SQLITE_HEADER = b"SQLite format 3\0"
 
 StoreOption = Annotated[Path | None, typer.Option("--db", metavar="FILE", help="The store. Default: your own.")]
-DatesOption = Annotated[
-    Literal["day-first", "month-first"] | None, typer.Option(help="How to read a date such as 01/02/2024.")
-]
 
 
 def store_path(chosen: Path | None) -> Path:

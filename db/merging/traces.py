@@ -1,5 +1,6 @@
 """The large tables of a merge: recordings, with their events, episodes, gaps and hints."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from db.connections import run_sql
 from db.merging.result import MergeResult
 from db.queries.actions import ActionRow, hide_unheld_names
 from db.queries.goals import add_goal
+from db.reimporting.plan import replace_episode
 from db.schema import EVENT_ROW, Source, actions, goals
 from db.store import Store
 
@@ -29,10 +31,12 @@ class _Episode(NamedTuple):
     is_readable: int
     updated_at: float
     clues: str | None
+    succeeded: int | None
+    condition: str | None
 
     @property
-    def edits(self) -> tuple[str, int, int, int]:
-        return self.goal or "", self.first, self.last, self.is_trainable
+    def edits(self) -> tuple[str, int, int, int, str, str]:
+        return self.goal or "", self.first, self.last, self.is_trainable, str(self.succeeded), self.condition or ""
 
 
 @dataclass
@@ -71,6 +75,8 @@ class Traces:
         self.tokens = {row.token: store.key.token(row.name or row.token) for row in self._actions.values()}
         """Our token for each of theirs: what is readable is hashed anew, and the rest keeps its own key's id."""
         self._edited: list[_Episode] = []
+        self._grown: dict[str, _Episode] = {}
+        """Imported episodes that a later import has continued there, by the id under which each is staged."""
         with store.reading() as ours:
             self._recordings = self._compare(ours)
             self._our_outcomes = dict(run_sql(ours, "SELECT id, outcome FROM hints").fetchall())
@@ -88,7 +94,11 @@ class Traces:
             recording.our_number, recording.our_length = held.get(recording.id, (None, 0))
             start = recording.our_length
             for episode in their_episodes[recording.number]:
-                if same := known.get(episode.id):
+                same = known.get(episode.id)
+                if same and episode.first >= recording.our_length and _has_grown(episode, same):
+                    self._grown[staged_id := uuid.uuid4().hex] = episode
+                    recording.episodes.append(episode._replace(id=staged_id))
+                elif same:
                     self._compare_episodes(episode, same, is_in_place=same.recording == recording.our_number)
                     if recording.source == episode.source == Source.IMPORT and episode.last >= start:
                         # The same file was imported on both sides.
@@ -110,7 +120,7 @@ class Traces:
         older, newer = sorted((theirs, ours), key=lambda episode: (episode.updated_at, episode.edits))
         if newer is theirs:
             self._edited.append(theirs)
-        if older.goal != newer.goal:
+        if older.goal and older.goal != newer.goal:
             self._result.conflicts.append(
                 f'examples of "{older.goal}" are also called "{newer.goal}"; kept the second name, which is newer.'
             )
@@ -190,14 +200,29 @@ class Traces:
         for hint, outcome in run_sql(self._theirs, "SELECT id, outcome FROM hints WHERE outcome IS NOT NULL"):
             if self._our_outcomes.get(hint, outcome) is None:
                 run_sql(ours, "UPDATE hints SET outcome = ? WHERE id = ?", outcome, hint)
+        for staged_id, episode in self._grown.items():
+            replace_episode(ours, episode.id, staged_id, episode.updated_at)
         for episode in self._edited:
             changes = "goal = ?, first = ?, last = ?, is_trainable = ?, updated_at = ?, clues = ?"
+            changes += ", succeeded = ?, condition = ?"
             goal = add_goal(ours, episode.goal) if episode.goal else None
-            values = (goal, *episode.edits[1:], episode.updated_at, episode.clues)
+            values = (
+                goal,
+                *episode.edits[1:4],
+                episode.updated_at,
+                episode.clues,
+                episode.succeeded,
+                episode.condition,
+            )
             run_sql(ours, f"UPDATE episodes SET {changes} WHERE id = ?", *values, episode.id)
         self._result.updated += len(self._edited)
         if any(row.is_content and row.name for row in self._actions.values()):
             hide_unheld_names(ours)
+
+
+def _has_grown(theirs: _Episode, ours: _Episode) -> bool:
+    is_longer = theirs.last - theirs.first > ours.last - ours.first
+    return theirs.source == Source.IMPORT and is_longer and theirs.updated_at > ours.updated_at
 
 
 def _has_events(ours: Connection, recording: int | None, episode: _Episode) -> bool:

@@ -29,6 +29,8 @@ class StoredSequence(NamedTuple):
     name: str | None = None
     """An imported episode's own name."""
     is_trainable: bool = True
+    succeeded: bool | None = None
+    condition: str | None = None
 
 
 @without_cycle_collection()
@@ -105,12 +107,15 @@ def walk_sequences(
                 numbers[start:stop],
                 episode.name if episode else None,
                 recording.may_train and is_trainable,
+                episode.succeeded if episode else None,
+                episode.condition if episode else None,
             )
 
 
 _EPISODES = (
     select(
-        *episodes.c["recording", "first", "last", "name", "profile", "is_trainable"], schema.goals.c.name.label("goal")
+        *episodes.c["recording", "first", "last", "name", "profile", "is_trainable", "succeeded", "condition"],
+        schema.goals.c.name.label("goal"),
     )
     .outerjoin_from(episodes, schema.goals)
     .where(episodes.c.source != Source.BEHAVIOUR)

@@ -56,6 +56,9 @@ class LabelledEpisode(NamedTuple):
     person: Person
     goal: str
     events: Sequence[TracedEvent]
+    succeeded: bool | None = None
+    """As an imported file's outcome column gave it."""
+    condition: str | None = None
 
 
 def read_traces(store: Store) -> Mapping[UUID, Trace]:
@@ -86,14 +89,18 @@ def read_labelled_episodes(store: Store) -> list[LabelledEpisode]:
         labelled = episodes.join(goals).join(recordings)
         visible = recordings.c.person_id.is_not(None)
         key = literal_column("episodes.rowid", Integer)  # Cheaper to read for every event than a UUID.
-        owners = select(key, recordings.c.person_id, goals.c.name).select_from(labelled).where(visible)
-        owner_of = {number: (people[person], goal) for number, person, goal in connection.execute(owners)}
+        owners = select(key.label("key"), recordings.c.person_id, goals.c.name, *episodes.c["succeeded", "condition"])
+        owner_of = {row.key: row for row in connection.execute(owners.select_from(labelled).where(visible))}
         within = (events.c.recording == episodes.c.recording) & events.c.sequence.between(
             episodes.c.first, episodes.c.last
         )
         found = select(key, *_EVENT).select_from(labelled.join(events, within)).where(visible)
         rows = connection.execute(found.order_by(key, events.c.sequence))
-        return [LabelledEpisode(*owner_of[number], traced) for number, traced in _grouped(rows, _controls(connection))]
+        grouped = ((owner_of[number], traced) for number, traced in _grouped(rows, _controls(connection)))
+        return [
+            LabelledEpisode(people[row.person_id], row.name, traced, row.succeeded, row.condition)
+            for row, traced in grouped
+        ]
 
 
 def _controls(connection: Connection) -> dict[int, Control]:

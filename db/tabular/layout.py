@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from db.errors import StoreError
 from db.tabular import cells
-from db.tabular.cells import CellError
 from db.tabular.sheets import MAX_COLUMNS, QuotingError, Sheet, read_sheets, refuse_many_rows
-from db.words import counted
+from db.words import counted, listed
 
 MAX_CELL_LENGTH = 10_000
 _ROWS_ABOVE_HEADER = 30
@@ -39,6 +38,17 @@ class Header(NamedTuple):
     number: int
     cells: list[str]
 
+    @property
+    def keys(self) -> set[str]:
+        return {column_key(cell[:MAX_CELL_LENGTH]) for cell in self.cells[: MAX_COLUMNS + 1]} - {""}
+
+    def place(self, path: Path, number: int) -> str:
+        return f"{path}, {row_place(self.sheet.name, number)}"
+
+
+def row_place(sheet: str, number: int) -> str:
+    return f'sheet "{sheet}", row {number}' if sheet else f"row {number}"
+
 
 def column_key(name: str) -> str:
     return re.sub(r"[\s_]+", " ", cells.unprotect(cells.tidy(name))).casefold()
@@ -49,26 +59,34 @@ def source_keys(source: str, present: Collection[str]) -> list[str]:
     return [column_key(source)] if column_key(source) in present else [column_key(part) for part in source.split("+")]
 
 
-def find_header(path: Path, required: Sequence[str]) -> Header:
-    """The first row that names every required column. A row of one cell may be a title, so it is the last resort."""
-    best: tuple[tuple[int, bool, int, int], Header, list[str]] | None = None
-    for sheet in read_sheets(path):
+def find_headers(
+    path: Path, lacks: Callable[[set[str]], list[str]], pattern: str | None = None, foreign: str = ""
+) -> list[Header]:
+    """The first row that lacks no required column: of a text, of one worksheet, or of each that the pattern names.
+
+    A row of one cell may be a title, so it is the last resort, as is a sheet with the `foreign` column.
+    """
+    best: dict[str, tuple[tuple[int, bool, bool, int, int], Header]] = {}
+    for sheet in read_sheets(path, pattern):
         head, rest = _peek(sheet.rows)
         for index, row in enumerate(head):
-            if keys := {column_key(cell) for cell in row[: MAX_COLUMNS + 1]} - {""}:
-                missing = [name for name in dict.fromkeys(required) if not keys.issuperset(source_keys(name, keys))]
-                rank = (len(missing), len(keys) == 1, index, -len(keys))
-                if best is None or rank < best[0]:
-                    below = Sheet(chain(head[index + 1 :], rest), sheet.separator)
-                    best = rank, Header(below, index + 1, row), missing
-    if best is None:
+            header = Header(sheet._replace(rows=chain(head[index + 1 :], rest)), index + 1, row)
+            if keys := header.keys:
+                rank = (len(lacks(keys)), foreign in keys, len(keys) == 1, index, -len(keys))
+                if sheet.name not in best or rank < best[sheet.name][0]:
+                    best[sheet.name] = rank, header
+    if not best:
         raise StoreError(f"{path} is empty, or its first row has a quotation mark out of place.")
-    _, header, missing = best
-    if missing:
+    top, header = min(best.values(), key=itemgetter(0))
+    if missing := lacks(header.keys):
         absent = " and no column ".join(f'"{name}"' for name in missing)
         present = ", ".join(filter(None, (cell.strip()[:40] for cell in header.cells[:30])))
         raise StoreError(f"{path} has no column {absent}. Its columns are: {present}.")
-    return header
+    headers = [header for rank, header in best.values() if rank[:3] == top[:3]]
+    if len(headers) > 1 and not pattern:
+        names = listed([f'"{header.sheet.name}"' for header in headers])
+        raise StoreError(f"{path} has such a table on several sheets: {names}.")
+    return headers
 
 
 def _peek(rows: Iterator[list[str]]) -> tuple[list[list[str]], Iterator[list[str]]]:
@@ -87,30 +105,27 @@ def _raising(error: Exception) -> Iterator[list[str]]:
 
 
 def _clean(cell: str) -> str:
-    if len(cell) > MAX_CELL_LENGTH:
-        raise CellError(cell, f"is longer than {MAX_CELL_LENGTH:,} characters.")
     return cells.unprotect(cells.tidy(cell.replace("\0", "")))
 
 
-def _column_names(path: Path, header: Header) -> list[str]:
+class Columns(NamedTuple):
+    cells: dict[str, list[str]]
+    row_numbers: Sequence[int]
+    unread: list[str]
+    faults: dict[str, StoreError]
+    """What to raise if a column is used: it is repeated with other values, or has too long a cell."""
+
+
+def read_columns(path: Path, header: Header, is_wanted: Callable[[str], bool]) -> Columns:
+    """The columns whose keys are wanted, by name. Those without a name, such as R's row labels, are left out."""
     names = [_clean(cell[:MAX_CELL_LENGTH]) for cell in header.cells]
     while not names[-1] and len(names) > 1:
         names.pop()
     if len(names) > MAX_COLUMNS:
         raise StoreError(f"{path} has more than {MAX_COLUMNS:,} columns.")
-    seen = set()
-    for name in filter(None, names):
-        if column_key(name) in seen:
-            raise StoreError(f'{path}, row {header.number}: two columns are called "{name}". Rename or remove one.')
-        seen.add(column_key(name))
-    return names
-
-
-def read_columns(path: Path, header: Header) -> tuple[dict[str, list[str]], Sequence[int]]:
-    """The columns by name, and each row's number. Columns without a name, such as R's row labels, are left out."""
-    names = _column_names(path, header)
-    columns: list[list[str]] = [[] for _ in names]
+    columns: dict[int, list[str]] = {at: [] for at, name in enumerate(names) if name and is_wanted(column_key(name))}
     row_numbers = array("L")
+    too_long: dict[int, int] = {}
     clean = Memo(_clean).__getitem__
     first = header.number + 1
     while chunk := list(islice(header.sheet.rows, _ROWS_PER_CHUNK)):
@@ -120,13 +135,24 @@ def read_columns(path: Path, header: Header) -> tuple[dict[str, list[str]], Sequ
             kept = dict(_data_rows(path, header, len(names), zip(numbers, chunk, strict=True)))
             numbers, chunk = list(kept), list(kept.values())
         row_numbers.extend(numbers)
-        try:
-            for column, raw in zip(columns, zip(*chunk, strict=True), strict=False):
-                column.extend(_stripped(raw) if _needs_only_stripping(raw) else map(clean, raw))
-        except CellError as error:
-            number = next(number for number, row in zip(numbers, chunk, strict=True) if error.cell in row)
-            raise StoreError(f"{path}, row {number}: {error}") from None
-    return {name: column for name, column in zip(names, columns, strict=True) if name}, row_numbers
+        for at, column in columns.items():
+            raw = list(map(itemgetter(at), chunk))
+            text = "".join(raw)
+            if len(text) > MAX_CELL_LENGTH and len(longest := max(raw, key=len)) > MAX_CELL_LENGTH:
+                too_long.setdefault(at, numbers[raw.index(longest)])
+            is_plain = text.isascii() and "'" not in text and "\0" not in text
+            column.extend(_stripped(raw) if is_plain else map(clean, raw))
+    found = Columns({}, row_numbers, [name for at, name in enumerate(names) if name and at not in columns], {})
+    spellings: dict[str, str] = {}
+    for at, column in columns.items():
+        name = spellings.setdefault(column_key(names[at]), names[at])
+        if found.cells.setdefault(name, column) != column:
+            problem = f'two columns are called "{names[at]}". Rename or remove one.'
+            found.faults[name] = StoreError(f"{header.place(path, header.number)}: {problem}")
+        if at in too_long:
+            problem = f'a cell in the column "{name}" is longer than {MAX_CELL_LENGTH:,} characters.'
+            found.faults[name] = StoreError(f"{header.place(path, too_long[at])}: {problem}")
+    return found
 
 
 def _is_regular(chunk: list[list[str]], header: Header, width: int) -> bool:
@@ -134,12 +160,6 @@ def _is_regular(chunk: list[list[str]], header: Header, width: int) -> bool:
     if set(map(len, chunk)) != {width}:
         return False
     return {"", _FENCE, header.cells[0].strip()}.isdisjoint(map(str.strip, map(itemgetter(0), chunk)))
-
-
-def _needs_only_stripping(raw: Sequence[str]) -> bool:
-    text = "".join(raw)
-    is_short = len(text) <= MAX_CELL_LENGTH or max(map(len, raw)) <= MAX_CELL_LENGTH
-    return is_short and text.isascii() and "'" not in text and "\0" not in text
 
 
 def _stripped(raw: Sequence[str]) -> Iterator[str]:
@@ -160,7 +180,6 @@ def _data_rows(
         # A worksheet leaves out a row's empty end, but in CSV a missing cell may be any of them.
         if is_long or (separator and len(row) < width):
             advice = f" Put quotation marks round a cell that holds {separator!r}." if is_long and separator else ""
-            raise StoreError(
-                f"{path}, row {number}: it has {counted(len(row), 'cell')}, but the header has {width}.{advice}"
-            )
+            problem = f"it has {counted(len(row), 'cell')}, but the header has {width}.{advice}"
+            raise StoreError(f"{header.place(path, number)}: {problem}")
         yield number, row if len(row) == width else [*row, *[""] * width][:width]

@@ -1,33 +1,40 @@
 """XES event logs (IEEE 1849): a trace is an episode, and an event's name is its action."""
 
-import gzip
-import os
 import re
-import zlib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import NoReturn
 from xml.parsers import expat
-from xml.sax.saxutils import quoteattr
 
 from db.errors import StoreError
 from db.files import replacing
 from db.tabular.cells import Moment, tidy
 from db.tabular.episodes import LoggedEpisode
 from db.tabular.layout import MAX_CELL_LENGTH
-from db.tabular.sheets import MAX_COMPRESSION, refuse_large, refuse_many_rows
+from db.tabular.options import ReadingOptions
+from db.tabular.sheets import CHUNK_BYTES, read_chunks, refuse_many_rows
 from db.tabular.tables import FileTable
 
 MAX_DEPTH = 32
-_CHUNK_BYTES = 2**20
-_MAX_BYTES_WITHOUT_ELEMENT = 8 * _CHUNK_BYTES
+_MAX_BYTES_WITHOUT_ELEMENT = 8 * CHUNK_BYTES
 _NAME, _RESOURCE, _TIME = "concept:name", "org:resource", "time:timestamp"
 _GOAL, _SECONDS, _TRAINABLE = "goal", "foretask:seconds", "foretask:trainable"
-_TRACE_KEYS = {"episode": _NAME, "user": _RESOURCE, "goal": _GOAL, "trainable": _TRAINABLE}
-_EVENT_KEYS = {"action": _NAME, "time": f"{_TIME}+{_SECONDS}"}
+_KEEP_ORDER = "foretask:keep_order"
+_TRACE_KEYS = {
+    "episode": _NAME,
+    "user": _RESOURCE,
+    "goal": _GOAL,
+    "trainable": _TRAINABLE,
+    "outcome": "outcome",
+    "condition": "condition",
+    "keep_order": _KEEP_ORDER,
+}
+_EVENT_KEYS = {"action": _NAME, "time": f"{_TIME}+{_SECONDS}", "lifecycle": "lifecycle:transition"}
+# Not xml.sax's quoteattr, which takes longer to import than all the rest of reading.
+_ESCAPES = str.maketrans({character: f"&#{ord(character)};" for character in '&<>"\n\r\t'})
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+XES_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xes.features="" xmlns="http://www.xes-standard.org/">
   <extension name="Concept" prefix="concept" uri="http://www.xes-standard.org/concept.xesext"/>
   <extension name="Time" prefix="time" uri="http://www.xes-standard.org/time.xesext"/>
@@ -40,39 +47,29 @@ def is_xes(path: Path) -> bool:
     return path.name.lower().endswith((".xes", ".xes.gz"))
 
 
-def read_xes(path: Path, keys: Mapping[str, str]) -> FileTable:
-    """One row for each event. `keys` names other attributes for a column, as `read_table`'s renames do."""
-    reader = _Reader(path, keys)
-    refuse_large(path, path.stat().st_size)
-    unpacked = 0
+def read_xes(path: Path, options: ReadingOptions) -> FileTable:
+    """One row for each event, in the columns that have any value. The options may name other attributes for them."""
+    reader = _Reader(path, options.columns)
+    size = 0
     try:
-        with path.open("rb") as raw:
-            file: gzip.GzipFile | BinaryIO = raw
-            if path.suffix.lower() == ".gz":
-                refuse_large(path, _declared_size(raw))
-                file = gzip.GzipFile(fileobj=raw)
-            while chunk := file.read(_CHUNK_BYTES):
-                unpacked += len(chunk)
-                refuse_large(path, unpacked, raw.tell())
-                reader.parser.Parse(chunk)
-                if unpacked - reader.parser.CurrentByteIndex > _MAX_BYTES_WITHOUT_ELEMENT:
-                    reader.refuse("a value is too long")
-            reader.parser.Parse(b"", True)
-    except (expat.ExpatError, gzip.BadGzipFile, zlib.error, EOFError, LookupError, ValueError) as error:
+        for chunk in read_chunks(path):
+            size += len(chunk)
+            reader.parser.Parse(chunk)
+            if size - reader.parser.CurrentByteIndex > _MAX_BYTES_WITHOUT_ELEMENT:
+                reader.refuse("a value is too long")
+        reader.parser.Parse(b"", True)
+    except (expat.ExpatError, LookupError, ValueError) as error:
         raise StoreError(f"{path} is not a complete XES file: {error}.") from None
-    for column, key in keys.items():
+    for column, key in options.columns.items():
         if reader.lines and not any(reader.columns[column]):
             raise StoreError(f'No trace or event in {path} has the attribute "{key}".')
-    return FileTable(path, reader.columns, reader.lines, row_word="line")
-
-
-def _declared_size(packed: BinaryIO) -> int:
-    """What a gzip file's last four bytes say that it unpacks to, if they are believable; it may be more."""
-    size = packed.seek(0, os.SEEK_END)
-    packed.seek(max(0, size - 4))
-    declared = int.from_bytes(packed.read(), "little")
-    packed.seek(0)
-    return declared if declared <= size * MAX_COMPRESSION else 0
+    sources = _TRACE_KEYS | _EVENT_KEYS | dict(options.columns)
+    columns = {
+        name: column
+        for name, column in reader.columns.items()
+        if name == "action" or (any(column) and {name, sources[name]}.isdisjoint(options.ignored))
+    }
+    return FileTable(path, columns, reader.lines, options=options, sources=sources, is_xml=True)
 
 
 class _Reader:
@@ -80,6 +77,7 @@ class _Reader:
         self._path = path
         self._trace_keys = {name: keys.get(name, key).split("+") for name, key in _TRACE_KEYS.items()}
         self._event_keys = {name: keys.get(name, key).split("+") for name, key in _EVENT_KEYS.items()}
+        self._inherited = {name for name in ("user", "goal", *keys) if keys.get(name) != _NAME}
         self.columns: dict[str, list[str]] = {name: [] for name in (*_TRACE_KEYS, *_EVENT_KEYS)}
         self.lines: list[int] = []
         self._open: list[str] = []
@@ -127,7 +125,7 @@ class _Reader:
             self.columns[column].append(self._value(self._event, keys))
         # A trace is one person's episode, so a case that several people worked on goes to the one who began it.
         for column, keys in self._trace_keys.items():
-            if keys != [_NAME] and not self._from_events.get(column):
+            if column in self._inherited and not self._from_events.get(column):
                 self._from_events[column] = self._value(self._event, keys)
 
     def _end_trace(self) -> None:
@@ -152,7 +150,7 @@ class _Reader:
 
 def write_xes(path: Path, episodes: Iterable[LoggedEpisode]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.write(_HEAD)
+        file.write(XES_HEAD)
         for episode in episodes:
             file.write(_trace(episode))
         file.write("</log>\n")
@@ -165,6 +163,12 @@ def _trace(episode: LoggedEpisode) -> str:
         parts.append(_attribute("string", _GOAL, episode.goal))
     if not episode.is_trainable:
         parts.append(_attribute("boolean", _TRAINABLE, "false"))
+    if episode.outcome:
+        parts.append(_attribute("string", "outcome", episode.outcome))
+    if episode.condition:
+        parts.append(_attribute("string", "condition", episode.condition))
+    if episode.times_go_back:
+        parts.append(_attribute("boolean", _KEEP_ORDER, "true"))
     for action, moment in zip(episode.actions, episode.times, strict=True):
         parts.append(f"<event>{_attribute('string', _NAME, action)}{resource}{_time(moment)}</event>")
     return "  <trace>\n    " + "\n    ".join(parts) + "\n  </trace>\n"
@@ -179,4 +183,4 @@ def _time(moment: Moment | None) -> str:
 
 @lru_cache(maxsize=10_000)
 def _attribute(kind: str, key: str, value: str) -> str:
-    return f'<{kind} key="{key}" value={quoteattr(_NOT_IN_XML.sub("�", value))}/>'
+    return f'<{kind} key="{key}" value="{_NOT_IN_XML.sub("�", value).translate(_ESCAPES)}"/>'

@@ -9,11 +9,14 @@ from db import batches, importing
 from db.errors import StoreError
 from db.exporting import export_store
 from db.importing import import_file, read_log
+from db.merging import merge_stores
 from db.queries import goals, people
 from db.queries.sequences import read_sequences
+from db.queries.study_traces import read_labelled_episodes
 from db.tabular.cells import Moment, tidy
 from db.tabular.episodes import LoggedEpisode
-from db.tabular.event_logs import LogOptions, read_users_file
+from db.tabular.options import ReadingOptions
+from db.tabular.profiles import read_users_file
 from db.tabular.xes import write_xes
 from db.writer import Writer
 from tests.db.helpers import click, files_holding, learned, record, teach
@@ -84,7 +87,6 @@ def test_an_imported_name_is_the_same_action_as_a_recorded_one(store, file):
         ("1,u,g,a,1\n,u,g,b,2\n", 'row 3: the column "episode" is empty'),
         ("1,u,g,a,1\n1,u,h,b,2\n", 'row 3: the episode "1" has the goal "h" here, but "g" earlier'),
         ("1,u,g,a,1\n1,u,g,b,later\n", 'row 3: in the column "time", "later" is not a time'),
-        ("1,u,g,c,3\n1,u,g,b,2\n1,u,g,a,1\n", "newest events first"),
     ],
 )
 def test_a_mistake_names_its_row(file, rows, problem):
@@ -118,10 +120,10 @@ def test_an_import_is_hidden_until_whole_and_leaves_nothing_if_it_fails(store, f
 def test_xes_traces_become_episodes(file):
     (packed := file("", "log.XES.gz")).write_bytes(gzip.compress(XES.encode()))
     assert read_log(packed).episodes == [
-        ("ann", "Case 1", None, ["Open & read", "Send"], [(1706688000, 60), None], True),
-        ("unknown", "trace (2)", None, ["Send"], [None], True),
+        LoggedEpisode("ann", "Case 1", None, ["Open & read", "Send"], [(1706688000, 60), None], True),
+        LoggedEpisode("unknown", "trace (2)", None, ["Send"], [None], True),
     ]
-    options = LogOptions({"goal": "channel", "action": "concept:name+lifecycle:transition"})
+    options = ReadingOptions({"goal": "channel", "action": "concept:name+lifecycle:transition"})
     assert read_log(file(XES, "log.xes"), options=options).episodes[0][2:4] == ("Desk", ["Open & read start", "Send"])
 
 
@@ -171,6 +173,34 @@ def test_export_then_import_gives_the_same_data(store, new_store, file, tmp_path
     assert [path.read_text() for path in second.files] == [path.read_text() for path in first.files]
     assert "private" not in first.files[0].read_text()
     assert import_file(store, *first.files).events == 0
+
+
+@pytest.mark.parametrize("as_xes", [False, True])
+def test_an_export_keeps_its_order_when_the_clock_went_back_and_a_goal_called_na(store, tmp_path, as_xes):
+    with Writer(store, "me") as writer:
+        numbers = [writer.add(click(name, 1_700_000_000 - step)) for step, name in enumerate("abc")]
+        writer.episode("NA", numbers[0], numbers[-1])
+    (episode,) = read_log(export_store(store, tmp_path / "out", as_xes).files[0]).episodes
+    assert (episode.goal, episode.actions) == ("NA", ["a", "b", "c"])
+
+
+@pytest.mark.parametrize("as_xes", [False, True])
+def test_outcomes_and_conditions_survive_export_and_merge(store, new_store, file, tmp_path, as_xes):
+    rows = "1,u,g,a,,A\n1,u,g,b,Pass,A\n2,v,g,a,0,B\n3,w,g,a,NA,\n"
+    import_file(store, file(f"episode,user,goal,action,outcome,condition\n{rows}"))
+    import_file(copy := new_store("copy"), export_store(store, tmp_path / "out", as_xes).files[0])
+    merge_stores(merged := new_store("merged"), [copy.path])
+    for each in (store, copy, merged):
+        found = [(len(e.events), e.succeeded, e.condition) for e in read_labelled_episodes(each)]
+        assert sorted(found, key=str) == [(1, False, "B"), (1, None, None), (2, True, "A")]
+
+
+def test_an_export_brings_an_earlier_one_in_the_other_format_up_to_date(store, file, tmp_path):
+    import_file(store, file(f"{HEADER}1,ann,g,a\n2,bob,h,b\n"))
+    export_store(store, tmp_path / "out", as_xes=True)
+    goals.delete_goal(store, "h")
+    export_store(store, tmp_path / "out")
+    assert [each.user for each in read_log(tmp_path / "out" / "events.xes").episodes] == ["ann"]
 
 
 def test_an_export_does_not_replace_a_file_from_elsewhere(store, file):

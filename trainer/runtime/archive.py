@@ -23,6 +23,9 @@ FORMAT_VERSION = 1
 MAX_BYTES = 512 * 2**20
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_ARRAYS = 20_000
+MAX_COMPRESSION = 250
+"""`write_archive` packs even zeros only about 230 to 1."""
+_ALWAYS_UNPACKED_BYTES = 8 * 2**20
 _DOCUMENT = "model.json"
 _WRONG_CONTENT = (ArithmeticError, AttributeError, LookupError, MemoryError, RecursionError, TypeError, ValueError)
 _WRONG_CONTAINER = (EOFError, RuntimeError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error)
@@ -57,6 +60,9 @@ def read_archive(path: Path, kind: str) -> tuple[Document, Arrays]:
         members = [member for member in archive.infolist() if member.filename != _DOCUMENT]
         size = archive.getinfo(_DOCUMENT).file_size
         _check_limits(path, size, [member.file_size for member in members])
+        unpacked = size + sum(member.file_size for member in members)
+        if unpacked > max(_ALWAYS_UNPACKED_BYTES, MAX_COMPRESSION * os.fstat(file.fileno()).st_size):
+            raise ModelFileError(f"{path} unpacks to over {MAX_COMPRESSION} times its size, which no real model does.")
         with archive.open(_DOCUMENT) as text:
             header = json.loads(text.read(size), parse_constant=lambda name: require(False, name))
         if header["version"] > FORMAT_VERSION:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from assistant.engine.behaviour.frame_features import FEATURES
 from assistant.engine.behaviour.frames import Frame
 from assistant.errors import UserError
 from db.errors import StoreError
-from db.tabular.cells import DateOrder
+from db.tabular.cells import name_or_empty
+from db.tabular.options import ReadingOptions, TimeUnit
 from db.tabular.tables import FileTable, read_table, write_table
 from trainer.runtime.arrays import Floats, Ints
 from trainer.runtime.behaviour.frames import DEFAULT_SECONDS, UNLABELLED, Frames, Names
@@ -21,6 +23,7 @@ from trainer.runtime.behaviour.model import FrameLabels
 
 KEYS = ("session", "user", "time")
 _DAY = 86_400
+_HOURS_MINUTES = re.compile(r"([01]?[0-9]|2[0-4]):[0-5][0-9]")
 _DIGIT = re.compile(r"\d")
 
 
@@ -49,15 +52,17 @@ class FramesFile:
         write_table(out, [*KEYS, "frames", "label", "confidence"], rows)
 
 
-def read_frames_file(
-    path: Path, features: Sequence[str] = (), ignored: Sequence[str] = (), dates: DateOrder | None = None
-) -> FramesFile:
+def read_frames_file(path: Path, features: Sequence[str] = (), options: ReadingOptions | None = None) -> FramesFile:
     """`features` defaults to every column with numbers that is not a key, the label or ignored."""
-    table = read_table(path, [*KEYS, *features, *ignored], ["label"])
+    options = options or ReadingOptions()
+    keys_needed = [key for key in KEYS if key != "user" or not options.user]
+    table = read_table(path, [*keys_needed, *features], ["user", "label"], options)
+    if options.user:
+        table.columns["user"] = [named or options.user for named in table.columns.get("user", [""] * len(table))]
     if not len(table):
         raise UserError(f"{path} has no frames.")
     is_chosen = bool(features)
-    candidates = [] if is_chosen else [name for name in table.columns if name not in (*KEYS, "label", *ignored)]
+    candidates = [] if is_chosen else [name for name in table.columns if name not in (*KEYS, "label")]
     left_out = [name for name in candidates if not any(map(_DIGIT.search, table.columns[name]))]
     features = features or [name for name in candidates if name not in left_out]
     if not features:
@@ -65,7 +70,7 @@ def read_frames_file(
     numbers: dict[tuple[str, str], int] = {}
     keys = zip(table.filled("user"), table.filled("session"), strict=True)
     sessions = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-    rows, steps = _in_time_order(table, sessions, _times(table, dates))
+    rows, steps = _in_time_order(table, sessions, _times(table))
     frames = Frames(
         tuple(features),
         np.array([_numbers(table, feature, is_chosen) for feature in features]).T[rows],
@@ -81,16 +86,25 @@ def _numbers(table: FileTable, feature: str, is_chosen: bool) -> list[float]:
     try:
         return table.numbers(feature)
     except StoreError as error:
-        if is_chosen:
+        if is_chosen or "thousands mark" in str(error):
             raise
         raise UserError(f'{error} If the column is not a feature, add --ignore "{feature}".') from None
 
 
-def _times(table: FileTable, dates: DateOrder | None) -> Floats:
-    moments = table.times("time", dates)
+def _times(table: FileTable) -> Floats:
+    if table.options.times is None and _is_minute_by_minute(table.columns["time"]):
+        table = replace(table, options=replace(table.options, times=TimeUnit.HOURS_MINUTES))
+    moments = table.times("time")
     if None in moments:
         raise table.error(moments.index(None), "the frame has no time.")
     return np.array([moment.seconds for moment in moments if moment is not None])
+
+
+def _is_minute_by_minute(cells: Sequence[str]) -> bool:
+    """Whether times run like 09:30, 09:31, as frames of the usual length do if those are hours and minutes."""
+    if not all(map(_HOURS_MINUTES.fullmatch, cells)):
+        return False
+    return any((int(later[-2:]) - int(earlier[-2:])) % 60 in (1, 59) for earlier, later in pairwise(cells))
 
 
 def _in_time_order(table: FileTable, sessions: Ints, times: Floats) -> tuple[Ints, Floats]:
@@ -119,7 +133,7 @@ def _commonest(steps: Floats) -> float:
 
 def _labels(table: FileTable) -> Names:
     """Labels that differ only in letter case are one, spelled the commonest way."""
-    labels = table.columns.get("label", [UNLABELLED] * len(table))
+    labels = [name_or_empty(label) or UNLABELLED for label in table.columns.get("label", [""] * len(table))]
     spellings = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
     return np.array([spellings[label.casefold()] for label in labels])
 

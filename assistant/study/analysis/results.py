@@ -181,7 +181,7 @@ def _of_episodes(store: Store) -> Results:
         raise UserError(f"{store.path} holds no study and no episode with a goal, so there is nothing to measure.")
     members = {episode.person.code: Member(episode.person) for episode in episodes}
     attempts = []
-    for person, goal, events in episodes:
+    for person, goal, events, *_ in episodes:
         first, last = events[0].time, events[-1].time
         seconds = last - first if first is not None and last is not None and last > first else None
         attempts.append(Attempt(members[person.code], goal, TrialOutcome.RECORDED, seconds, Trace(events)))

@@ -13,6 +13,8 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("episodes", sa.Column("clues", sa.JSON(), nullable=True))
+    op.add_column("episodes", sa.Column("succeeded", sa.Boolean(), nullable=True))
+    op.add_column("episodes", sa.Column("condition", sa.Text(), nullable=True))
     op.add_column("people", sa.Column("key_id", sa.Text(), nullable=True))
     op.add_column("copies", sa.Column("is_outdated", sa.Boolean(), server_default=sa.text("0"), nullable=False))
     op.add_column("recordings", sa.Column("is_merged", sa.Boolean(), server_default=sa.text("0"), nullable=False))

@@ -118,6 +118,13 @@ def test_without_episodes_a_task_may_begin_anywhere_or_never(ask):
     assert [rows[-1][name] for name in ("episode", "step", "goal", "shown")] == ["", "6", "print", "true"]
 
 
+def test_a_newest_first_log_under_other_names_is_answered_by_time_and_in_place(ask):
+    clean = ask("episode,user,action\n1,007,file\n1,007,a\n1,007,b")
+    rows = "n;did;at\n1;b;03/02/24\n1;a;02/02/24\n1;file;01/02/24"
+    options = "--column episode=n --column action=did --column time=at --default-user 007 --dates day-first"
+    assert ask(rows, options) == clean[::-1]
+
+
 def test_the_threshold_decides_what_is_shown(ask):
     assert [ask("episode,user,action\n1,007,file", f"--threshold {t}")[0]["shown"] for t in (0.2, 1)] == [
         "true",
@@ -131,7 +138,7 @@ def test_the_threshold_decides_what_is_shown(ask):
         ("user,action\n007,a", "--threshold 70", "from 0 to 1"),
         ("user,action\n007,a", "--out asked.csv", "is being read"),
         ("episode,user,action\n1,007,a\n,007,b", "", "episode"),
-        ("user,action,time\n007,a,3\n007,b,2\n007,c,1", "", "newest events first"),
+        ("user,action,time\n007,a,01/02/2024", "", "ambiguous.*--dates day-first"),
         ("user,action\n7,a", "", "Spell them alike"),
     ],
 )

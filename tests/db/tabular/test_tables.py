@@ -1,7 +1,8 @@
 import csv
+import gzip
 import math
 import zipfile
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -10,7 +11,9 @@ from hypothesis import strategies as st
 
 from db.errors import StoreError
 from db.tabular import sheets
-from db.tabular.cells import DateOrder, parse_times, tidy, usual_times
+from db.tabular.cells import tidy
+from db.tabular.options import ReadingOptions
+from db.tabular.profiles import read_users_file
 from db.tabular.tables import read_table, write_table
 
 EXPECTED = {"user": ["007", "NA"], "action": ["1.0", "Café, open"]}
@@ -18,7 +21,7 @@ reusing_files = settings(suppress_health_check=[HealthCheck.function_scoped_fixt
 
 
 def read(path, **options):
-    return read_table(path, ("user", "action"), **options)
+    return read_table(path, ("user", "action"), options=ReadingOptions(**options))
 
 
 def column(file, *cells, separator=";"):
@@ -65,7 +68,7 @@ def test_a_workbook_reads_like_its_csv(tmp_path):
 def test_columns_can_be_renamed_and_joined(file):
     table = read(
         file("Who,app,event,a+b\nann,Mail,click,1\nann,,copy,2\n"),
-        renames={"user": "who", "action": "app+event", "goal": "a+b"},
+        columns={"user": "who", "action": "app+event", "goal": "a+b"},
     )
     assert table.columns == {"user": ["ann", "ann"], "action": ["Mail click", "copy"], "goal": ["1", "2"]}
 
@@ -75,10 +78,12 @@ def test_columns_can_be_renamed_and_joined(file):
     [
         ("", "is empty"),
         ("user,verb\nu,a\n", 'no column "action". Its columns are: user, verb'),
-        ("user,action,User\n", 'row 1: two columns are called "User"'),
+        ("user,action,User\nu,a,v\n", 'row 1: two columns are called "User"'),
         ("user,action\n\nu,a,b\n", "row 3: it has 3 cells, but the header has 2"),
         ("user,action\nu,a\nu\n", "row 3: it has 1 cell,"),
         ('user,action\nu,a\nu,"never closed\nu,b\n', "row 3: a quotation mark"),
+        ('user\taction\nu\t"Save\nu\tb\nu\t5"\nu\tc\n', "row 2: a quotation mark joins"),
+        ('user,action,x\nu,"Save,1\nu,5",2\n', "row 2: a quotation mark joins"),
         ("user,action\n" + "u,a\n" * 700 + "u," + "x" * 10_001, "row 702: .* longer than 10,000"),
         ("user,action," + ",".join(map(str, range(1000))), "more than 1,000 columns"),
     ],
@@ -90,7 +95,7 @@ def test_a_mistake_is_named(file, text, problem):
 
 
 def test_other_formats_and_sizes_are_refused(file, monkeypatch):
-    (latin := file("")).write_bytes("user,action\nu,Café\n".encode("cp1252"))
+    (latin := file("")).write_bytes("user,action\nu,Привет мир\n".encode("cp1251"))
     for path, problem in ((latin, "CSV UTF-8"), (file("x", "a.xlsx"), "not an Excel"), (file("x", "a.xls"), "Save it")):
         with pytest.raises(StoreError, match=problem):
             read(path)
@@ -123,50 +128,84 @@ def test_numbers_as_people_write_them(file, cells):
     assert numbers == [1234.5, -2] and math.isnan(missing)
 
 
-@pytest.mark.parametrize("cells", [("1", "1,234"), ("1.5", "2,5"), ("1", "inf"), ("1", "1e999"), ("1", "#DIV/0!")])
+@pytest.mark.parametrize(
+    "cells", [("1", "1,234"), ("1", "1.020"), ("1.5", "2,5"), ("1", "inf"), ("1", "1e999"), ("1", "#DIV/0!")]
+)
 def test_an_unclear_number_names_its_row(file, cells):
     with pytest.raises(StoreError, match='row 3: in the column "x"'):
         column(file, *cells).numbers("x")
 
 
 @pytest.mark.parametrize(
-    "cell",
+    ("text", "options", "number"),
     [
-        "2024-01-31T21:30:00",
-        "2024-01-31 22:30+01:00",
-        "2024-01-31 21:30:00 UTC",
-        "2024/01/31 21:30",
-        "31/01/2024 21:30:00",
-        "1/31/24 9:30 PM",
-        "31.01.2024 16:30 -0500",
-        "31 Jan 2024 21:30",
-        "January 31, 2024, 9:30 pm",
+        ("x;y\n1.020;0,5", {}, 1020),
+        ("x;y\n1,020;0,5", {}, 1.02),
+        ("x;y\n1.020;0.5", {}, 1.02),
+        ("x;y\n1,020;0.5", {}, 1020),
+        ("x\ty\n1.020\t0,5", {}, 1020),
+        ("x,y\n1.020,5", {}, 1.02),
+        ("x;y\n1.020;5", {"decimal": "comma"}, 1020),
     ],
 )
-def test_dates_as_people_write_them(file, cell):
-    assert column(file, cell).times("x")[0].seconds == datetime(2024, 1, 31, 21, 30, tzinfo=UTC).timestamp()
+def test_the_other_columns_settle_what_a_mark_means(file, text, options, number):
+    assert read_table(file(text), ["x", "y"], options=ReadingOptions(**options)).numbers("x") == [number]
 
 
-def test_the_whole_column_or_an_option_settles_day_and_month(file):
-    assert str(column(file, "01/02/2024", "13/02/2024").times("x")[0]) == "2024-02-01T00:00:00+00:00"
-    assert str(column(file, "01/02/2024").times("x", DateOrder.MONTH_FIRST)[0]) == "2024-01-02T00:00:00+00:00"
-    assert column(file, "9:30:01", "12,5", "").times("x") == [(34201, None), (12.5, None), None]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("packs", [False, True])
+def test_excels_encodings_are_read_packed_or_not(tmp_path, encoding, packs):
+    data = "user\taction\r\nZoë\tCréer “€”\r\n".encode(encoding)
+    (path := tmp_path / ("a.csv.gz" if packs else "a.txt")).write_bytes(gzip.compress(data) if packs else data)
+    assert read(path).columns == {"user": ["Zoë"], "action": ["Créer “€”"]}
 
 
-@pytest.mark.parametrize(
-    ("cells", "problem"),
-    [
-        (["01/02/2024"], "day or the month first"),
-        (["45322.385417"], "spreadsheet's day number"),
-        (["2024-02-30"], "not a time"),
-        (["soon"], "not a time"),
-        (["13/01/2024", "01/13/2024"], "row 3.*not a time"),
-        (["2024-01-31", "12"], "row 3.*mixes"),
-    ],
-)
-def test_an_unclear_time_is_refused(file, cells, problem):
-    with pytest.raises(StoreError, match=problem):
-        column(file, *cells).times("x")
+@reusing_files
+@given(st.text(st.characters(min_codepoint=0xA1, exclude_categories=["Cs"]), min_size=1).map(tidy).filter(bool))
+def test_sound_utf8_is_never_taken_for_another_encoding(file, text):
+    assert read(file(f"user,action\nu,{text}")).columns["action"] == [text]
+
+
+def workbook_of(path, sheets, hidden=(), merged=()):
+    workbook = openpyxl.Workbook()
+    workbook.remove(workbook.active)
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+    workbook.active = len(sheets) - 1
+    workbook.save(path)
+    return path
+
+
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    sheets = {"draft": [["user", "action", "x"], ["u", "old"]], "final": [["Title"], ["user", "action"], ["u", "new"]]}
+    path = workbook_of(tmp_path / "a.xlsx", sheets, hidden=["draft"])
+    assert [read(path, sheet=name).columns["action"] for name in (None, "*", "Draft")] == [["new"], ["new"], ["old"]]
+
+
+def test_a_sheet_for_each_person_is_named_or_joined(tmp_path):
+    sheets = {"P1": [["user", "action"], ["p1", "a"]], "P2": [["action", "user"], [None, "p2"]], "Notes": [["Hello"]]}
+    path = workbook_of(tmp_path / "a.xlsx", sheets)
+    with pytest.raises(StoreError, match='several sheets: "P1", "P2"'):
+        read(path)
+    assert read(path, sheet="*").columns == {"user": ["p1", "p2"], "action": ["a", ""]}
+    with pytest.raises(StoreError, match='sheet "P2", row 2'):
+        read(path, sheet="*").filled("action")
+
+
+def test_one_workbook_can_hold_the_events_and_the_users(tmp_path):
+    sheets = {"events": [["user", "action", "x"], ["u", "a"]], "users": [["user", "age"], ["u", 30]]}
+    assert read_users_file(workbook_of(tmp_path / "a.xlsx", sheets)) == {"u": {"age": "30"}}
+
+
+def test_a_merged_cell_fills_its_rows(tmp_path):
+    rows = [["Title"], ["user", "action", "goal"], ["u", "a", "g"], [None, "b"], ["v", "c"]]
+    path = workbook_of(tmp_path / "a.xlsx", {"s": rows}, merged=["A1:C1", "A3:A4", "C3:C4"])
+    assert read(path).columns == {"user": ["u", "u", "v"], "action": ["a", "b", "c"], "goal": ["g", "g", ""]}
 
 
 def test_formulas_stay_text(tmp_path):
@@ -196,14 +235,3 @@ def test_any_text_gives_a_table_or_a_clear_error(file, text):
         assert len(table.times("action", may_mix=True)) == len(table)
     except StoreError as error:
         assert ", row " in str(error)
-
-
-zones = st.integers(-720, 840).map(lambda minutes: timezone(timedelta(minutes=minutes)))
-
-
-@given(st.lists(st.datetimes(datetime(1950, 1, 1), datetime(2100, 1, 1), timezones=zones), min_size=1))
-def test_the_quick_and_the_general_reading_of_dates_agree_and_print_back(dates):
-    cells = [date.isoformat() for date in dates]
-    quick = usual_times(cells)
-    assert quick == [parse_times(cells, ",")[cell] for cell in cells]
-    assert [str(moment) for moment in quick] == cells

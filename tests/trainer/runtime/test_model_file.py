@@ -158,3 +158,16 @@ def test_a_wrong_array_never_crashes(saved, change):
     for name, content in members_of(saved[1]).items():
         if name.endswith(".npy") and not name.startswith("stream_"):
             assert_refused_or_sound(rewritten(saved[1], {name: as_npy(change(np.load(io.BytesIO(content))))}))
+
+
+def test_a_model_that_is_packed_too_tightly_is_refused_but_never_our_own(tmp_path):
+    archive.write_archive(own := tmp_path / "own", "goal", {}, {"zeros": np.zeros(2**22)})
+    assert archive.read_archive(own, "goal")[1]["zeros"].size == 2**22
+    with (
+        zipfile.ZipFile(own) as source,
+        zipfile.ZipFile(tight := tmp_path / "tight", "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        for name in source.namelist():
+            copy.writestr(name, source.read(name), compresslevel=9)
+    with pytest.raises(ModelFileError, match="unpacks to over 250 times"):
+        archive.read_archive(tight, "goal")

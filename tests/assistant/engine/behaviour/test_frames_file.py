@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from assistant.engine.behaviour.frames_file import read_frames_file
 from assistant.errors import EXPECTED_ERRORS
+from db.tabular.options import ReadingOptions
 from trainer.runtime.behaviour.model import FrameLabels
 
 HEADER = "session,user,time,label,x\n"
@@ -16,7 +17,7 @@ HEADER = "session,user,time,label,x\n"
 def read(tmp_path):
     def read_text(text, **options):
         (tmp_path / "frames.csv").write_text(text)
-        return read_frames_file(tmp_path / "frames.csv", **options)
+        return read_frames_file(tmp_path / "frames.csv", options=ReadingOptions(**options))
 
     return read_text
 
@@ -25,7 +26,7 @@ def test_a_spreadsheets_file_is_read_as_typed(read):
     title = "My frames\n\nSession;User;Time;Label;Pace;Notes\n"
     frames = read(f"{title}1;007;23:59;NA;1,5;\n1;007;00:00;Busy;;\n1;007;00:03;busy;2;\n1;7;00:00;busy;3;\n").frames
     assert (frames.features, frames.users.tolist(), frames.seconds) == (("Pace",), ["007", "7"], 60)
-    assert frames.labels.tolist() == ["NA", "busy", "busy", "busy"]
+    assert frames.labels.tolist() == ["", "busy", "busy", "busy"]
     np.testing.assert_array_equal(frames.values[:, 0], [1.5, np.nan, 2, 3])
 
 
@@ -37,6 +38,17 @@ def test_rows_in_any_order_are_tracked_by_time_and_answered_in_place(read, tmp_p
     file.write_frame_answers(FrameLabels(file.frames.labels, np.ones(8)), tmp_path / "out.csv")
     written = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     assert [(row["session"], row["label"]) for row in written] == [(s, f"{s}{time}") for s, time in rows]
+
+
+def test_a_point_marks_thousands_beside_decimal_commas(read):
+    frames = read("session;user;time;n;share\na;u;960;1.020;0,25\na;u;1.020;7;0,5\n").frames
+    assert (frames.values.tolist(), frames.seconds) == ([[1020, 0.25], [7, 0.5]], 60)
+
+
+def test_columns_can_be_named_and_long_or_repeated_remarks_do_no_harm(read):
+    text = f"visit,at,x,note,note\na,00:00,1,{'long' * 50_000},b\na,00:30,2,c,d\n"
+    frames = read(text, columns={"session": "visit", "time": "at"}, user="me", times="minutes-seconds").frames
+    assert (frames.features, frames.users.tolist(), frames.seconds) == (("x",), ["me"], 30)
 
 
 def test_remarks_and_ignored_columns_are_not_features(read):

@@ -208,7 +208,7 @@ def test_the_export_has_a_trace_for_each_measured_trial_of_those_who_share(study
     with study.open_store() as store:
         export_study(store, tmp_path)
     measured = [row for row in rows(tmp_path / "trials.csv") if row["measured"] == "1"]
-    log = read_events_file(tmp_path / "events.xes").columns
+    log = read_events_file(tmp_path / "events.xes").table.columns
     assert list(dict.fromkeys(zip(log["episode"], log["user"], strict=True))) == [
         (row["trial"], row["participant"]) for row in measured
     ]

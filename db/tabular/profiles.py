@@ -1,0 +1,71 @@
+"""Files of people and their attributes."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from db.errors import StoreError
+from db.tabular.cells import AmbiguousCellError, CellError, has_value, plain_numbers
+from db.tabular.options import DecimalMark, ReadingOptions
+from db.tabular.tables import FileTable, read_table
+from db.words import listed
+
+_SUMMARY_ROWS = ("total", "totals", "sum", "grand total", "average", "mean")
+
+
+class Profiles(NamedTuple):
+    by_user: dict[str, dict[str, str]]
+    """Without the missing values."""
+    attributes: list[str]
+    notes: list[str]
+
+
+def read_users_file(path: Path, decimal: DecimalMark | None = None) -> dict[str, dict[str, str]]:
+    """Each person's value of every attribute, by code. A missing value is empty."""
+    table = read_table(path, ("user",), options=ReadingOptions(decimal=decimal), foreign="action")
+    columns = {name: _with_plain_numbers(table, name) for name in table.columns if name != "user"}
+    profiles: dict[str, dict[str, str]] = {}
+    for index, user in enumerate(table.filled("user")):
+        profile = {name: column[index] for name, column in columns.items()}
+        if profiles.setdefault(user, profile) != profile:
+            raise table.error(index, f'the user "{user}" is on an earlier row too, with other values.')
+    return profiles
+
+
+def read_profiles_for(path: Path, active: set[str], decimal: DecimalMark | None = None) -> Profiles:
+    """A users file checked against the codes in a file of events."""
+    profiles = read_users_file(path, decimal)
+    if (last := next(reversed(profiles), "")).lower() in _SUMMARY_ROWS and last not in active:
+        del profiles[last]
+    missing = sorted(active - profiles.keys())
+    _refuse_respelled(path, missing, profiles.keys() - active)
+    return Profiles(
+        {user: {name: value for name, value in own.items() if value} for user, own in profiles.items()},
+        list(next(iter(profiles.values()), ())),
+        [f"No row in {path.name} for {listed(missing)}."] if missing else [],
+    )
+
+
+def _refuse_respelled(users: Path, without_profile: list[str], without_events: set[str]) -> None:
+    """A spreadsheet turns "007" into "7"; importing on would silently part that person from their profile."""
+    spellings = {code.lstrip("0").casefold(): code for code in without_events}
+    for code in without_profile:
+        if other := spellings.get(code.lstrip("0").casefold()):
+            raise StoreError(f'The events have the user "{code}", but {users} has "{other}". Spell them alike.')
+
+
+def _with_plain_numbers(table: FileTable, name: str) -> list[str]:
+    """Values as typed, except that a column of numbers such as "1.234,5" is respelled for the trainer to bin."""
+    column = table.sound(name)
+    try:
+        plain = plain_numbers([cell for cell in dict.fromkeys(column) if has_value(cell)], table.decimal_mark)
+    except AmbiguousCellError as error:
+        raise table.error(column.index(error.cell), f'in the column "{name}", {error}') from None
+    except CellError:
+        return column
+    if (
+        table.options.decimal is None
+        and table.separator in (",", "")
+        and any("," in cell and text == cell.replace(",", ".") for cell, text in plain.items())
+    ):
+        return column  # Here "1,3" is likelier to be two answers than a decimal comma.
+    return [plain.get(cell, cell) for cell in column]
