@@ -47,7 +47,7 @@ class Foretask:
         self.desktop.activate("^Teach a task")
         self.desktop.type(name)
         self.desktop.key("Return")
-        self.wait_for("Do the task now" if number == 1 else "Go back to the start")
+        self.wait_for("Do the task now")
 
     def wait_until_recording(self):
         self.choose("a")
