@@ -13,6 +13,7 @@ from assistant.capture.actions import Action
 from assistant.capture.events import RunningApp
 from assistant.capture.observe.privacy import is_site
 from assistant.engine.guides.installed import MAX_WORDING, Edition, GuideNotes, NeededApp
+from assistant.engine.hints.library import renamed_wordings
 from assistant.engine.hints.step import TaughtClues
 from assistant.engine.learning.corpus import corpus_of
 from assistant.errors import UserError
@@ -145,8 +146,8 @@ class Draft:
 def draft_guide(store: Store, goals: Collection[str]) -> Draft:
     """The examples of these goals by people who agreed to sharing: no history, no scrambled name, no rare value."""
     found = read_sequences(store, goals=goals, shared_only=True)
-    episodes, clues, families = corpus_of(store, found)
-    draft = Draft(episodes, read_wordings(store), families, clues=clues).without(())
+    episodes, clues, families, renames = corpus_of(store, found)
+    draft = Draft(episodes, renamed_wordings(read_wordings(store), renames), families, clues=clues).without(())
     if lost := sorted(set(goals) - {episode.goal for episode in draft.episodes}):
         raise UserError(
             f"“{lost[0]}” has no example that can be shared: its steps are scrambled, or its people did not agree "

@@ -152,7 +152,9 @@ class Library:
             token = self._key.token(label)
             if token not in self._labels or not is_token(label):
                 self._labels[token] = label
-        wordings = model.notes.get("wordings", {}) if guide else own_wordings
+        wordings = (
+            model.notes.get("wordings", {}) if guide else renamed_wordings(own_wordings, model.notes.get("renames", {}))
+        )
         for goal, name in names.items():
             for label, text in wordings.get(goal, {}).items():
                 self._wordings[name, self._key.token(label)] = text
@@ -164,6 +166,14 @@ class Library:
         while goal in self._model_of:
             goal = f"{goal} ({guide_title})"
         return goal
+
+
+def renamed_wordings(wordings: Wordings, renames: Mapping[str, str]) -> Wordings:
+    """Words that were written under a step's legacy label stay with it, until it is given others."""
+    return {
+        goal: {renames[label]: text for label, text in texts.items() if label in renames} | dict(texts)
+        for goal, texts in wordings.items()
+    }
 
 
 def _without_twins(models: Sequence[Model]) -> list[Model]:

@@ -18,6 +18,8 @@ class Corpus(NamedTuple):
     clues: TaughtClues
     families: Mapping[str, str]
     """The "any row" that could stand for each label."""
+    renames: Mapping[str, str]
+    """The present label of each legacy label in the examples."""
 
 
 def load_corpus(store: Store, most_history: int | None = None, unfolded: Collection[str] = ()) -> list[Episode]:
@@ -43,7 +45,11 @@ def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Colle
         for label, note in zip(episodes[at].actions, own, strict=True)
         if note is not None
     ]
-    if renames := _present_names(store, notes):
+    renames = _present_names(store, notes)
+    in_examples = {
+        label: renames[label] for each in episodes if each.goal for label in each.actions if label in renames
+    }
+    if renames:
         episodes = [replace(each, actions=[renames.get(label, label) for label in each.actions]) for each in episodes]
     families = read_families(store)
     if unfolded:
@@ -51,7 +57,7 @@ def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Colle
         families = {label: family for label, family in families.items() if label in labels}
     families = {label: family for label in labels if (family := chosen_family(label))} | families
     episodes = fold_content(episodes, families, {label: note.get("is_record", False) for label, note in notes})
-    return Corpus(episodes, _agreed_clues(episodes, taught), families)
+    return Corpus(episodes, _agreed_clues(episodes, taught), families, in_examples)
 
 
 def fold_content(

@@ -27,10 +27,10 @@ def train_store(
     """Fit and save. The file at `out` is replaced only once the new model is whole."""
     progress(0.0, "Reading the store")
     erasure = last_erasure(store)
-    episodes, clues, _ = corpus_of(store, read_sequences(store, most_history=most_history))
+    episodes, clues, _, renames = corpus_of(store, read_sequences(store, most_history=most_history))
     model = fit(episodes, progress=progress, **fit_options)
     if clues:
-        model = model.with_notes(clues=clues)
+        model = model.with_notes(clues=clues, renames=renames)
     register_model(store, out, {episode.user for episode in episodes}, erasure, model.save)
     return model
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from assistant.capture.actions import Action
-from assistant.capture.events import Event, EventKind, Health
+from assistant.capture.events import Event, EventKind, Health, Location, Sight
 from assistant.engine.assistant import Assistant
 from assistant.engine.learning.training import train_store
 
@@ -25,11 +25,13 @@ TABLE = [
 UNRELATED = [f"Writer: button Tool {number}" for number in range(12)]
 
 
-def event(name, when=0.0):
+_KINDS = {"window": EventKind.WINDOW, "scroll in": EventKind.SCROLL, "unknown": EventKind.UNKNOWN}
+
+
+def event(name, when=0.0, **more):
     action = Action.parse(name)
     is_content = action.role in ("row", "link")
-    kind = EventKind.WINDOW if action.role == "window" else EventKind.CLICK
-    return Event(when, kind, replace(action, is_content=is_content))
+    return Event(when, _KINDS.get(action.role, EventKind.CLICK), replace(action, is_content=is_content), **more)
 
 
 def wait_until(condition):
@@ -43,11 +45,15 @@ class SilentCapture:
     """Reports whatever the test says, even against the policy: the assistant must not rely on capture alone."""
 
     def start(self, policy, report):
-        self.policy, self.report = policy, report
+        self.policy, self.report, self.screen = policy, report, {}
         report(Health(listening=True))
 
     def set_policy(self, policy):
         self.policy = policy
+
+    def locate(self, action, clues, answer):
+        self.asked = action.canonical, clues
+        answer(self.screen.get(action.canonical, Location(Sight.CLOSED if action.path else Sight.MISSING)))
 
     def stop(self):
         pass
@@ -77,11 +83,11 @@ class Desk:
         self.settle()
 
     def do(self, *names):
-        """Do each action a second after the last, and give the hinted step after each."""
+        """Do each action, given by name or as an event, a second after the last, and give the hinted step after each."""
         hinted = []
         for name in names:
             self.wait(1)
-            self.report(event(name, self.now))
+            self.report(event(name, self.now) if isinstance(name, str) else replace(name, time=self.now))
             hinted.append(self.hinted)
         return hinted
 
@@ -90,6 +96,17 @@ class Desk:
         self.assistant.tick()
         self.settle()
 
+    def look(self, screen=None, seconds=0):
+        """Let the guidance see this screen, at once and after some time, and give what it then asks for."""
+        guidance = self.assistant.guidance
+        self.capture.screen = self.capture.screen if screen is None else screen
+        for pause in (0, seconds):
+            self.now += pause
+            guidance.look()
+            self.settle()
+        hint = guidance.walkthrough.hint if guidance.walkthrough else guidance.hint
+        return hint and hint.instructions
+
     def teach(self, goal, *examples):
         """Trains in this process, which is quicker than waiting for another to start."""
         for example in examples:
@@ -97,6 +114,9 @@ class Desk:
             self.do(*example)
             self.assistant.teaching.finish()
             self.assistant.training.cancel()
+        self.train()
+
+    def train(self):
         self.assistant.flush()
         train_store(self.assistant.store, self.home.model, lambda *_: None)
         self.assistant.reload()

@@ -1,0 +1,160 @@
+import zipfile
+
+import pytest
+
+from assistant.capture.clues import Clues
+from assistant.capture.events import Obstacle, Unheard
+from assistant.engine.guides.drafts import Name, NameKind, draft_guide, export_guide
+from assistant.engine.guides.installed import install_guide, read_guide
+from assistant.engine.hints.phrases import instruction
+from assistant.engine.learning.corpus import load_corpus
+from assistant.engine.learning.predicting import known_as
+from assistant.engine.tasks import list_tasks
+from assistant.errors import UserError
+from db.queries.goals import set_wording
+from tests.assistant.engine.traces import EXPORT, TABLE, event
+from trainer.runtime.model import Model
+
+
+def examples(desk):
+    desk.assistant.training.cancel()
+    desk.assistant.flush()
+    return [list(each.actions) for each in load_corpus(desk.assistant.store) if each.goal]
+
+
+def words(desk, goal):
+    return [step.text for step in desk.assistant.library.own_ways(goal, {})[0].steps]
+
+
+def grant(user, group):
+    return [
+        "Writer: button Users",
+        event(f"Writer: link list > {user}", clues=Clues(holder="People", is_record=True)),
+        event("Writer: button Edit", clues=Clues(row=user, caption="Accounts", twins=3)),
+        event(f"Writer: row Groups > {group}", clues=Clues()),
+        "Writer: button Save",
+    ]
+
+
+def test_capture_gathers_clues_only_while_a_task_is_taught(desk):
+    desk.assistant.teaching.start("Export")
+    assert desk.capture.policy.teaching
+    desk.assistant.teaching.discard()
+    assert not desk.capture.policy.teaching
+
+
+def test_an_application_that_was_not_chosen_is_named_and_can_be_chosen(desk):
+    teaching = desk.assistant.teaching
+    teaching.start("Crop")
+    desk.report(Unheard(Obstacle.APP_NOT_CHOSEN, "GIMP", "GIMP is not recorded."))
+    with pytest.raises(UserError, match="GIMP is not recorded"):
+        teaching.finish()
+    teaching.allow()
+    assert (desk.capture.policy.apps, teaching.obstacle, teaching.name) == (("Writer", "GIMP"), None, "Crop")
+
+
+@pytest.mark.parametrize("way_back", [[], ["Writer: link Home"], [EXPORT[0], "Writer: menu item File > Close"]])
+def test_getting_back_to_the_start_is_not_part_of_the_next_example(desk, way_back):
+    teaching = desk.assistant.teaching
+    teaching.start("Export")
+    for _ in range(2):
+        desk.do(*EXPORT)
+        assert len(teaching.steps) == len(EXPORT)
+        teaching.finish(repeat=True)
+        desk.do(*way_back)
+    teaching.discard()
+    assert examples(desk) == [EXPORT] * 2
+
+
+def test_an_example_may_begin_in_another_way(desk):
+    teaching, by_keys = desk.assistant.teaching, ["Writer: shortcut Ctrl+E", *EXPORT[2:]]
+    teaching.start("Export")
+    for example in (EXPORT, ["Writer: link Home", *by_keys]):
+        desk.do(*example)
+        teaching.finish(repeat=True)
+    teaching.start_here()
+    desk.do(*TABLE)
+    teaching.finish(repeat=True)
+    desk.do("Writer: link Home")
+    teaching.finish()
+    assert examples(desk) == [EXPORT, by_keys, TABLE]
+
+
+def test_an_unnamed_step_is_kept_and_the_task_is_ready_once_it_is_described(desk):
+    shown = ["Writer: right-click unknown", "Writer: menu item Cut", "Writer: unknown", "Writer: menu item Paste"]
+    desk.teach("Move", *[shown] * 3)
+    assistant = desk.assistant
+    (task,) = list_tasks(assistant.store, assistant.library)
+    assert task.flaws == ("Step 1 has no name", "Step 3 has no name") and "Ready" not in task.summary
+    steps = assistant.library.own_ways("Move", {})[0].steps
+    for step, text in zip(steps[::2], ("Right-click the file", "Click the folder"), strict=True):
+        set_wording(assistant.store, "Move", step.token, text)
+    assistant.reload()
+    desk.settle()
+    assert not list_tasks(assistant.store, assistant.library)[0].flaws
+    assistant.guidance.walk_through("Move")
+    said = []
+    for action in shown:
+        said.append(desk.look())
+        desk.do(action)
+    assert said == ["Right-click the file", "Choose “Cut”", "Click the folder", "Choose “Paste”"]
+
+
+def test_a_step_that_cannot_be_found_again_is_named(desk):
+    desk.teach("Export", *[[*EXPORT, event("Writer: button OK", clues=Clues(is_findable=False))]] * 3)
+    assert "Step 6 cannot be found" in list_tasks(desk.assistant.store, desk.assistant.library)[0].summary
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        [("ann", "Editors")],
+        [("ann", "Editors"), ("bob", "Editors"), ("cy", "Viewers")],
+        [("ann", "Editors"), ("ann", "Editors"), ("cy", "Editors")],
+    ],
+    ids=["once", "a slip", "one record twice"],
+)
+def test_the_record_is_any_row_and_the_choice_that_defines_the_task_stays(desk, shown):
+    desk.teach("Grant", *(grant(*each) for each in shown))
+    assert words(desk, "Grant")[1::2] == ["Follow the link that you need in “People”", "Select “Editors”"]
+    assert len(desk.assistant.library.ways("Grant", {})) == 1
+
+
+@pytest.mark.parametrize("label", ["link list > dee", "link Other > dee", "row Groups > Viewers", "link list > ann"])
+def test_predict_and_the_overlay_know_an_action_by_the_same_name(desk, label):
+    desk.teach("Grant", *(grant(user, "Editors") for user in ("ann", "bob", "cy")))
+    library, label = desk.assistant.library, f"Writer: {label}"
+    known = known_as(Model.load(desk.home.model), label)
+    assert library.evidence(library.deed(event(label))) == [desk.assistant.store.key.token(known)]
+    assert known == ("Writer: link list > *" if "list" in label else label)
+
+
+def test_a_guide_carries_the_clues_that_its_author_saw_and_none_that_were_withheld(desk, tmp_path):
+    desk.teach("Grant", grant("ann", "Editors"))
+    store, path = desk.assistant.store, tmp_path / "guide"
+    draft = draft_guide(store, ["Grant"])
+    assert {name.text for name in draft.names() if name.kind is NameKind.CLUE} == {"People", "ann", "Accounts"}
+    export_guide(store, draft.without({Name(NameKind.CLUE, "ann")}), "Admin", (), path)
+    with zipfile.ZipFile(path) as archive:
+        assert not any(b'"ann"' in archive.read(name) or b"> ann" in archive.read(name) for name in archive.namelist())
+    install_guide(desk.home, store, read_guide(path))
+    desk.restart()
+    assert words(desk, "Grant (Admin)")[2] == "Click “Edit” under “Accounts”"
+
+
+@pytest.mark.parametrize(
+    ("label", "text"),
+    [
+        ("App: set check box Wrap = off", "Clear “Wrap”"),
+        ("App: set button Bold = on", "Click “Bold” to turn it on"),
+        ("App: set option Send? = Yes", "Select “Yes” under “Send?”"),
+        ("App: set choice Rule >  = is", "Choose “is”"),
+        ("App: set choice Customer = *", "Choose the entry that you need in “Customer”"),
+        ("App: right-click row list > *", "Right-click the item that you need"),
+        ("App: cell sheet > *", "Select the cell that you need"),
+        ("App: typing in document", "Type your text"),
+        ("App: drag row Files > a → App: row list > Archive", "Drag “a” to “Archive”"),
+    ],
+)
+def test_a_step_says_what_to_reach_in_words_that_the_screen_shows(label, text):
+    assert instruction(label) == text
