@@ -83,7 +83,7 @@ class Desk:
         self.settle()
 
     def do(self, *names):
-        """Do each action, given by name or as an event, a second after the last, and give the hinted step after each."""
+        """Do each action, a name or an event, a second after the last, and give the hinted step after each."""
         hinted = []
         for name in names:
             self.wait(1)
