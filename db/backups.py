@@ -1,5 +1,6 @@
 """The folder beside a store: its rotating backups, the files set aside, and the lock on long jobs."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -7,15 +8,21 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from shutil import copyfile, rmtree
+from tempfile import TemporaryDirectory
+from uuid import UUID
+
+from sqlalchemy import Connection
 
 from db.connections import check_pages, connect, plain_errors
 from db.errors import DamagedStoreError
-from db.files import replacing
+from db.files import drafts_of, replacing
 
 BACKUPS_KEPT = 3
 BACKUP_EVERY_SECONDS = 24 * 3600
 LONG_JOB_WAIT_SECONDS = 600.0
-SCRATCH_PREFIX = ".scratch-"
+_SCRATCH_PREFIX = ".scratch-"
+_SALVAGED = "-salvaged-"
+_PARTS = ("-wal", "-shm", "-journal", "")
 _STAMP = "%Y%m%d-%H%M%S-%f"
 
 
@@ -47,11 +54,8 @@ class Backups:
 
     def make(self) -> None:
         """Copy the store, and drop the oldest backup only once the copy has proved sound. Needs `long_job`."""
-        self._drop_unfinished()
-        earlier = self.newest_first()
-        # Numbered, not dated: the order must survive a clock that is set back.
-        number = int(earlier[0].stem.removeprefix("backup-")) + 1 if earlier else 1
-        with replacing(self.folder / f"backup-{number:06}.db") as draft:
+        self.drop_unfinished()
+        with self._rotating() as draft:
             copy_store(self._store, draft)
             try:
                 check_pages(draft)
@@ -59,24 +63,40 @@ class Backups:
                 self.mark_damage()
                 check_pages(self._store)
                 raise
+
+    def add(self, file: Path) -> None:
+        """Take a sound, closed file as the newest backup."""
+        with self._rotating() as draft:
+            copyfile(file, draft)
+
+    @contextmanager
+    def _rotating(self) -> Iterator[Path]:
+        earlier = self.newest_first()
+        # Numbered, not dated: the order must survive a clock that is set back.
+        number = int(earlier[0].stem.removeprefix("backup-")) + 1 if earlier else 1
+        with replacing(self.folder / f"backup-{number:06}.db") as draft:
+            yield draft
         for backup in earlier[BACKUPS_KEPT - 1 :]:
-            backup.unlink()
+            remove_database(backup)
 
-    def discard(self, set_aside_before: float = float("inf")) -> None:
-        """Remove every backup, and the files that were set aside before the given time."""
-        self._drop_unfinished()
-        for file in self.folder.glob("backup-*"):
-            file.unlink()
-        for file in self.folder.glob("set-aside-*"):
-            if file.stat().st_mtime < set_aside_before:
-                file.unlink()
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder for working copies, which the next long job removes if this one is killed."""
+        with TemporaryDirectory(prefix=_SCRATCH_PREFIX, dir=self.folder) as folder:
+            yield Path(folder)
 
-    def _drop_unfinished(self) -> None:
-        """What a killed backup or merge left behind."""
-        for draft in self.folder.glob(".backup-*"):
-            draft.unlink()
-        for scratch in self.folder.glob(f"{SCRATCH_PREFIX}*"):
+    def drop_unfinished(self) -> None:
+        """Remove what a killed backup, repair or merge left behind. Needs `long_job`."""
+        for draft in (*self.folder.glob(".*.part"), *drafts_of(self._store)):
+            draft.unlink(missing_ok=True)
+        for scratch in self.folder.glob(f"{_SCRATCH_PREFIX}*"):
             rmtree(scratch)
+
+    def waiting_file(self, recording: UUID) -> Path:
+        return self.folder / f"waiting-{recording.hex}.json"
+
+    def waiting_files(self) -> list[Path]:
+        return sorted(self.folder.glob("waiting-*.json"))
 
     def mark_damage(self) -> None:
         """Have the next opening check the whole file, which takes too long to do every time."""
@@ -90,26 +110,49 @@ class Backups:
     def clear_damage_mark(self) -> None:
         self._damage_mark.unlink(missing_ok=True)
 
-    def set_aside(self, file: Path) -> Path:
-        """Move a database and its log to a name that no rotation will take."""
-        target = self.folder / f"set-aside-{datetime.now(UTC):{_STAMP}}-{file.name}"
-        for suffix in ("-wal", "-shm", ""):
-            if (part := Path(f"{file}{suffix}")).exists():
-                part.rename(f"{target}{suffix}")
+    def set_aside(self, file: Path, is_salvaged: bool = False) -> Path:
+        """Move a database and its log to a name that no rotation will take.
+
+        If it `is_salvaged`, the store has all that it holds, and the next deletion removes it.
+        """
+        parts = [suffix for suffix in _PARTS if Path(f"{file}{suffix}").exists()]
+        is_salvaged |= not any(Path(f"{file}{suffix}").stat().st_size for suffix in parts)
+        target = self.folder / f"set-aside-{datetime.now(UTC):{_STAMP}}{_SALVAGED if is_salvaged else '-'}{file.name}"
+        if parts:
+            target.touch(mode=0o600)  # A log without its file is listed under this name too.
+        for suffix in parts:
+            Path(f"{file}{suffix}").replace(f"{target}{suffix}")
         return target
 
-    def restore(self) -> str:
-        """Set the damaged store aside and put the newest sound backup, if any, in its place. Says what was done."""
-        sound = next((backup for backup in self.newest_first() if _is_sound(backup)), None)
-        if sound is None:
-            kept = self.set_aside(self._store)
-            return f"The store was damaged and had no backup, so an empty one was begun. The damaged file is {kept}."
-        # Copy first: on a full disk nothing has moved yet.
-        with replacing(self._store) as draft:
-            copyfile(sound, draft)
-            kept = self.set_aside(self._store)
-        made = datetime.fromtimestamp(sound.stat().st_mtime)
-        return f"The store was damaged and has been restored as of {made:%Y-%m-%d %H:%M}. The damaged file is {kept}."
+    def set_aside_files(self) -> list[Path]:
+        return sorted(file for file in self.folder.glob("set-aside-*") if not file.name.endswith(_PARTS[:-1]))
+
+    def is_salvaged(self, file: Path) -> bool:
+        return re.match(rf"set-aside-\d+-\d+-\d+{_SALVAGED}", file.name) is not None
+
+    def delete_set_aside(self) -> list[Path]:
+        """They may hold data that the store has lost, so only when the person has agreed."""
+        with self.long_job():
+            files = self.set_aside_files()
+            for file in files:
+                remove_database(file)
+        return files
+
+
+def remove_database(file: Path) -> None:
+    for suffix in _PARTS:
+        Path(f"{file}{suffix}").unlink(missing_ok=True)
+
+
+def holds_more(connection: Connection, schema: str, than: str) -> bool:
+    """Whether one attached store has a person, or a stretch of recording, that the other never had or has lost.
+
+    A deletion leaves the row of a recording and its length, so what was deleted does not count.
+    """
+    query = f"""SELECT EXISTS (SELECT 1 FROM {schema}.people WHERE id NOT IN (SELECT id FROM {than}.people))
+        OR EXISTS (SELECT 1 FROM {schema}.recordings mine WHERE person_id IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM {than}.recordings other WHERE other.id = mine.id AND other.length >= mine.length))"""
+    return bool(connection.exec_driver_sql(query).scalar_one())
 
 
 def copy_store(source: Path, target: Path) -> None:
@@ -118,11 +161,3 @@ def copy_store(source: Path, target: Path) -> None:
         copy.execute("PRAGMA journal_mode = OFF")
         original.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
-
-
-def _is_sound(backup: Path) -> bool:
-    try:
-        check_pages(backup)
-    except DamagedStoreError:
-        return False
-    return backup.stat().st_size > 0

@@ -12,7 +12,8 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from db.connections import insert_rows
-from db.deletion.erasure import drop_unfinished_batches, purge_if_due
+from db.deletion.erasure import purge_if_due
+from db.deletion.leftovers import drop_unfinished_batches
 from db.errors import StoreError
 from db.facts import write_fact
 from db.queries.actions import ActionRow, store_actions

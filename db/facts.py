@@ -6,6 +6,11 @@ from sqlalchemy.dialects.sqlite import insert
 from db.keys import ActionKey
 from db.schema import facts
 
+PURGE_DUE = "purge due"
+"""Set while the bytes of something deleted may still be in the file or its backups."""
+LAST_ERASURE = "erasure"
+DAYS_SEEN = "days seen"
+
 
 def read_fact(connection: Connection, name: str) -> str:
     return connection.scalar(select(facts.c.value).where(facts.c.name == name)) or ""

@@ -1,9 +1,10 @@
 """Writing files that only their owner can read and that are never half written."""
 
+import glob
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -21,6 +22,13 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """What a process that was killed while replacing the file has left beside it."""
+    with suppress(OSError):
+        return list(path.parent.glob(f".{glob.escape(path.name)}.*.part"))
+    return []
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,6 +1,5 @@
 """What a writer has accepted but not yet stored, and how each piece is stored."""
 
-import json
 import time
 import uuid
 from collections.abc import Mapping
@@ -11,11 +10,9 @@ from uuid import UUID
 from sqlalchemy import Connection, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from db.connections import insert_rows
-from db.queries.actions import ActionRow, store_actions
 from db.queries.goals import add_goal
 from db.queries.people import read_profiles, write_profile
-from db.schema import EVENT_ROW, Source, actions, episodes, events, gaps, hints, manners, recordings
+from db.schema import Source, actions, episodes, events, gaps, hints, manners
 
 
 class Target(NamedTuple):
@@ -24,45 +21,6 @@ class Target(NamedTuple):
     recording: int
     person_id: UUID
     person_code: str
-
-
-class PendingEvent(NamedTuple):
-    sequence: int
-    action: ActionRow
-    kind: str
-    time: float
-    numbers: Mapping[str, float]
-
-
-def store_events(connection: Connection, recording: int, batch: list[PendingEvent]) -> None:
-    # Looked up anew for each batch: a deletion in another process may have removed an action.
-    families = (ActionRow(e.action.family, None, e.action.app, True) for e in batch if e.action.family)
-    numbers = store_actions(connection, [*(event.action for event in batch), *families])
-    rows = [
-        (
-            recording,
-            event.sequence,
-            numbers[event.action.token],
-            event.kind,
-            event.time,
-            time.localtime(event.time).tm_gmtoff // 60,
-            _compact(event.numbers),
-        )
-        for event in batch
-    ]
-    insert_rows(connection, EVENT_ROW, rows)
-    if batch:
-        connection.execute(
-            update(recordings).where(recordings.c.number == recording).values(length=batch[-1].sequence + 1)
-        )
-
-
-def _compact(numbers: Mapping[str, float]) -> str | None:
-    return (
-        json.dumps({name: float(f"{value:.7g}") for name, value in numbers.items()}, separators=(",", ":"))
-        if numbers
-        else None
-    )
 
 
 @dataclass(frozen=True)

@@ -6,28 +6,29 @@ import threading
 import time as clock
 import uuid
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 from sqlalchemy import Connection, insert, select
 
-from db.errors import StoreError
+from db.connections import BUSY_SECONDS
+from db.errors import BusyStoreError, StoreError
 from db.pending import (
     Note,
     PendingEpisode,
-    PendingEvent,
     PendingGap,
     PendingHint,
     PendingManners,
     PendingOutcome,
     PendingProfile,
     Target,
-    store_events,
 )
 from db.queries.actions import ActionRow
 from db.queries.goals import goal_name
 from db.queries.people import add_person, find_person
+from db.recovery.waiting import PendingEvent, Waiting, store_events
 from db.schema import Source, recordings
 from db.store import Store
 from db.upkeep import keep_up
@@ -37,6 +38,7 @@ BATCH_SECONDS = 0.4
 RETRY_SECONDS = 2.0
 MAX_WAITING_EVENTS = 100_000
 STORAGE_GAP = "storage"
+_WAIT_IN_MEMORY_SECONDS = 0.3
 _UPKEEP_EVERY_SECONDS = 3600.0
 _FIRST_UPKEEP_SECONDS = 30.0
 
@@ -51,6 +53,10 @@ class NewEvent(NamedTuple):
     is_content: bool = False
     family: str | None = None
     numbers: Mapping[str, float] = MappingProxyType({})
+
+
+class _PersonRemovedError(StoreError):
+    """They were forgotten while they were being recorded."""
 
 
 class Writer:
@@ -78,6 +84,8 @@ class Writer:
             # Known from the start, so that the first batch cannot bring back someone who was forgotten meanwhile.
             self._person_id = find_person(connection, person_code)
         self._next_sequence = 0
+        self._kept_in_file = 0
+        """How many events there had been when the waiting file was written; 0 without one."""
         self._events: list[PendingEvent] = []
         self._notes: list[Note] = []
         self._callbacks: list[Callable[[], object]] = []
@@ -179,7 +187,7 @@ class Writer:
                 batch, notes, callbacks = self._events[:], self._notes[:], len(self._callbacks)
             try:
                 if batch or notes:
-                    self._save(batch, notes)
+                    self._save_when_free(batch, notes)
             except StoreError as error:
                 # A new connection notices permissions that have been mended.
                 self._store.close()
@@ -238,8 +246,41 @@ class Writer:
                 upkeep_at = clock.monotonic() + _UPKEEP_EVERY_SECONDS
                 threading.Thread(target=keep_up, args=[self._store], name="store upkeep", daemon=True).start()
 
+    def _save_when_free(self, batch: list[PendingEvent], notes: list[Note]) -> None:
+        """While another job holds the store, all events so far wait in a file too."""
+        deadline = clock.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                self._save(batch, notes)
+                break
+            except BusyStoreError:
+                self._keep_waiting_events()
+                if clock.monotonic() > deadline:
+                    raise
+            except _PersonRemovedError:
+                self._drop_waiting_file()
+                raise
+        if batch and batch[-1].sequence + 1 >= self._kept_in_file:
+            self._drop_waiting_file()
+
+    def _keep_waiting_events(self) -> None:
+        with self._changed:
+            events = self._events[:]
+        if events and events[-1].sequence >= self._kept_in_file:
+            owner = self._person_id.hex if self._person_id else None
+            waiting = Waiting(self.recording.hex, owner, self._person_code, self._source, self._started_at, events)
+            with suppress(OSError):
+                waiting.keep(self._store.backups.waiting_file(self.recording))
+                self._kept_in_file = events[-1].sequence + 1
+
+    def _drop_waiting_file(self) -> None:
+        if self._kept_in_file:
+            self._kept_in_file = 0
+            with suppress(OSError):
+                self._store.backups.waiting_file(self.recording).unlink()
+
     def _save(self, batch: list[PendingEvent], notes: list[Note]) -> None:
-        with self._store.writing() as connection:
+        with self._store.writing(_WAIT_IN_MEMORY_SECONDS) as connection:
             target = self._find_recording(connection)
             store_events(connection, target.recording, batch)
             for note in notes:
@@ -252,7 +293,9 @@ class Writer:
         if found := connection.execute(query).first():
             return Target(found.number, found.person_id, self._person_code)
         if self._person_id and self._person_id != find_person(connection, self._person_code):
-            raise StoreError("This person has been removed from the store. Start Foretask again to record anew.")
+            raise _PersonRemovedError(
+                "This person has been removed from the store. Start Foretask again to record anew."
+            )
         person = add_person(connection, self._person_code)
         row = {"id": self.recording, "person_id": person, "source": self._source, "started_at": self._started_at}
         number = connection.execute(insert(recordings).returning(recordings.c.number), row).scalar_one()

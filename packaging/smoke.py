@@ -24,7 +24,8 @@ import openpyxl
 
 from assistant.engine.demo import ATTRIBUTE, TASKS, simulated_episodes
 from assistant.engine.guides.drafts import _fit_guide
-from db.store import FORMAT_VERSION, Store
+from db.store import Store
+from db.versions import FORMAT_VERSION
 from tests.assistant.engine.behaviour.scripted_browsing import record_manners
 from tests.assistant.study.simulated import run_simulated, write_guided_example
 from trainer.runtime.episodes import Episode

@@ -204,13 +204,13 @@ def _open(place: Path | None, db: Path | None) -> tuple["Store", str | None, Pat
         return existing_store(db), None, Path()
     path = protocol_path(place or Path()).absolute()
     beside = path if path.suffix.lower() == ".db" else path.parent / STORE_FILE
-    if not db and beside.is_file():
+    if not db and Store.exists(beside):
         # A store holds the protocols that were followed. Today's file is needed only to choose among several studies.
         store = Store.open(beside)
         if beside == path or len(study_names(store)) == 1:
             return store, None, path.parent
         store.close()
     study = Study.open(place or Path(), db)
-    if not study.store_path.exists():
+    if not Store.exists(study.store_path):
         raise UserError(f"Nobody has taken part in “{study.protocol.name}” yet: there is no {study.store_path}.")
     return study.open_store(), study.protocol.name, study.folder

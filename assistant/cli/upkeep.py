@@ -1,15 +1,19 @@
-"""Commands that merge stores and delete from them."""
+"""Commands that merge stores, delete from them and look after their backups."""
 
 import sys
+from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from assistant.cli.options import StoreOption, store_path
 from assistant.errors import UserError
 from assistant.home import Home
+
+if TYPE_CHECKING:
+    from db.backups import Backups
 
 app = typer.Typer()
 
@@ -28,7 +32,7 @@ def merge(
     from db.store import Store
 
     path = store_path(db)
-    is_new = not path.exists()
+    is_new = not Store.exists(path)
     is_kept = not is_new
     try:
         with Store.open(path) as store:
@@ -60,11 +64,41 @@ def forget(
     from db.store import Store
 
     with Store.open(store_path(db), create=False) as store:
-        typer.echo(forgetting.forget(store, user))
+        typer.echo(forgotten := forgetting.forget(store, user))
     home = Home.default()
     if store.path == home.store.resolve() and (settings := load_settings(home.settings)).person == user:
         # The settings hold the code too, and whoever sits here next has agreed to nothing.
         save_settings(settings.changed(person=Settings().person, consented=False), home.settings)
+    if forgotten.set_aside and _agrees("Delete the damaged files too, with whatever else they hold?"):
+        _delete_set_aside(store.backups)
+
+
+@app.command()
+def backups(
+    delete_set_aside: Annotated[
+        bool, typer.Option("--delete-set-aside", help="Delete the files set aside, with whatever only they hold.")
+    ] = False,
+    db: StoreOption = None,
+) -> None:
+    """List a store's backups, and the files that were set aside after damage."""
+    from db.store import Store
+
+    with Store.open(store_path(db), create=False) as store:
+        kept = store.backups
+    if delete_set_aside:
+        _delete_set_aside(kept)
+    for file in kept.newest_first():
+        typer.echo(f"Backup of {datetime.fromtimestamp(file.stat().st_mtime):%Y-%m-%d %H:%M}: {file}")
+    for file in kept.set_aside_files():
+        holds = "the store has all that it holds" if kept.is_salvaged(file) else "merge it to take what can be read"
+        typer.echo(f"Set aside ({holds}): {file}")
+    if not kept.newest_first():
+        typer.echo("There is no backup yet.")
+
+
+def _delete_set_aside(kept: "Backups") -> None:
+    for file in kept.delete_set_aside():
+        typer.echo(f"Deleted {file}")
 
 
 def _agrees(question: str) -> bool:

@@ -62,7 +62,7 @@ class Assistant(Listeners):
         self.switch = Switch(capture, self._settings_file, wall_clock, self._apply_settings)
         self.store = Store.open(home.store)
         self.training = Retraining(home, self.store, post, clock, self._on_training)
-        self._retention = Retention(self.store, clock)
+        self._retention = Retention(self.store, clock, lambda: post(self.catch_up))
         self._library_files = LibraryFiles(home, self.store, post)
         self._take_session()
         capture.start(self.switch.policy, lambda report: post(lambda: self._on_report(report)))
@@ -174,7 +174,7 @@ class Assistant(Listeners):
 
     def catch_up(self) -> None:
         """Train if the store holds something that has not been learned."""
-        if self.training.is_behind():
+        if not self._is_closed and self.training.is_behind():
             self.retrain()
 
     def reload(self) -> None:

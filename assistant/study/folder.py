@@ -80,7 +80,7 @@ class Study:
 
     def records(self) -> StudyRecords:
         """Looking makes no store."""
-        if not self.store_path.exists():
+        if not Store.exists(self.store_path):
             return StudyRecords()
         with self.open_store() as store:
             return read_study(store, self.protocol.name)

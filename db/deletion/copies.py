@@ -12,6 +12,8 @@ from db.store import Store
 
 class CopyKind(StrEnum):
     MODEL = "model"
+    DRAFT = "draft"
+    """A model that was being written."""
     EXPORT = "export"
     MACHINE = "machine"
 

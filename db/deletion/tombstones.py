@@ -81,6 +81,16 @@ def find_buried(
     return found
 
 
+def drop_buried(
+    connection: Connection, marks: Collection[UUID], keys: Iterable[ActionKey], arriving_at: ActionKey | None = None
+) -> dict[UUID, str]:
+    """Delete from a copy of a store the people whom `find_buried` gives."""
+    found = find_buried(connection, marks, keys, arriving_at)
+    for person in found:
+        connection.execute(delete(people).where(people.c.id == person))
+    return found
+
+
 def _evidence(connection: Connection, person: UUID) -> Iterator[str]:
     """What an imported person shares with themself in another store: a file's rows, an export, a merged profile."""
     for episode, name in _imported_episodes(connection, person):

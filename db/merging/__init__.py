@@ -5,26 +5,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from shutil import copyfile
-from tempfile import TemporaryDirectory
 from uuid import UUID
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
-from db.backups import SCRATCH_PREFIX, copy_store
+from db.backups import copy_store
 from db.batches import Batch, hidden_batch
 from db.connections import check_pages
 from db.deletion.copies import CopyKind, add_copies
-from db.deletion.erasure import Erasure, drop_leftovers, drop_unfinished_batches
-from db.deletion.tombstones import add_marks, bury, find_buried, read_marks
+from db.deletion.forgetting import remove_people, set_aside_with
+from db.deletion.leftovers import drop_leftovers, drop_unfinished_batches
+from db.deletion.tombstones import add_marks, drop_buried, find_buried, read_marks
 from db.errors import DamagedStoreError, StoreError
 from db.facts import read_fact, write_fact
 from db.keys import ActionKey
 from db.merging.records import merge_people, merge_records
 from db.merging.result import REMOVAL_WARNING, MergeResult
 from db.merging.traces import Traces
+from db.network import is_on_network
 from db.queries.studies import study_names
-from db.schema import copies, people, recordings
-from db.store import Store, read_version
+from db.schema import people, recordings
+from db.store import Store
+from db.versions import read_version
 
 __all__ = ["MergeResult", "RemovalNotAgreedError", "merge_stores"]
 
@@ -57,7 +59,7 @@ def merge_stores(
     """
     result = MergeResult(is_preview=preview)
     with suppress(_Preview), hidden_batch(store) as batch, ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=store.backups.folder)))
+        scratch = stack.enter_context(store.backups.scratch())
         sources = [stack.enter_context(_snapshot(store, path, scratch / f"{n}.db")) for n, path in enumerate(others)]
         for path, source in zip(others, sources, strict=True):
             if not takes_studies and study_names(source):
@@ -81,6 +83,8 @@ def merge_stores(
                 _merge(source, gathered, Batch(gathered), MergeResult(conflicts=result.conflicts), None)
             sources = [gathered]
         _merge(sources[0], store, batch, result, buried)
+    if result.removed and not preview:
+        result.forgotten.set_aside = set_aside_with(store, result.removed)
     return result
 
 
@@ -91,9 +95,18 @@ def _snapshot(store: Store, path: Path, copy: Path) -> Store:
         raise StoreError(f"There is no store at {path}.")
     if original.samefile(store.path):
         raise StoreError(f"{path} is the store being merged into.")
+    is_set_aside = original in store.backups.set_aside_files()
     try:
-        # Without a log nobody has it open, and a plain copy works on a read-only disk, where SQLite cannot open it.
-        (copy_store if Path(f"{original}-wal").exists() else copyfile)(original, copy)
+        if is_set_aside:
+            from db.recovery.restoring import rebuild  # It needs Alembic, which is slow to import and large.
+
+            rebuild(original, copy, store.backups.newest_first(), store.key)
+        else:
+            # Without a log nobody has it open, and a plain copy works on a read-only disk, where SQLite cannot open it.
+            may_be_open = is_on_network(original) or any(
+                Path(f"{original}-{log}").exists() for log in ("wal", "journal")
+            )
+            (copy_store if may_be_open else copyfile)(original, copy)
         check_pages(copy)
         if read_version(copy, shown_as=path) == 0:
             raise DamagedStoreError
@@ -102,10 +115,11 @@ def _snapshot(store: Store, path: Path, copy: Path) -> Store:
     source = Store.open(copy)
     with source.writing() as connection:
         drop_unfinished_batches(connection)
-        place = f"{original} (from {read_fact(connection, 'machine') or 'an unnamed machine'})"
-        add_copies(connection, CopyKind.MACHINE, place, connection.scalars(select(people.c.code)))
+        if not is_set_aside:
+            place = f"{original} (from {read_fact(connection, 'machine') or 'an unnamed machine'})"
+            add_copies(connection, CopyKind.MACHINE, place, connection.scalars(select(people.c.code)))
+            connection.execute(update(recordings).values(is_merged=True))
         connection.execute(update(people).where(people.c.key_id.is_(None)).values(key_id=source.key.id))
-        connection.execute(update(recordings).values(is_merged=True))
     return source
 
 
@@ -119,9 +133,7 @@ def _apply_tombstones(store: Store, sources: Sequence[Store], result: MergeResul
     left_out: dict[UUID, str] = {}
     for source in sources:
         with source.writing() as theirs:
-            if found := find_buried(theirs, marks, keys, arriving_at=store.key):
-                for person in found:
-                    theirs.execute(delete(people).where(people.c.id == person))
+            if found := drop_buried(theirs, marks, keys, arriving_at=store.key):
                 drop_leftovers(theirs)
                 left_out |= found
     with store.reading() as ours:
@@ -143,10 +155,4 @@ def _merge(source: Store, store: Store, batch: Batch, result: MergeResult, burie
             if result.is_preview:
                 raise _Preview
             if buried:
-                erasure = Erasure(set(buried))
-                erasure.note(ours)
-                places = select(copies.c.place).where(copies.c.person_id.in_(erasure.people)).distinct()
-                result.copies_left = sorted(ours.scalars(places))
-                for person in buried:
-                    bury(ours, person)
-                result.retired_models = erasure.retired_models
+                result.forgotten = remove_people(ours, buried, store.path.parent)

@@ -1,8 +1,8 @@
 """What a merge did, and how it says so."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from db.deletion.forgetting import Forgotten
 from db.words import counted
 
 REMOVAL_WARNING = "This merge would remove people from this store"
@@ -24,9 +24,8 @@ class MergeResult:
     """The codes of people in the other stores who had been forgotten."""
     removed: list[str] = field(default_factory=list)
     """The codes of people removed from this store because another had forgotten them."""
-    retired_models: list[Path] = field(default_factory=list)
-    copies_left: list[str] = field(default_factory=list)
-    """The exports and stores that had their data."""
+    forgotten: Forgotten = field(default_factory=Forgotten)
+    """What became of their models, and where else they may be."""
     conflicts: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -48,8 +47,7 @@ class MergeResult:
         if self.unmatched_actions:
             unmatched = counted(self.unmatched_actions, "unreadable action")
             lines.append(f"Hashed with another key, so will not match this store's: {unmatched}.")
-        lines += [f"Deleted a model trained on them: {path}" for path in self.retired_models]
-        lines += [f"May still hold them: {place}" for place in self.copies_left]
+        lines += self.forgotten.file_lines()
         conflicts = sorted(set(self.conflicts))
         lines += [f"Conflict: {conflict}" for conflict in conflicts[:_MOST_CONFLICTS_SHOWN]]
         if len(conflicts) > _MOST_CONFLICTS_SHOWN:

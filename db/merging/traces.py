@@ -10,6 +10,7 @@ from sqlalchemy import Connection, select
 
 from db.batches import Batch
 from db.connections import run_sql
+from db.deletion.leftovers import drop_unheld_clues
 from db.merging.result import MergeResult
 from db.queries.actions import ActionRow, hide_unheld_names
 from db.queries.goals import add_goal
@@ -215,6 +216,8 @@ class Traces:
                 episode.condition,
             )
             run_sql(ours, f"UPDATE episodes SET {changes} WHERE id = ?", *values, episode.id)
+        if self._edited or any(each.our_number and each.episodes for each in self._recordings):
+            drop_unheld_clues(ours)
         self._result.updated += len(self._edited)
         if any(row.is_content and row.name for row in self._actions.values()):
             hide_unheld_names(ours)

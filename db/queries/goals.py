@@ -1,10 +1,9 @@
-"""Goals and their examples. Functions that delete return the model files that they retired."""
+"""Goals and their examples."""
 
 import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
@@ -193,23 +192,21 @@ def _move_goal(connection: Connection, old: int, new: int) -> None:
     connection.execute(delete(goals).where(goals.c.number == old))
 
 
-def delete_goal(store: Store, goal: str) -> list[Path]:
+def delete_goal(store: Store, goal: str) -> None:
     """Delete a goal with its examples and their events."""
     with erasing(store) as (connection, erasure):
         number = _goal_number(connection, goal)
         erasure.people |= _delete_episodes(connection, episodes.c.goal == number)
         connection.execute(delete(goals).where(goals.c.number == number))
-    return erasure.retired_models
 
 
-def delete_example(store: Store, example: UUID) -> list[Path]:
+def delete_example(store: Store, example: UUID) -> None:
     """Delete an example and its events."""
     with erasing(store) as (connection, erasure):
         erasure.people |= _delete_episodes(connection, episodes.c.id == example)
-    return erasure.retired_models
 
 
-def trim_example(store: Store, example: UUID, first: int, last: int) -> list[Path]:
+def trim_example(store: Store, example: UUID, first: int, last: int) -> None:
     """Keep only the steps with sequence numbers `first` to `last`, and delete the ends."""
     with erasing(store) as (connection, erasure):
         query = select(episodes, recordings.c.person_id).join_from(episodes, recordings)
@@ -227,7 +224,6 @@ def trim_example(store: Store, example: UUID, first: int, last: int) -> list[Pat
             _delete_range(connection, old.recording, old.first, first - 1, old.source)
             _delete_range(connection, old.recording, last + 1, old.last, old.source)
             erasure.people.add(old.person_id)
-    return erasure.retired_models
 
 
 def set_wording(store: Store, goal: str, label: str, text: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from assistant.processes import own_command
-from db.deletion import events
+from db.deletion.expiry import expire
 from db.queries import activity, goals
 from db.queries.actions import ActionRow, store_actions
 from db.queries.sequences import read_sequences
@@ -128,7 +128,7 @@ def a_year(path):
             "a page from half a year ago": lambda: activity.timeline(store, middle),
             "an hour of events": lambda: list(activity.read_events(store, middle, middle + 3600)),
             "list the applications": lambda: activity.list_apps(store),
-            "find that nothing has expired": lambda: events.expire(store, 365, now=START + DAYS * 86_400),
+            "find that nothing has expired": lambda: expire(store, 365, now=START + DAYS * 86_400),
         }.items():
             yield Figure(f"5 million events: {name}", 1000 * seconds(query), "ms", "under 100")
         yield Figure("5 million events: read everything for training", seconds(read_sequences, store), "s")

@@ -12,6 +12,8 @@ from pathlib import Path
 from db import importing
 from db import writer as writer_module
 from db.connections import check_pages
+from db.deletion.erasure import erasing
+from db.keys import ActionKey
 from db.store import Store
 from db.writer import Writer
 from tests.db.helpers import click, learned, wait_until
@@ -106,6 +108,22 @@ def read_only_folder(path):
 def killed_import(path):
     importing._publish = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
     importing.import_file(Store.open(path), path.with_name("events.csv"))
+
+
+def killed_during_deletion(path):
+    store = Store.open(path)
+    writer = Writer(store, "me")
+    with erasing(store):
+        for name in ("one", "two"):
+            writer.add(click(name))
+            wait_until(lambda: any(f'"{name}"' in file.read_text() for file in store.backups.waiting_files()))  # noqa: B023
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+def killed_migration(path):
+    """After the tables have been altered and the old tombstones dropped."""
+    ActionKey.mark = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+    Store.open(path)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,16 @@
 """Short ways to fill a store and to look into it."""
 
+import shutil
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from db.queries.sequences import read_sequences
+from db.store import Store
 from db.writer import NewEvent, Writer
 
 NOON = 1_700_000_000.0
@@ -35,6 +41,38 @@ def record(store, person, names, goal=None, at=NOON, source="passive"):
 
 def learned(store):
     return [(each.person, each.goal, each.labels) for each in read_sequences(store)]
+
+
+def learned_from(file):
+    """What a backup holds, read from a copy."""
+    with TemporaryDirectory() as folder, Store.open(shutil.copy(file, folder)) as copy:
+        return learned(copy)
+
+
+def refuse_to_delete(monkeypatch, locked):
+    """As a read-only folder does, which root would ignore."""
+    unlink = Path.unlink
+
+    def guarded(path, missing_ok=False):
+        if path == locked:
+            raise PermissionError(13, "Permission denied", str(path))
+        unlink(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", guarded)
+
+
+def zero_page(path, name, which=0):
+    """Wipe a page of a closed store: the root of a table or index or, by its position, a page below that."""
+    with closing(sqlite3.connect(path)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [name]).fetchone()
+    content = bytearray(path.read_bytes())
+    start = 4096 * (page - 1)
+    if which:
+        assert content[start] in (2, 5), "the root has no pages below it"
+        cell = start + int.from_bytes(content[start + 10 + 2 * which :][:2])
+        start = 4096 * (int.from_bytes(content[cell : cell + 4]) - 1)
+    content[start : start + 4096] = bytes(4096)
+    path.write_bytes(content)
 
 
 def files_holding(store, text):

@@ -8,17 +8,20 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from db import batches
+from db import batches, connections
 from db import store as store_module
-from db.errors import DamagedStoreError, StoreError
+from db.deletion.erasure import erasing
+from db.deletion.forgetting import remove_people
+from db.errors import StoreError
 from db.importing import import_file
 from db.merging import merge_stores
+from db.network import is_network_mount
 from db.queries import goals, people
 from db.queries.sequences import read_sequences
 from db.store import Store
 from db.upkeep import keep_up
 from db.writer import Writer
-from tests.db.helpers import click, learned, record
+from tests.db.helpers import click, files_holding, learned, record, wait_until
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses fork, signals and resource limits")
 
@@ -26,12 +29,6 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="uses fork, signals a
 def run_fault(name, path):
     command = [sys.executable, "-m", "tests.db.faults", name, path]
     return subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=300)
-
-
-def overwrite(path, offset, length=4096):
-    with path.open("rb+") as file:
-        file.seek(offset)
-        file.write(b"\xa5" * length)
 
 
 @posix_only
@@ -92,59 +89,6 @@ def test_recording_goes_on_between_the_transactions_of_a_batch(store):
         assert learned(store) == [("me", None, ["a"])]
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda path: overwrite(path, 0),
-        lambda path: overwrite(path, 8192, 40_000),
-        lambda path: os.truncate(path, 9000),
-        lambda path: os.truncate(path, 0),
-    ],
-    ids=["header", "pages", "cut short", "emptied"],
-)
-def test_a_damaged_store_is_set_aside_and_restored(store, damage):
-    record(store, "me", ["backed up"])
-    keep_up(store)
-    store.close()
-    damage(store.path)
-    damaged = store.path.read_bytes()
-    with Store.open(store.path) as restored:
-        assert learned(restored) == [("me", None, ["backed up"])] and restored.key == store.key
-    (kept,) = store.backups.folder.glob("set-aside-*.db")
-    assert kept.read_bytes() == damaged and str(kept) in restored.notice
-
-
-def test_backups_rotate_and_a_damaged_one_is_passed_over(store):
-    for number in range(5):
-        record(store, "me", [str(number)])
-        store.backups.make()
-    store.close()
-    newest, *older = store.backups.newest_first()
-    for path in (newest, store.path):
-        overwrite(path, 0)
-    with Store.open(store.path) as restored:
-        assert len(older) == 2 and [labels for _, _, labels in learned(restored)] == [["0"], ["1"], ["2"], ["3"]]
-
-
-def test_without_a_backup_an_empty_store_is_begun(store):
-    store.close()
-    overwrite(store.path, 0)
-    with Store.open(store.path) as begun:
-        assert learned(begun) == [] and "no backup" in begun.notice
-
-
-def test_damage_deep_in_a_large_store_is_never_backed_up_and_is_mended_at_the_next_opening(store, monkeypatch):
-    monkeypatch.setattr(store_module, "_CHECKED_AT_OPENING_BYTES", 0)
-    record(store, "me", ["a"] * 2000)
-    store.backups.make()
-    store.close()
-    overwrite(store.path, store.path.stat().st_size - 8192, 8192)
-    with Store.open(store.path) as opened, pytest.raises(DamagedStoreError):
-        opened.backups.make()
-    with Store.open(store.path) as restored:
-        assert learned(restored) == [("me", None, ["a"] * 2000)] and "restored" in restored.notice
-
-
 def test_someone_elses_file_is_refused_untouched(file):
     path = file("episode,user,goal,action\n" * 50)
     before = path.read_bytes()
@@ -158,3 +102,66 @@ def test_only_the_owner_can_read_a_stores_files(store):
     record(store, "me", ["a"])
     keep_up(store)
     assert {path.stat().st_mode & 0o077 for path in (store.path.parent, *store.path.parent.rglob("*"))} == {0}
+
+
+@posix_only
+def test_events_that_arrive_during_a_deletion_survive_a_kill(store):
+    record(store, "me", ["before"])
+    store.close()
+    assert run_fault("killed_during_deletion", store.path).returncode == -signal.SIGKILL
+    with Store.open(store.path) as reopened:
+        assert learned(reopened) == [("me", None, ["before"]), ("me", None, ["one", "two"])]
+        assert reopened.backups.waiting_files() == []
+
+
+def test_events_that_waited_in_a_file_are_stored_once(store):
+    with Writer(store, "me") as writer:
+        with store.writing():
+            writer.add(click("a"))
+            wait_until(store.backups.waiting_files)
+        store.take_in_waiting()
+        writer.add(click("b"))
+    assert learned(store) == [("me", None, ["a", "b"])] and not (writer.problem or store.backups.waiting_files())
+
+
+def test_waiting_events_do_not_bring_a_forgotten_person_back(store):
+    record(store, "ann-42", ["a"])
+    with Writer(store, "ann-42") as writer, erasing(store) as (connection, _):
+        writer.add(click("b"))
+        wait_until(store.backups.waiting_files)
+        remove_people(connection, [people.find_person(connection, "ann-42")], store.path.parent)
+    assert files_holding(store, "ann-42") == []
+
+
+def test_the_log_stays_short_without_automatic_checkpoints(store, monkeypatch):
+    monkeypatch.setattr(connections, "_LOG_LIMIT_BYTES", 50_000)
+    with store.reading():
+        pass  # Keeps a connection open: closing the last one would empty the log.
+    for number in range(60):
+        people.ensure_person(store, str(number))
+    assert Path(f"{store.path}-wal").stat().st_size < 300_000
+
+
+@pytest.mark.parametrize(
+    ("table", "remote"),
+    [
+        ("/dev/sda1 / ext4 rw 0 0\n//nas/lab /mnt/our\\040lab cifs rw 0 0\n", True),
+        ("nas:/ / nfs4 rw 0 0\n/dev/sdb /mnt/our\\040lab ext4 rw 0 0\n", False),
+        ("/dev/sda1 / ext4 rw 0 0\nme@nas: /mnt fuse.sshfs rw 0 0\n", True),
+        ("/dev/sda1 / ext4 rw 0 0\n//nas/lab /mnt/our cifs rw 0 0\n", False),
+        ("/dev/disk1 on / (apfs, local)\n//me@nas/lab on /mnt/our lab (smbfs, nodev)\n", True),
+        ("/dev/disk1 on / (apfs, local)\n", False),
+    ],
+)
+def test_a_network_folder_is_told_by_its_innermost_mount(table, remote):
+    assert is_network_mount(Path("/mnt/our lab/study"), table) == remote
+
+
+def test_a_store_has_no_shared_log_in_a_network_folder_and_gets_it_back_elsewhere(store, monkeypatch):
+    record(store, "me", ["a"])
+    store.close()
+    for is_remote, mode in ((True, "delete"), (False, "wal")):
+        monkeypatch.setattr(store_module, "is_on_network", lambda path, answer=is_remote: answer)
+        with Store.open(store.path) as moved, moved.reading() as connection:
+            assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == mode
+            assert learned(moved) == [("me", None, ["a"])]

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from db import migrations
+from db import migrations, versions
 from db import store as store_module
 from db.errors import StoreError
 from db.merging import merge_stores
 from db.queries import goals
 from db.queries.hints import read_feedback, read_hints
 from db.queries.people import profile_of
-from db.store import FORMAT_VERSION, Store, read_version
+from db.store import Store
+from db.versions import FORMAT_VERSION, read_version
 from tests.db.helpers import learned, record
 
 NEXT_MIGRATION = f"""
@@ -61,7 +62,8 @@ def test_a_migration_makes_a_backup_first_and_is_all_or_nothing(store, tmp_path,
     scripts = shutil.copytree(migrations.SCRIPTS, tmp_path / "scripts")
     (scripts / "versions" / "next.py").write_text(NEXT_MIGRATION + "    1 / 0\n" * fails)
     monkeypatch.setattr(migrations, "SCRIPTS", scripts)
-    monkeypatch.setattr(store_module, "FORMAT_VERSION", FORMAT_VERSION + 1)
+    for module in (store_module, versions):
+        monkeypatch.setattr(module, "FORMAT_VERSION", FORMAT_VERSION + 1)
     with pytest.raises(ZeroDivisionError) if fails else nullcontext():
         Store.open(store.path).close()
     assert read_version(store.path) == FORMAT_VERSION + (not fails)

@@ -2,7 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from uuid import UUID
@@ -11,7 +13,7 @@ from assistant.engine.behaviour.frames import Frame, FrameMaker, gather
 from assistant.engine.behaviour.frames_file import write_frames_file
 from assistant.errors import UserError
 from db.deletion.copies import note_export
-from db.deletion.model_files import last_erasure, register_model
+from db.deletion.model_files import last_erasure, people_in_model, register_model
 from db.queries.activity import (
     LabelledStretch,
     StoredEvent,
@@ -22,9 +24,10 @@ from db.queries.activity import (
 )
 from db.queries.people import list_people, refusals
 from db.store import Store
-from trainer.behaviour.options import Options
+from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.behaviour.frames import UNLABELLED, Frames
-from trainer.runtime.behaviour.model_file import save_model
+from trainer.runtime.behaviour.model_file import load_model, save_model
+from trainer.runtime.errors import TrainerError
 
 
 @dataclass
@@ -80,7 +83,7 @@ def export_frames(store: Store, out: Path | None, seconds: float, person: str | 
 
 
 def train_from_store(store: Store, out: Path, options: Options, seconds: float, person: str | None) -> Frames:
-    """Write a model that deleting any of its data deletes too. Returns the frames that it learned from."""
+    """Write a model that forgetting any of its people deletes. Returns the frames that it learned from."""
     from trainer.behaviour.fitting import fit
 
     mark, refusing = last_erasure(store), refusals(store).training
@@ -92,9 +95,21 @@ def train_from_store(store: Store, out: Path, options: Options, seconds: float, 
         )
     everything = gather(allowed, seconds)
     frames = everything.select(everything.labelled_sessions.nonzero()[0])
-    save_model(fit(frames, options), out)
-    register_model(store, out, frames.users.tolist(), mark)
+    register_model(store, out, frames.users.tolist(), mark, partial(save_model, fit(frames, options)))
     return frames
+
+
+def train_again(store: Store, path: Path) -> None:
+    """Replace an outdated model with one of the same people, by the same method if that needs no further options.
+
+    If too little of its data is left to learn from, it is deleted.
+    """
+    model, people = load_model(path), people_in_model(store, path)
+    for method in dict.fromkeys((BehaviourMethod(model.method), BehaviourMethod.AUTO)):
+        with suppress(UserError, TrainerError):
+            train_from_store(store, path, Options(method), model.seconds, people[0] if len(people) == 1 else None)
+            return
+    path.unlink()
 
 
 def _frames_or_error(store: Store, seconds: float, person: str | None) -> list[Frame]:

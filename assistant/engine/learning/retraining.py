@@ -7,6 +7,7 @@ from pathlib import Path
 from assistant.errors import explain
 from assistant.home import Home
 from assistant.jobs import Job, Post, report_progress, start_thread
+from db.deletion.model_files import is_outdated
 from db.queries.activity import count_events
 from db.queries.goals import last_example_change, list_goals
 from db.store import Store
@@ -41,7 +42,10 @@ class Retraining:
         return self._new_events >= _EVENTS_BETWEEN_TRAININGS and self._clock() - self._last_event > _QUIET_SECONDS
 
     def is_behind(self) -> bool:
-        """A deletion retires the model, a command may have added examples, and a training may never have finished."""
+        """A deletion outdates the models, a command may have added examples, and a training may never have finished."""
+        home = self._home
+        if any(is_outdated(self._store, model) for model in (home.model, home.background, home.behaviour_model)):
+            return True
         if list_goals(self._store):
             return last_example_change(self._store) >= _written_at(self._home.model)
         return not self._home.background.exists() and self._wants_background()
@@ -58,10 +62,12 @@ class Retraining:
 
         def launch() -> None:
             try:
-                has_goals = bool(list_goals(self._store))
+                home, has_goals = self._home, bool(list_goals(self._store))
                 if not has_goals:
-                    self._home.model.unlink(missing_ok=True)
-                if has_goals or self._wants_background():
+                    home.model.unlink(missing_ok=True)
+                if not self._wants_background() and is_outdated(self._store, home.background):
+                    home.background.unlink()
+                if has_goals or self._wants_background() or is_outdated(self._store, home.behaviour_model):
                     start_thread(job.run, post, lambda _: self._end(), self._end)
                 else:
                     self._end()
@@ -95,7 +101,14 @@ class Retraining:
 def _train(store: Store, home: Home) -> None:
     from assistant.engine.learning.training import train_home
 
-    train_home(store, home, report_progress)
+    try:
+        if list_goals(store) or count_events(store, 0, _LEAST_HISTORY) == _LEAST_HISTORY:
+            train_home(store, home, report_progress)
+    finally:
+        if is_outdated(store, home.behaviour_model):
+            from assistant.engine.behaviour.training import train_again
+
+            train_again(store, home.behaviour_model)
 
 
 def _written_at(path: Path) -> float:

@@ -9,6 +9,7 @@ from assistant.study.design.versions import check_against_frozen
 from assistant.study.folder import Study
 from assistant.study.session.launcher import can_start
 from db.keys import is_token
+from db.store import Store
 from db.words import counted
 from trainer.runtime.model import Model
 
@@ -28,7 +29,7 @@ def check_study(study: Study) -> list[str]:
         raise study.refuse(reason.rstrip("."), "applications")
     if protocol.site_map:
         SiteMap.load(str(study.folder / protocol.site_map))
-    if study.store_path.exists():
+    if Store.exists(study.store_path):
         with study.open_store() as store:
             check_against_frozen(study, store)
     advice = []

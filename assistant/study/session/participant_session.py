@@ -13,6 +13,7 @@ from assistant.study.folder import Study, protocol_of
 from assistant.study.session.live_trial import LiveTrial
 from db.queries.people import set_profile
 from db.queries.studies import Answer, Ending, Participant, Status, Trial, read_study, save
+from db.upkeep import keep_up
 from trainer.runtime.model import Model
 
 
@@ -102,3 +103,4 @@ class ParticipantSession:
     def leave(self, status: Status, reason: str = "") -> None:
         self.participant = replace(self.participant, status=status, reason=reason.strip())
         save(self._store, self.participant)
+        keep_up(self._store, backs_up_now=True)

@@ -15,6 +15,7 @@ from db.exporting import export_store
 from db.merging import merge_stores
 from tests.assistant.cli.test_study import study_command
 from tests.assistant.study.lab import take_part, write_study
+from tests.db.helpers import refuse_to_delete, zero_page
 
 
 def withdraw_and_search(folder, code):
@@ -25,10 +26,9 @@ def withdraw_and_search(folder, code):
 
 
 def export_and_train(study, code):
-    (study.folder / "trained.foretask").write_text(f"Learned from {code}")
     with study.open_store() as store:
         export_study(store, study.folder / "export")
-        register_model(store, study.folder / "trained.foretask", [code])
+        register_model(store, study.folder / "trained.foretask", [code], None, lambda out: out.write_text(code))
 
 
 @pytest.fixture
@@ -91,3 +91,29 @@ def test_a_mistyped_code_deletes_nothing(study):
     with pytest.raises(UserError, match="Nobody"):
         study_command("withdraw", study.folder, "P-NOBODY", "--yes")
     assert (study.folder / "export" / "trials.csv").exists()
+
+
+def test_ten_participants_outlive_a_wiped_index_and_one_of_them_withdrawing(study):
+    codes = [take_part(study, pilot=True) for _ in range(10)]
+    zero_page(study.store_path, "ix_study_trials_person_id")
+    withdraw_and_search(study.folder, codes.pop(3))
+    assert {person.code for person in study.records().people.values()} == set(codes)
+
+
+def test_a_study_is_backed_up_after_each_participant_and_comes_back_from_that(study):
+    codes = [take_part(study) for _ in range(2)]
+    before = study.records()
+    study.store_path.unlink()
+    assert study.records() == before
+    study.store_path.unlink()
+    withdraw_and_search(study.folder, codes[0])
+    assert [person.code for person in study.records().people.values()] == codes[1:]
+
+
+def test_a_model_that_cannot_be_deleted_is_named_and_the_rest_goes(study, monkeypatch):
+    export_and_train(study, code := take_part(study))
+    refuse_to_delete(monkeypatch, model := study.folder / "trained.foretask")
+    assert f"by hand):\n  {model}" in study_command("withdraw", study.folder, code, "--yes")
+    assert [path for path in study.folder.rglob("*") if path.is_file() and code.encode() in path.read_bytes()] == [
+        model
+    ]

@@ -10,7 +10,8 @@ from db.importing import import_file
 from db.keys import ActionKey
 from db.queries.goals import set_wording
 from db.queries.people import set_profile
-from db.store import FORMAT_VERSION, Store
+from db.store import Store
+from db.versions import FORMAT_VERSION
 from db.writer import Writer
 from tests.db.helpers import NOON, click, record, teach
 

@@ -6,14 +6,16 @@ import pytest
 from assistant.capture.events import Gap, GapReason
 from assistant.engine.behaviour.band import behaviour_band
 from assistant.engine.behaviour.live import LiveBehaviour
-from assistant.engine.behaviour.training import export_frames, train_from_store
+from assistant.engine.behaviour.training import export_frames, train_again, train_from_store
 from assistant.errors import UserError
 from db.deletion.events import delete_events
+from db.deletion.model_files import is_outdated
 from db.queries.people import set_consent
 from db.store import Store
 from tests.assistant.engine.behaviour.scripted_browsing import MANNERS, START, SimulatedBrowser, record_manners
 from tests.trainer.behaviour.test_models import FORMATS
 from trainer.behaviour.options import BehaviourMethod, Options
+from trainer.runtime.behaviour.model_file import load_model
 
 QUICK = Options(BehaviourMethod.MLP)
 
@@ -56,10 +58,14 @@ def test_a_gap_forgets_the_behaviour(model):
     assert live.current.label is None
 
 
-def test_deleting_its_data_takes_the_model_out_of_the_tray(store, model):
-    live, browser = LiveBehaviour(model), SimulatedBrowser()
-    assert show(live, browser, MANNERS["searching"]).label
+def test_a_model_stays_until_it_is_trained_again_and_goes_with_the_last_of_its_data(store, model):
+    live, browser, before = LiveBehaviour(model), SimulatedBrowser(), model.read_bytes()
     delete_events(store, START, START + 100)
+    assert is_outdated(store, model) and show(live, browser, MANNERS["searching"]).label == "searching"
+    train_again(store, model)
+    assert model.read_bytes() != before and not is_outdated(store, model) and load_model(model).method == "mlp"
+    delete_events(store, START)
+    train_again(store, model)
     assert show(live, browser, MANNERS["searching"]).text == "Behaviour: no model yet"
 
 

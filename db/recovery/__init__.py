@@ -1,0 +1,1 @@
+"""Getting data back after damage, a missing file or a crash."""
