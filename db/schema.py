@@ -260,6 +260,8 @@ participants = _table(
     Column("status", Text, nullable=False),
     Column("is_excluded", Boolean, nullable=False),
     Column("reason", Text, nullable=False),
+    Column("condition_order", JSON, nullable=False, server_default="[]"),
+    Column("allows_pictures", Boolean, nullable=False, server_default=text("0")),
 )
 
 trials = _table(
@@ -274,7 +276,16 @@ trials = _table(
     Column("succeeded", Boolean, nullable=False),
     Column("mark", Text, nullable=False),
     Column("reason", Text, nullable=False),
-    Column("note", Text, nullable=False),
+    Column("condition", Text, nullable=False, server_default=""),
+    Column("period", Integer, nullable=False, server_default=text("1")),
+    Column("flags", JSON, nullable=False, server_default="[]"),
+    Column("pauses", JSON, nullable=False, server_default="[]"),
+    Column("pages", JSON, nullable=False, server_default="[]"),
+    Column("files", JSON, nullable=False, server_default="{}"),
+    Column("answer", Text),
+    Column("overruled_as", Text, nullable=False, server_default=""),
+    Column("overruled_because", Text, nullable=False, server_default=""),
+    Column("first_score", JSON(none_as_null=True)),
 )
 
 answers = _table(
@@ -284,6 +295,18 @@ answers = _table(
     _owner("trial_id", "study_trials.id", nullable=True),
     Column("item", Text, nullable=False),
     Column("value", Integer),  # Empty when the person declined.
+    Column("text", Text),  # The answer to an open question.
+    Column("period", Integer, nullable=False, server_default=text("1")),
 )
 
-STUDY_TABLES = (protocols, machines, arrivals, participants, trials, answers)
+notes = _table(
+    "study_notes",
+    _owner("person_id", "people.id"),
+    _owner("participant_id", "study_participants.id"),
+    _owner("trial_id", "study_trials.id", nullable=True),
+    Column("time", Float, nullable=False),
+    Column("tag", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+STUDY_TABLES = (protocols, machines, arrivals, participants, trials, answers, notes)

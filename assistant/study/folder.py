@@ -121,7 +121,7 @@ def file_digest(path: Path) -> bytes:
 
 def _digest(protocol: Protocol, folder: Path) -> str:
     # Without defaults, so that a key added by a later version leaves the hash alone.
-    said = protocol.model_dump(mode="json", exclude_defaults=True)
+    said = protocol.model_dump(mode="json", exclude_defaults=True, exclude={"version"})
     digest = hashlib.sha256(json.dumps(said, sort_keys=True).encode())
     for key, name in named_files(protocol).items():
         if Path(name).anchor or ".." in Path(name).parts:

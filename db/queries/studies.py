@@ -40,6 +40,14 @@ class Mark(StrEnum):
     EXCLUDED = "excluded"
 
 
+class Flag(StrEnum):
+    """Why a trial deserves a second look. A flag alone does not change its outcome."""
+
+    APPLICATION_DIED = "application died"
+    RETRY = "retry"
+    EARLY_WORK = "work before Start"
+
+
 @dataclass(frozen=True, kw_only=True)
 class _Record:
     id: UUID = field(default_factory=uuid4)
@@ -73,11 +81,15 @@ class Participant(_Record):
     machine: int
     slot: int | None
     condition: str
+    """The between-subjects group: the one condition, or the group of conditions, that they were allocated to."""
+    condition_order: list[str]
+    """The condition of each period. They do every task in each, in `task_order`, and practise in the first."""
     task_order: list[str]
     consented_at: float
     status: str = Status.UNFINISHED
     is_excluded: bool = False
     reason: str = ""
+    allows_pictures: bool = False
 
     @property
     def is_pilot(self) -> bool:
@@ -89,14 +101,32 @@ class Trial(_Record):
     person_id: UUID
     participant_id: UUID
     task: str
+    condition: str
+    period: int = 1
     recording: UUID
     started_at: float
     seconds: float | None = None
+    """On the task's clock, which stands still during `pauses`."""
     ending: str = Ending.INTERRUPTED
     succeeded: bool = False
     mark: str = Mark.NONE
     reason: str = ""
-    note: str = ""
+    flags: list[str] = field(default_factory=list)
+    pauses: list[list[float]] = field(default_factory=list)
+    """The start and end of each time that the moderator had the screen."""
+    pages: list[list[Any]] = field(default_factory=list)
+    """The time, address and title of each page reached. Both are tokens unless content is readable."""
+    files: dict[str, bool] = field(default_factory=dict)
+    """Whether each file check held at the end, by the check's digest. The content is never kept."""
+    answer: str | None = None
+    overruled_as: str = ""
+    overruled_because: str = ""
+    first_score: dict[str, Any] | None = None
+    """`succeeded`, `ending` and `seconds` as they were before rescoring changed them."""
+
+    def clock_at(self, time: float) -> float:
+        """The seconds on the task's clock at a moment."""
+        return time - self.started_at - sum(min(end, time) - start for start, end in self.pauses if start < time)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,10 +136,24 @@ class Answer(_Record):
     trial_id: UUID | None
     item: str
     value: int | None
+    text: str | None = None
+    period: int = 1
+    """0 for the questions at the very end."""
 
 
-Record: TypeAlias = StoredProtocol | PreparedMachine | Arrival | Participant | Trial | Answer
+@dataclass(frozen=True, kw_only=True)
+class Note(_Record):
+    person_id: UUID
+    participant_id: UUID
+    trial_id: UUID | None
+    time: float
+    tag: str = ""
+    text: str = ""
+
+
+Record: TypeAlias = StoredProtocol | PreparedMachine | Arrival | Participant | Trial | Answer | Note
 RecordT = TypeVar("RecordT", bound=Record)
+OwnedT = TypeVar("OwnedT", Trial, Answer, Note)
 
 _TABLES: dict[type[Any], Table] = {
     StoredProtocol: schema.protocols,
@@ -118,6 +162,7 @@ _TABLES: dict[type[Any], Table] = {
     Participant: schema.participants,
     Trial: schema.trials,
     Answer: schema.answers,
+    Note: schema.notes,
 }
 _DAY = 86_400
 
@@ -140,7 +185,8 @@ class StudyRecords:
     people: Mapping[UUID, Person] = field(default_factory=dict)
     trials: Mapping[UUID, list[Trial]] = field(default_factory=dict)
     answers: Mapping[UUID, list[Answer]] = field(default_factory=dict)
-    """Both by participant."""
+    notes: Mapping[UUID, list[Note]] = field(default_factory=dict)
+    """All three by participant."""
 
 
 def save(store: Store, *records: Record, trainable: Mapping[UUID, bool] | None = None) -> None:
@@ -190,20 +236,15 @@ def read_study(store: Store, study: str) -> StudyRecords:
     with store.reading() as connection:
         protocols = {row.id: row for row in _read(connection, StoredProtocol) if row.study == study}
         participants = [row for row in _read(connection, Participant, "consented_at") if row.protocol_id in protocols]
-        trials: dict[UUID, list[Trial]] = defaultdict(list)
-        answers: dict[UUID, list[Answer]] = defaultdict(list)
-        for trial in _read(connection, Trial, "started_at"):
-            trials[trial.participant_id].append(trial)
-        for answer in _read(connection, Answer, "item"):
-            answers[answer.participant_id].append(answer)
         return StudyRecords(
             protocols,
             tuple(row for row in _read(connection, PreparedMachine, "number") if row.study == study),
             tuple(row for row in _read(connection, Arrival) if row.study == study),
             tuple(participants),
             read_people(connection),
-            trials,
-            answers,
+            _by_participant(_read(connection, Trial, "started_at")),
+            _by_participant(_read(connection, Answer, "item")),
+            _by_participant(_read(connection, Note, "time")),
         )
 
 
@@ -213,6 +254,13 @@ def read_people(connection: Connection) -> dict[UUID, Person]:
         profiles[row.person_id][row.name] = row.value
     rows = connection.execute(select(schema.people))
     return {row.id: Person(row.code, row.may_train, row.may_share, profiles[row.id]) for row in rows}
+
+
+def _by_participant(rows: list[OwnedT]) -> dict[UUID, list[OwnedT]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.participant_id].append(row)
+    return grouped
 
 
 def _read(connection: Connection, kind: type[RecordT], order: str = "id") -> list[RecordT]:

@@ -53,6 +53,7 @@ def _write_study(folder: Path, participants: int) -> None:
                     writer.episode(str(task), 0, last, "study")
                 won = chance.random() < 0.8
                 trial = Trial(
+                    condition=person.condition,
                     **owner,
                     task=str(task),
                     recording=writer.recording,

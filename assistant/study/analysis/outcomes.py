@@ -31,9 +31,11 @@ _WITHOUT_SUCCESS: dict[str, TrialOutcome] = {
 def outcome_of(trial: Trial, task: Task) -> TrialOutcome:
     if trial.mark == Mark.EXCLUDED:
         return TrialOutcome.EXCLUDED
+    if trial.overruled_as:
+        return TrialOutcome(trial.overruled_as)
     if trial.mark == Mark.FAULTY or trial.ending == Ending.INTERRUPTED:
         return TrialOutcome.FAULT
-    if task.behaviour and not task.success:
+    if task.behaviour and not task.has_success_rule:
         return TrialOutcome.RECORDED
     if trial.succeeded:
         return TrialOutcome.ASSISTED if trial.mark == Mark.ASSISTED else TrialOutcome.SUCCESS
@@ -42,11 +44,11 @@ def outcome_of(trial: Trial, task: Task) -> TrialOutcome:
 
 def is_trainable(protocol: Protocol, participant: Participant, trial: Trial) -> bool:
     """Whether the episode is a fit example. The person's own consent is kept apart, and the store obeys it."""
-    task = protocol.task(trial.task)
+    task = protocol.task(trial.task, trial.condition)
     outcome = outcome_of(trial, task)
     if participant.is_pilot or participant.is_excluded or task.practice or outcome in UNMEASURED:
         return False
-    if protocol.is_guided(participant.condition) and not protocol.training.guided:
+    if protocol.is_guided(trial.condition) and not protocol.training.guided:
         return False
     return bool(task.behaviour) or outcome is TrialOutcome.SUCCESS or protocol.training.failed
 

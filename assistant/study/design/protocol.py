@@ -1,6 +1,7 @@
 """What a protocol may say. Each key is declared once, here, and a file that does not fit is refused."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
@@ -11,12 +12,13 @@ from assistant.capture.naming.applications import everyday_name, is_browser, is_
 from assistant.capture.observe import privacy
 from assistant.engine.demo import PRACTICE_APP
 from assistant.settings import HintPolicy, Name
-from assistant.study.design.questionnaires import SEQ, SUS, Item
+from assistant.study.design.questionnaires import QUESTIONNAIRES, Item
 from assistant.study.design.steps import step_key
 from assistant.toml_files import Mistake
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ONLY_CONDITION = "all"
+MATERIALS_FOLDER = "materials"
 
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 
@@ -42,6 +44,28 @@ def _is_action(name: str) -> str:
     return name
 
 
+def _is_inside_folder(name: str) -> str:
+    if PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts or not PureWindowsPath(name).parts:
+        raise Mistake("put this in the study's folder and name it from there, so that it travels along")
+    return name.replace("\\", "/")
+
+
+def _is_command(command: tuple[str, ...]) -> tuple[str, ...]:
+    if command and (not command[0].strip() or any("\0" in part for part in command)):
+        raise Mistake("this names no program")
+    return command
+
+
+def _as_texts(value: Any) -> Any:
+    return [
+        str(each) if type(each) in (int, float) else each
+        for each in (value if isinstance(value, list | tuple) else [value])
+    ]
+
+
+Command = Annotated[tuple[str, ...], BeforeValidator(_as_command), AfterValidator(_is_command)]
+InFolder = Annotated[Prose, AfterValidator(_is_inside_folder)]
+Texts = Annotated[tuple[Prose, ...], BeforeValidator(_as_texts), Field(max_length=200)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list), Field(max_length=200)]
 Actions = Annotated[
     tuple[Annotated[Prose, AfterValidator(_is_action)], ...], BeforeValidator(_as_list), Field(max_length=200)
@@ -64,49 +88,97 @@ class ConsentForm(_Section):
     contact: Prose
     retention: Prose
     readable_content: bool = False
+    pictures: bool = False
 
 
 class AttributeQuestion(_Section):
     name: Name
     question: Prose | None = None
-    values: tuple[Annotated[Name, BeforeValidator(_as_text)], ...] = Field(min_length=2, max_length=50)
+    values: tuple[Annotated[Name, BeforeValidator(_as_text)], ...] = Field((), max_length=50)
+    range: tuple[float, float] | None = None
+    """The least and the most that a numeric attribute may be."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         _check_distinct(self.values, "values")
+        if self.range and (self.values or self.range[0] >= self.range[1]):
+            raise Mistake("a number has a range from its least to its most, such as [18, 99], and no values", "range")
+        if not self.range and len(self.values) < 2:
+            raise Mistake("list at least 2 values or, for a number, give its range", "values")
         if self.name.casefold() == "user":
             raise Mistake("“user” names the participant's code in exports; choose another name", "name")
         return self
 
 
-class Task(_Section):
+class FileCheck(_Section):
+    """What a file among the trial's materials must be like. With only a `path`, it must exist."""
+
+    path: InFolder
+    contains: Texts = ()
+    lacks: Texts = ()
+    same_as: InFolder | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.path.startswith(f"{MATERIALS_FOLDER}/"):
+            raise Mistake(f"only the files in {MATERIALS_FOLDER}/ are fresh for each trial, so name one there", "path")
+        return self
+
+
+class _Procedure(_Section):
+    """How a task begins, and how it is done right."""
+
+    start: Command = ()
+    success: Actions = ()
+    success_page: Texts = ()
+    success_file: FileCheck | None = None
+    success_answer: Texts = ()
+    shortest_path: Actions = ()
+
+
+class Variant(_Procedure):
+    """What differs about a task in one condition."""
+
+    condition: Name
+    prompt: Prose | None = None
+
+
+class Task(_Procedure):
     name: Name
     prompt: Prose
     goal: Name | None = None
     behaviour: Name | None = None
-    start: Annotated[tuple[str, ...], BeforeValidator(_as_command)] = ()
-    success: Actions = ()
+    question: Prose | None = None
     time_limit: float | None = Field(None, gt=0, le=86_400)
-    shortest_path: Actions = ()
     practice: bool = False
+    variants: tuple[Variant, ...] = Field((), max_length=20)
 
     @property
     def label(self) -> str:
         """What the task's episodes are labelled with."""
         return self.behaviour or self.goal or self.name
 
+    @property
+    def has_success_rule(self) -> bool:
+        return bool(self.success or self.success_page or self.success_file or self.success_answer)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.goal and self.behaviour:
             raise Mistake("a task has a goal or a behaviour, not both", "behaviour")
-        if self.start and (not self.start[0].strip() or any("\0" in part for part in self.start)):
-            raise Mistake("this names no program", "start")
+        if not self.question and (self.success_answer or any(each.success_answer for each in self.variants)):
+            raise Mistake("add the question that this answers", "success_answer")
+        _check_distinct([variant.condition for variant in self.variants], "variants")
         return self
 
 
 class Condition(_Section):
     name: Name
+    group: Name | None = None
     guidance: bool = False
+    walkthrough: bool = False
+    start: Command = ()
+    materials: InFolder | None = None
 
 
 class HintSettings(_Section):
@@ -131,18 +203,33 @@ class Training(_Section):
 class Question(_Section):
     name: Name
     text: Prose
-    low: Name
-    high: Name
+    open: bool = False
+    low: Name | None = None
+    high: Name | None = None
     points: int = Field(5, ge=2, le=11)
     after_each_task: bool = False
+    at_end: bool = False
 
     @property
     def item(self) -> Item:
-        return Item(self.name, self.text, self.low, self.high, self.points)
+        return Item(self.name, self.text, self.low or "", self.high or "", 0 if self.open else self.points)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for end in ("low", "high"):
+            if self.open == bool(getattr(self, end)):
+                raise Mistake("a rating names its low and high ends; a question with open = true has none", end)
+        if self.after_each_task and self.at_end:
+            raise Mistake("a question comes after each task or at the end, not both", "at_end")
+        return self
 
 
 def _upper(value: Any) -> Any:
-    return value.strip().upper() if isinstance(value, str) else value
+    return "-".join(value.upper().split()) if isinstance(value, str) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower().removesuffix("-subjects") if isinstance(value, str) else value
 
 
 class Protocol(_Section):
@@ -154,10 +241,14 @@ class Protocol(_Section):
     sites: Names = ()
     read_pages: bool = False
     site_map: Prose | None = None
+    design: Annotated[Literal["between", "within", "mixed"], BeforeValidator(_lower)] = "between"
     counterbalance: bool = True
     questionnaires: Annotated[
-        tuple[Annotated[Literal["SEQ", "SUS"], BeforeValidator(_upper)], ...], BeforeValidator(_as_list)
+        tuple[Annotated[Literal["SEQ", "SUS", "NASA-TLX", "UMUX-LITE"], BeforeValidator(_upper)], ...],
+        BeforeValidator(_as_list),
     ] = ("SEQ", "SUS")
+    tlx_after_each_task: bool = False
+    note_tags: Names = ("Problem", "Quote", "Help given", "Idea")
     amendments: Annotated[tuple[Prose, ...], BeforeValidator(_as_list)] = ()
     consent: ConsentForm
     attributes: tuple[AttributeQuestion, ...] = Field((), max_length=50)
@@ -167,21 +258,53 @@ class Protocol(_Section):
     training: Training = Training()
     questions: tuple[Question, ...] = Field((), max_length=100)
 
-    def task(self, name: str) -> Task:
-        return next(task for task in self.tasks if task.name == name)
+    def task(self, name: str, condition: str = "") -> Task:
+        """The task as it is in a condition: its variant overrides the condition's start, and that the task's own."""
+        task = next(task for task in self.tasks if task.name == name)
+        start = self.condition(condition).start if condition else ()
+        changes: dict[str, Any] = {"start": start} if start else {}
+        for variant in task.variants:
+            if variant.condition == condition:
+                changes |= {key: getattr(variant, key) for key in variant.model_fields_set - {"condition"}}
+        return task.model_copy(update=changes) if changes else task
+
+    def condition(self, name: str) -> Condition:
+        return next(each for each in self.conditions if each.name == name)
 
     def is_guided(self, condition: str) -> bool:
-        return any(each.guidance for each in self.conditions if each.name == condition)
+        return any(each.guidance or each.walkthrough for each in self.conditions if each.name == condition)
+
+    @property
+    def groups(self) -> dict[str, list[str]]:
+        """The between-subjects groups. Each person is in one, and meets all of its conditions."""
+        groups: dict[str, list[str]] = {}
+        for each in self.conditions:
+            group = each.name if self.design == "between" else each.group or ONLY_CONDITION
+            groups.setdefault(group, []).append(each.name)
+        return groups
 
     @property
     def task_items(self) -> tuple[Item, ...]:
+        """Asked after each task."""
         own = (question.item for question in self.questions if question.after_each_task)
-        return (*([SEQ] if "SEQ" in self.questionnaires else ()), *own)
+        return (*self._standard_items(after_each_task=True), *own)
 
     @property
     def closing_items(self) -> tuple[Item, ...]:
-        own = (question.item for question in self.questions if not question.after_each_task)
-        return (*(SUS if "SUS" in self.questionnaires else ()), *own)
+        """Asked after the last task of each condition."""
+        own = (question.item for question in self.questions if not (question.after_each_task or question.at_end))
+        return (*self._standard_items(after_each_task=False), *own)
+
+    @property
+    def final_items(self) -> tuple[Item, ...]:
+        """Asked once, at the very end."""
+        return tuple(question.item for question in self.questions if question.at_end)
+
+    def _standard_items(self, after_each_task: bool) -> Iterator[Item]:
+        for name, items in QUESTIONNAIRES.items():
+            is_per_task = name == "SEQ" or (name == "NASA-TLX" and self.tlx_after_each_task)
+            if name in self.questionnaires and is_per_task == after_each_task:
+                yield from items
 
     @model_validator(mode="before")
     @classmethod
@@ -209,17 +332,37 @@ class Protocol(_Section):
             yield Mistake("pages are read only on the protocol's sites, and it lists none", "read_pages")
         if self.site_map and not self.read_pages:
             yield Mistake("a site map needs read_pages = true", "site_map")
+        if self.design != "between" and min(map(len, self.groups.values())) < 2:
+            yield Mistake("each person would meet only one condition; that design is “between”", "design")
         for index, condition in enumerate(self.conditions):
-            if condition.guidance and self.guidance is None:
-                yield Mistake("this needs a [guidance] section that names a model", "conditions", index, "guidance")
+            for key in ("guidance", "walkthrough"):
+                if getattr(condition, key) and self.guidance is None:
+                    yield Mistake("this needs a [guidance] section that names a model", "conditions", index, key)
+            if bool(condition.group) != (self.design == "mixed"):
+                yield Mistake("conditions have a group if, and only if, the design is “mixed”", "conditions", index)
+        asked = {"SEQ", "SUS", *self.questionnaires}
         for index, question in enumerate(self.questions):
-            if question.name.lower() in {"sus", SEQ.name, *(item.name for item in SUS)}:
+            if question.name.lower() in {"sus", *(item.name for name in asked for item in QUESTIONNAIRES[name])}:
                 yield Mistake("this name belongs to a standard questionnaire", "questions", index, "name")
         for index, task in enumerate(self.tasks):
-            for key in ("success", "shortest_path"):
-                for name in getattr(task, key):
-                    if problem := self._why_never_seen(name.partition(":")[0].strip()):
-                        yield Mistake(problem, "tasks", index, key)
+            yield from self._procedure_mistakes(task, "tasks", index)
+            for number, variant in enumerate(task.variants):
+                place = ("tasks", index, "variants", number)
+                if variant.condition not in [each.name for each in self.conditions]:
+                    yield Mistake(f"there is no condition “{variant.condition}”", *place, "condition")
+                yield from self._procedure_mistakes(variant, *place)
+
+    def _procedure_mistakes(self, procedure: _Procedure, *place: str | int) -> Iterator[Mistake]:
+        for key in ("success", "shortest_path"):
+            for name in getattr(procedure, key):
+                if problem := self._why_never_seen(name.partition(":")[0].strip()):
+                    yield Mistake(problem, *place, key)
+        if procedure.success_page and not self.sites:
+            yield Mistake("pages are seen only on the protocol's sites, and it lists none", *place, "success_page")
+        for address in procedure.success_page:
+            site = privacy.site_of(address)
+            if site and not privacy.Consent(Policy(sites=self.sites)).allows_site(site):
+                yield Mistake(f"“{site}” is not among the sites", *place, "success_page")
 
     def _why_never_seen(self, owner: str) -> str:
         """An action that capture can never report would fail every participant."""

@@ -16,7 +16,7 @@ from assistant.study.analysis.results import Attempt, Member, Results
 from assistant.study.design.protocol import Protocol
 from assistant.study.design.questionnaires import SEQ, SUS, Item
 from assistant.study.folder import protocol_of
-from db.queries.studies import Ending, Status
+from db.queries.studies import Ending, Status, Trial
 
 TABLE_NAMES = ("participants", "trials", "wide", "answers", "hints", "events")
 
@@ -145,8 +145,13 @@ def _trial_columns(results: Results, protocols: Sequence[Protocol]) -> list[Colu
         ),
         Column("mark", ColumnType.TEXT, "The moderator's mark: assisted, faulty or excluded", lambda it: it.trial.mark),
         Column("reason", ColumnType.TEXT, "The reason for the mark", lambda it: it.trial.reason),
-        Column("note", ColumnType.TEXT, "The moderator's note", lambda it: it.trial.note),
+        Column("note", ColumnType.TEXT, "The moderator's notes", lambda it: _notes(results, it.trial)),
     ]
+
+
+def _notes(results: Results, trial: Trial) -> str:
+    notes = (note for note in results.records.notes[trial.participant_id] if note.trial_id == trial.id)
+    return "\n".join(": ".join(filter(None, (note.tag, note.text))) for note in notes)
 
 
 def _wide_columns(results: Results, protocols: Sequence[Protocol], about_trials: Sequence[Column]) -> Iterable[Column]:

@@ -59,6 +59,7 @@ def enrol(
         machine=study.machine.number,
         slot=None if pilot else place.number,
         condition=place.condition,
+        condition_order=[place.condition],
         task_order=list(place.task_order),
         consented_at=now,
     )

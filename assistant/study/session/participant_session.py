@@ -72,6 +72,7 @@ class ParticipantSession:
             person_id=self.participant.person_id,
             participant_id=self.participant.id,
             task=task.name,
+            condition=self.participant.condition,
             recording=session.writer.recording,
             started_at=session.clocks.wall(),
         )

@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from enum import Enum, auto
+from typing import Any
 
 from assistant.capture.events import Capture, Event, EventKind, Health, Policy, Report
 from assistant.engine.hints.hint import Hint
@@ -20,7 +20,7 @@ from assistant.study.session.launcher import Launcher
 from assistant.study.session.live_trial import LiveTrial
 from assistant.study.session.participant_session import ParticipantSession
 from db.errors import StoreError
-from db.queries.studies import Arrival, Ending, Mark, Status, Trial, read_study, save
+from db.queries.studies import Arrival, Ending, Mark, Note, Status, Trial, read_study, save
 from db.store import Store
 
 _HEARD_ACTIONS = 30
@@ -195,7 +195,9 @@ class Runner:
         trial = live.record if live else next(each for each in self.seated.trials if each.id == seen.id)
         if (mark, reason) != (seen.mark, seen.reason):
             trial = marked(trial, mark, reason)
-        trial = replace(trial, note=note.strip())
+        if note.strip():
+            owners: dict[str, Any] = {"person_id": trial.person_id, "participant_id": trial.participant_id}
+            save(self._store, Note(**owners, trial_id=trial.id, time=self._clocks.wall(), text=note.strip()))
         if live:
             live.record = trial
         self.seated.save_trial(trial)

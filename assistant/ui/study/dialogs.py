@@ -1,7 +1,6 @@
 """The questions that the Studies view asks."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QSpinBox, QWidget
@@ -123,8 +122,8 @@ def ask_to_mark_trial(parent: QWidget, code: str, trials: list[Trial], then: Cal
         holder.addWidget(shown[0])
 
     def save() -> None:
-        mark, reason, note = shown[0].values()
-        then(replace(marked(trials[which.currentIndex()], mark, reason), note=note))
+        mark, reason, _ = shown[0].values()
+        then(marked(trials[which.currentIndex()], mark, reason))
 
     which = choice("Trial", names, on_change=show)
     dialog = Dialog(parent, f"A trial of {code}", "", "Save", which, holder)

@@ -22,9 +22,7 @@ class MarkFields(QWidget):
         super().__init__()
         self._mark = choice("Counts as", _MARKS, Mark(trial.mark))
         self._reason = line_edit("Reason", trial.reason, "Shown in the report")
-        self._note = QPlainTextEdit(
-            trial.note, tabChangesFocus=True, placeholderText="Only in the export. Use no names."
-        )
+        self._note = QPlainTextEdit(tabChangesFocus=True, placeholderText="Only in the export. Use no names.")
         self._note.setFixedHeight(self.fontMetrics().lineSpacing() * 5)
         self.setLayout(form({"Counts as": self._mark, "Reason": self._reason, "Note": self._note}))
 

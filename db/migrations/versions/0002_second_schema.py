@@ -21,6 +21,8 @@ def upgrade() -> None:
     op.execute("UPDATE recordings SET is_merged = 1 WHERE person_id IN (SELECT id FROM people WHERE is_merged)")
     op.execute("UPDATE people SET key_id = 'unknown' WHERE is_merged")
     _key_tombstones()
+    _extend_studies()
+    _time_notes()
 
 
 def _key_tombstones() -> None:
@@ -41,3 +43,55 @@ def _key_tombstones() -> None:
     connection.exec_driver_sql("INSERT INTO tombstones VALUES (?)", [(mark.hex,) for mark in sorted(marks)])
     # The backups hold the plain hashes too.
     op.execute("INSERT OR IGNORE INTO facts VALUES ('purge due', 'yes')")
+
+
+def _extend_studies() -> None:
+    """In format 1 each participant had one condition, and so one period."""
+    for table, name, kind, default in (
+        ("study_participants", "condition_order", sa.JSON(), "'[]'"),
+        ("study_participants", "allows_pictures", sa.Boolean(), "0"),
+        ("study_trials", "condition", sa.Text(), "''"),
+        ("study_trials", "period", sa.Integer(), "1"),
+        ("study_trials", "flags", sa.JSON(), "'[]'"),
+        ("study_trials", "pauses", sa.JSON(), "'[]'"),
+        ("study_trials", "pages", sa.JSON(), "'[]'"),
+        ("study_trials", "files", sa.JSON(), "'{}'"),
+        ("study_trials", "answer", sa.Text(), None),
+        ("study_trials", "overruled_as", sa.Text(), "''"),
+        ("study_trials", "overruled_because", sa.Text(), "''"),
+        ("study_trials", "first_score", sa.JSON(), None),
+        ("study_answers", "text", sa.Text(), None),
+        ("study_answers", "period", sa.Integer(), "1"),
+    ):
+        server_default = sa.text(default) if default else None
+        op.add_column(table, sa.Column(name, kind, server_default=server_default, nullable=default is None))
+    op.execute("UPDATE study_participants SET condition_order = json_array(condition)")
+    op.execute(
+        "UPDATE study_trials SET condition = (SELECT condition FROM study_participants WHERE id = participant_id)"
+    )
+
+
+def _time_notes() -> None:
+    """A trial's one note becomes a note at its start. It takes the trial's id, so that all copies of a store agree."""
+    owners = {"person_id": "people", "participant_id": "study_participants", "trial_id": "study_trials"}
+    op.create_table(
+        "study_notes",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("updated_at", sa.Float(), nullable=False),
+        *(sa.Column(name, sa.Uuid(), nullable=name == "trial_id") for name in owners),
+        sa.Column("time", sa.Float(), nullable=False),
+        sa.Column("tag", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_study_notes"),
+        *(
+            sa.ForeignKeyConstraint([name], [f"{table}.id"], name=f"fk_study_notes_{name}", ondelete="CASCADE")
+            for name, table in owners.items()
+        ),
+    )
+    for name in owners:
+        op.create_index(f"ix_study_notes_{name}", "study_notes", [name])
+    op.execute(
+        "INSERT INTO study_notes SELECT id, updated_at, person_id, participant_id, id, started_at, '', note"
+        " FROM study_trials WHERE note != ''"
+    )
+    op.drop_column("study_trials", "note")

@@ -182,7 +182,7 @@ def test_marks_need_a_reason_and_decide_what_is_learned(study):
         booth.click(SAVE)
         booth.runner.annotate(seen, Mark.ASSISTED, "Pointed at File", "Looked under Edit")
     (attempt,) = attempts(study)
-    assert (attempt.outcome, attempt.seconds, attempt.trial.note) == (TrialOutcome.ASSISTED, 1, "Looked under Edit")
+    assert (attempt.outcome, attempt.seconds) == (TrialOutcome.ASSISTED, 1)
     assert examples(study) == []
     save_changes(study, marked(attempt.trial, Mark.NONE, ""))
     assert examples(study) == [("Save a note", [SAVE])]
