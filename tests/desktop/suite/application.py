@@ -78,6 +78,11 @@ class Application:
     def focus(self):
         self.desktop.focus(self._main_window)
 
+    def read(self, name):
+        """A file's text as it stands, by its path from the home folder; empty if there is none."""
+        path = self.home / name
+        return path.read_bytes().decode(errors="replace") if path.exists() else ""
+
     def save(self, name, text=""):
         """Write a file, by its path from the home folder."""
         path = self.home / name

@@ -57,12 +57,13 @@ class Person:
         raise TimeoutError(f"Could not bring {wanted} into view")
 
     def scroll_towards(self, node, place):
-        views = [view for view in self.sight.viewports(node) if not view.holds(*place.middle)]
-        if views:
-            view = views[0]
-            self.scroll(margin(view), "down" if place.y > view.middle[1] else "up")
-        else:
-            time.sleep(_REST)
+        """Try the outermost view first, and stop at the first that moves the control."""
+        for view in reversed(self.sight.viewports(node)):
+            if not view.holds(*place.middle):
+                self.scroll(margin(view), "down" if place.y > view.middle[1] else "up")
+                if self.sight.place(node) != place:
+                    return
+        time.sleep(_REST)
 
     def scroll(self, point, direction):
         self.desktop.move(*point)

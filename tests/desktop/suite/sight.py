@@ -26,6 +26,8 @@ class Control:
     inside: "Control | str | None" = None
     after: "Control | str | None" = None
     """Something that comes earlier in reading order, such as the label of a nameless field."""
+    beside: "Control | str | None" = None
+    """A label to its left, on the same line."""
     nth: int = 0
     spot: tuple[float, float] = (0.5, 0.5)
     """Where to click, as fractions of its width and height."""
@@ -36,13 +38,8 @@ class Control:
 
     def __str__(self):
         name = getattr(self.name, "pattern", self.name)
-        parts = (
-            self.role,
-            name and f"“{name}”",
-            self.inside and f"in {self.inside}",
-            self.after and f"after {self.after}",
-        )
-        return " ".join(filter(None, parts)) + (f" [{self.nth}]" if self.nth else "")
+        clues = [f"{word} {getattr(self, word)}" for word in ("inside", "after", "beside") if getattr(self, word)]
+        return " ".join(filter(None, (self.role, name and f"“{name}”", *clues, self.nth and f"[{self.nth}]")))
 
 
 def control(description):
@@ -91,6 +88,8 @@ class Sight:
         wanted = control(description)
         for window in self.windows():
             found = [node for node in _matches(self.read(window), wanted) if self.place(node)]
+            if wanted.beside:
+                found = self._beside(window, control(wanted.beside), found)
             if -len(found) <= wanted.nth < len(found):
                 return found[wanted.nth]
         return None
@@ -189,6 +188,13 @@ class Sight:
             for window in self.windows()
             for node in self.read(window).walk()
         )
+
+    def _beside(self, window, label, nodes):
+        labels = sorted(filter(None, map(self.place, _matches(window, label))), key=lambda place: place.y)
+        x, y = labels[label.nth].middle if labels else (0, -1)
+        places = {node: self.place(node) for node in nodes}
+        on_line = [node for node, place in places.items() if place.x > x and place.holds(place.x, y)]
+        return sorted(on_line, key=lambda node: places[node].x)
 
     def _describe(self, nodes):
         for node, states in zip(nodes, self._ask([_call(node.ref, "GetState") for node in nodes]), strict=True):

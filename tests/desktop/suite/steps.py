@@ -72,6 +72,11 @@ def key_name(keys):
     return "+".join([*held, _KEYS.get(key, key.capitalize() if len(key) > 1 else key)])
 
 
+def glance(*names):
+    """Open a menu and leave it again, for an application's other work."""
+    return [*menu(*names), press(*["Escape"] * len(names))]
+
+
 def menu(*names):
     """One step for each name: `*menu("File", "Save As")`."""
     return [click(Control(name, "menu")) for name in names]

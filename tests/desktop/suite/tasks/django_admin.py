@@ -7,8 +7,11 @@ import sqlite3
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control, record
 from tests.desktop.suite.steps import (
+    choose,
     click,
+    double_click,
     fill,
+    press,
     tick,
 )
 
@@ -72,6 +75,20 @@ class Django(Application):
         port = self.desktop.wait_until(lambda: re.search(r"port (\d+)\n", server.log()), "Django")[1]
         return self.desktop.start_chromium(f"http://office.test:{port}/")
 
+    def other_work(self):
+        users, back = click("Users"), click("Django administration")
+        return [
+            [users, back],
+            [click("Groups"), back],
+            [click("Authentication and Authorization".upper()), back],
+            [click("Groups"), click("Sales"), click("HISTORY"), back],
+            [users, click("USERNAME"), click("Home")],
+            [users, click(Control("Yes", "link")), click(Control("All", "link")), back],
+            [users, fill(Control("Search", "entry"), "porter"), press("Return"), back],
+            [users, click("buyer"), click("HISTORY"), back],
+            [press("F5")],
+        ]
+
     def rows(self, query, *values):
         with contextlib.closing(sqlite3.connect(self.files / "site.db")) as database:
             return database.execute(query, values).fetchall()
@@ -102,3 +119,33 @@ def make_editor(app, name):
     query = """select is_active, is_staff, is_superuser, name from auth_user join auth_user_groups
         on user_id = auth_user.id join auth_group on group_id = auth_group.id where username = ?"""
     return steps, lambda: app.rows(query, name) == [(1, 1, 0, "Editors")]
+
+
+@Django.task("Make a group that may only look at users", "Helpdesk", "Interns", "Visitors", "Trainers", back=home)
+def make_group(app, name):
+    steps = [
+        click("Groups"),
+        click("ADD GROUP"),
+        fill(Control("Name", "entry"), name),
+        fill(Control(role="entry", after=Control(re.compile("^Available permissions"), "heading")), "user"),
+        double_click("auth | user | Can view user"),
+        click("Save"),
+    ]
+    query = """select codename from auth_group join auth_group_permissions on group_id = auth_group.id
+        join auth_permission on permission_id = auth_permission.id where auth_group.name = ?"""
+    return steps, lambda: app.rows(query, name) == [("view_user",)]
+
+
+@Django.task("Delete a user from the list", *USERS, back=home)
+def delete_user(app, name):
+    names = [row[0] for row in app.rows("select username from auth_user where not is_staff order by 1")]
+    steps = [
+        click("Users"),
+        click(Control("No", "link", after="By staff status")),
+        tick(record(None, "check box", inside=Control(role="table cell"), nth=names.index(name))),
+        choose(Control("Action", "combo box"), "Delete selected users"),
+        click("Go"),
+        click(re.compile("^Yes, I.m sure")),
+    ]
+    left = [(each,) for each in names if each != name]
+    return steps, lambda: app.rows("select username from auth_user where not is_staff order by 1") == left

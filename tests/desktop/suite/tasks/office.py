@@ -5,11 +5,17 @@ import re
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control
 from tests.desktop.suite.steps import (
+    choose,
     click,
     double_click,
     drag,
+    fill,
+    glance,
     menu,
     press,
+    tick,
+    untick,
+    write,
 )
 
 _NAMESPACES = " ".join(
@@ -17,6 +23,12 @@ _NAMESPACES = " ".join(
 )
 SALES = [("Region", "Item", "Amount"), ("North", "Pens", 40), ("South", "Ink", 15), ("North", "Ink", 70)]
 PARAGRAPHS = ["Notice to all staff", "The office is closed on Friday.", "Parcels go to the front desk."]
+_COMMON_WORK = [
+    *map(glance, ("File", "Edit", "View", "Insert", "Format", "Tools")),
+    *([click(Control(name, "button"))] for name in ("Bold", "Italic", "Copy")),
+    *([press(key)] for key in ("ctrl+b", "ctrl+c", "ctrl+s", "ctrl+Home")),
+    menu("Format", "Clear Direct Formatting"),
+]
 
 
 def _document(kind, body):
@@ -36,13 +48,23 @@ class Calc(Application):
     name, bus_name, landmark = "Calc", "soffice", "Bold"
 
     def launch(self):
-        rows = SALES + [("East", "Pens", 25), ("South", "Paper", 90)] * self.is_colleague
+        self.rows = rows = SALES + [("East", "Pens", 25), ("South", "Paper", 90)] * self.is_colleague
         table = "".join(f"<table:table-row>{''.join(map(_cell, row))}</table:table-row>" for row in rows)
         body = f'<table:table table:name="Sales">{table}</table:table>'
         self.document = self.save(
             f"Work/{'may' if self.is_colleague else 'april'}.fods", _document("spreadsheet", body)
         )
         return self.desktop.start_calc(self.document)
+
+    def other_work(self):
+        return [
+            *_COMMON_WORK,
+            *map(glance, ("Sheet", "Data")),
+            [write("12"), press("Return")],
+            [*menu("Sheet", "Navigate", "Go to Sheet"), click("Cancel")],
+            [*menu("Insert", "Headers and Footers"), click("Cancel")],
+            menu("View", "Value Highlighting"),
+        ]
 
 
 class Writer(Application):
@@ -52,6 +74,16 @@ class Writer(Application):
         body = "".join(f"<text:p>{text}</text:p>" for text in PARAGRAPHS + ["Thank you."] * self.is_colleague)
         self.document = self.save(f"Work/{'memo' if self.is_colleague else 'notice'}.fodt", _document("text", body))
         return self.desktop.start_writer(self.document)
+
+    def other_work(self):
+        return [
+            *_COMMON_WORK,
+            glance("Table"),
+            [write("more words"), press("Return")],
+            [*menu("Format", "Character"), click("OK")],
+            [*menu("Tools", "Word Count"), click("Close")],
+            [*menu("Insert", "Bookmark"), click("Close")],
+        ]
 
 
 def saved(app, pattern):
@@ -73,3 +105,76 @@ def pivot_table(app, _):
     ]
     fields = ('"Region" table:orientation="row"', '"Amount" table:orientation="data"[^>]*function="average"')
     return steps, lambda: all(saved(app, field) for field in fields)
+
+
+@Calc.task("Sort by amount, the largest first", *range(4))
+def sort_rows(app, _):
+    steps = [
+        *menu("Data", "Sort"),
+        choose(Control(role="combo box", inside="Sort Key 1"), Control("Amount", "menu item")),
+        tick(Control("Descending", inside="Sort Key 1")),
+        click("OK"),
+        *menu("File", "Save"),
+    ]
+    amounts = sorted((row[2] for row in app.rows[1:]), reverse=True)
+    return steps, lambda: saved(app, ".*".join(f'office:value="{amount}"' for amount in amounts))
+
+
+@Calc.task("Allow only whole numbers up to a limit", ("C2:C9", "90"), ("C3:C7", "75"), ("D2:D5", "60"), ("E2:E8", "99"))
+def limit_values(app, wanted):
+    cells, limit = wanted
+    steps = [
+        fill(Control(role="text", inside=Control(role="combo box", after=Control("Formula Tool Bar"))), cells),
+        press("Return"),
+        *menu("Data", "Validity"),
+        choose(Control(role="combo box", inside="Criteria"), "Whole Numbers"),
+        choose(Control(role="combo box", inside="Criteria", nth=1), "less than or equal"),
+        fill(Control(role="text", inside="Criteria"), limit),
+        click("OK"),
+        press("ctrl+s"),
+    ]
+    rule = rf'is-whole-number\(\) and cell-content\(\)&lt;={limit}"[^>]*base-cell-address="Sales.{cells[:2]}"'
+    return steps, lambda: saved(app, rule)
+
+
+@Writer.task("Turn the page sideways, with a header", *range(4))
+def landscape(app, _):
+    steps = [
+        *menu("Format", "Page Style"),
+        click(Control("Page", "page tab")),
+        choose(Control(role="combo box", inside="Paper Format"), Control("A5", "menu item")),
+        tick("Landscape"),
+        click(Control("Header", "page tab")),
+        tick("Header on"),
+        click("OK"),
+        press("ctrl+s"),
+    ]
+    page = r'page-width="(8.2|21)[^>]*print-orientation="landscape".*<style:header>'
+    return steps, lambda: saved(app, page)
+
+
+@Writer.task("Export a PDF for the archive", "march", "april", "may", "june")
+def export_pdf(app, name):
+    steps = [
+        *menu("File", "Export As", "Export as PDF"),
+        tick(re.compile("^Archive")),
+        click(Control("Export", "button")),
+        fill(Control(role="text", inside=Control(role="file chooser")), f"{name}.pdf"),
+        click(Control("Save", inside=Control(role="file chooser"))),
+    ]
+    return steps, lambda: "<pdfaid:part>" in app.read(app.files / f"{name}.pdf")
+
+
+@Writer.task("Add a table without a heading", "3", "5", "6", "4")
+def insert_table(app, columns):
+    steps = [
+        press("ctrl+End"),
+        *menu("Table", "Insert Table"),
+        fill(Control("Columns", "spin button"), columns),
+        untick("Heading"),
+        tick(re.compile("^Don.t split")),
+        click(Control("Insert", "button")),
+        press("ctrl+s"),
+    ]
+    table = f'may-break-between-rows="false".*front desk.*<table:table .*number-columns-repeated="{columns}"'
+    return steps, lambda: saved(app, table) and not saved(app, "<table:table-header-rows")

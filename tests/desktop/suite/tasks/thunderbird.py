@@ -4,7 +4,7 @@ import re
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.mozilla import new_profile
-from tests.desktop.suite.sight import Control
+from tests.desktop.suite.sight import Control, record
 from tests.desktop.suite.steps import (
     choose,
     click,
@@ -12,6 +12,7 @@ from tests.desktop.suite.steps import (
     fill,
     menu,
     press,
+    right_click,
 )
 
 SUBJECTS = ("Invoice for paper", "Invoice for toner", "Invoice for chairs", "Invoice for lamps")
@@ -44,6 +45,10 @@ def folder(name):
     return Control(re.compile(f"^{name}"), "tree item")
 
 
+def message(subject):
+    return record(re.compile(subject), "list item")
+
+
 class Thunderbird(Application):
     name = bus_name = "Thunderbird"
     landmark = "Local Folders"
@@ -62,6 +67,19 @@ class Thunderbird(Application):
         process = self.desktop.launch("thunderbird", "--no-remote", "--offline", "--profile", self.profile)
         self.person.do(double_click(Control("Local Folders", "tree item")), click(folder("Inbox")))
         return process
+
+    def other_work(self):
+        return [
+            *([click(message(subject))] for subject in SUBJECTS),
+            *([click(folder(name)), click(folder("Inbox"))] for name in ("Receipts", "Trash")),
+            [click("AppMenu"), press("Escape")],
+            [click("AppMenu"), click("View"), press("Escape")],
+            [right_click(message("Parking")), press("Escape")],
+            [click(message("Parking")), press("s")],
+            [click("Quick Filter"), click("Quick Filter")],
+            [click("Folder pane options"), press("Escape")],
+            [click(re.compile("^Calendar")), click(re.compile(r"^Mail \("))],
+        ]
 
 
 @Thunderbird.task("File a sender's mail by a filter", "paper.test", "toner.test", "chairs.test", "lamps.test")
@@ -84,3 +102,32 @@ def make_filter(app, sender):
     rules = app.mail / "msgFilterRules.dat"
     rule = rf'action="Move to folder"\s+actionValue="[^"]*/Receipts"\s+condition="AND \(from,ends with,{sender}\)"'
     return steps, lambda: rules.exists() and re.search(rule, rules.read_text())
+
+
+@Thunderbird.task("Tag an invoice and file it", *SUBJECTS)
+def tag_and_file(app, subject):
+    steps = [
+        right_click(message(subject)),
+        *menu("Tag"),
+        click(Control(re.compile("To Do"), "menu item")),
+        right_click(message(subject)),
+        *menu("Move To", "Local Folders", "Receipts"),
+    ]
+    filed = rf"X-Mozilla-Keys: \$label4 *\n(.+\n)*Subject: {subject}"
+    return steps, lambda: re.search(filed, text := app.read(app.mail / "Receipts")) and text.count("Subject:") == 1
+
+
+@Thunderbird.task("Add a supplier to the address book", "paper", "toner", "chairs", "lamps")
+def add_contact(app, trade):
+    steps = [
+        click(Control(re.compile("^Address Book"), "button")),
+        click(Control(re.compile("(?i)new contact"), "button")),
+        fill(Control("Display name", "entry"), f"Shop for {trade}"),
+        fill(Control(re.compile("(?i)^email"), "entry"), f"{trade}@example.test"),
+        click(Control(re.compile("(?i)^add (a )?note"), "button")),
+        fill(Control(re.compile("^Note"), "entry"), "Pays monthly"),
+        click(Control("Save", "button")),
+    ]
+    # Thunderbird locks its address book, but a saved card is in the database's journal at once.
+    card = rf"FN:Shop for {trade}\s+EMAIL[^:]*:{trade}@example.test\s+NOTE:Pays monthly"
+    return steps, lambda: re.search(card, app.read(app.profile / "abook.sqlite-wal"))
