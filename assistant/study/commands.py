@@ -1,22 +1,36 @@
 """What the Studies view does to a study, and the studies that it opened lately.
 
-Each function that takes a study runs as a job, and returns what to tell the researcher.
+Each function that takes a study runs as a job, and returns what to tell the researcher, or to ask them first.
 """
 
 import copyreg
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from assistant.engine.guides.installed import SUFFIX
 from assistant.home import Home
 from assistant.study.design import bundles
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study
+from db.backups import remove_database
 from db.files import write_text
+from db.store import Store
 
 _MOST_RECENT = 12
 
 # A study travels to a job as its path, so that the job follows a protocol that was saved a moment ago.
 copyreg.pickle(Study, lambda study: (Study.open, (study.path, study.store_path)))
+
+
+class Question(NamedTuple):
+    """What a command will not do unasked, because it cannot be undone."""
+
+    done_so_far: str
+    title: str
+    text: str
+    verb: str
+    command: Callable[[Study], "str | Question"]
 
 
 def recent_studies(home: Home) -> list[Path]:
@@ -35,13 +49,16 @@ def prepare(study: Study, machines: int) -> str:
     return f"Copy each folder to its own machine, and open its protocol there:\n{folders}"
 
 
-def merge(study: Study, stores: Sequence[Path]) -> str:
-    from db.merging import merge_stores
+def merge(study: Study, stores: Sequence[Path], may_remove: bool = False) -> str | Question:
+    from db.merging import RemovalNotAgreedError, merge_stores
 
-    is_new = not study.store_path.exists()
+    is_new = not Store.exists(study.store_path)
     try:
         with study.open_store() as store:
-            return str(merge_stores(store, stores, adopt_key=is_new))
+            return str(merge_stores(store, stores, adopt_key=is_new, may_remove=may_remove))
+    except RemovalNotAgreedError as warning:
+        agreed = partial(merge, stores=stores, may_remove=True)
+        return Question("Nothing was merged.", "Remove people?", str(warning), "Merge and remove", agreed)
     except Exception:
         if is_new:  # An empty store with a key of its own would keep the next merge from adopting the machines' key.
             study.store_path.unlink(missing_ok=True)
@@ -72,7 +89,17 @@ def report(study: Study) -> str:
     return f"Wrote {study.folder / REPORT_FILE}."
 
 
-def withdraw(study: Study, code: str) -> str:
+def withdraw(study: Study, code: str) -> str | Question:
     from assistant.study import withdrawal
 
-    return withdrawal.withdraw(study.path, code)
+    account = withdrawal.withdraw(study.path, code)
+    if files := withdrawal.set_aside_with_code(study.path, code):
+        text = "\n".join([f"These may hold {code}, and also data that the study has lost:", *map(str, files)])
+        return Question(account, "Delete the damaged files too?", text, "Delete", partial(_delete_files, files=files))
+    return account
+
+
+def _delete_files(_: Study, files: Sequence[Path]) -> str:
+    for file in files:
+        remove_database(file)
+    return "\n".join(f"Deleted {file}." for file in files)

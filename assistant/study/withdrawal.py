@@ -9,7 +9,7 @@ from assistant.errors import UserError, explain
 from assistant.study.export import remove_export
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, STORE_FILE, file_digest, protocol_path
 from db.backups import Backups
-from db.deletion.forgetting import Forgotten, forget
+from db.deletion.forgetting import Forgotten, forget, set_aside_with
 from db.errors import StoreError
 from db.queries.studies import known_code, model_digests
 from db.store import Store
@@ -24,7 +24,8 @@ def withdraw(place: Path, code: str) -> str:
     holders, digests, unchecked = _search(folder, code)
     if not holders:
         advice = "If they took part on another machine, withdraw them there."
-        raise UserError("\n".join([f"Nobody in {folder} has the code {code}. {advice}", *unchecked]))
+        damaged = Forgotten(set_aside=set_aside_with_code(place, code)).file_lines()
+        raise UserError("\n".join([f"Nobody in {folder} has the code {code}. {advice}", *unchecked, *damaged]))
     # Found by place and content, because the paths that a store noted go stale when a folder is moved or copied.
     whole = Forgotten()
     whole.delete_models(path for path in sorted(folder.rglob(f"*{SUFFIX}")) if _is_among(path, digests))
@@ -41,15 +42,22 @@ def withdraw(place: Path, code: str) -> str:
         whole.events = max(whole.events, forgotten.events)
         whole.deleted_models += forgotten.deleted_models
         whole.undeletable += forgotten.undeletable
-        whole.set_aside += forgotten.set_aside
         whole.exports += forgotten.exports
         whole.machines += forgotten.machines
+    whole.set_aside = set_aside_with_code(place, code)
     whole.exports = sorted(set(whole.exports) - set(map(str, results)))
     whole.machines = sorted({each for each in whole.machines if not each.startswith(tuple(map(str, holders)))})
     details = [*erased, *(f"Deleted {path}; make it again." for path in results), *unchecked]
     if failures:
         raise UserError("\n".join([*failures, "Mend that and withdraw them again.", *whole.file_lines(), *details]))
     return "\n".join([str(whole), *details])
+
+
+def set_aside_with_code(place: Path, code: str) -> list[Path]:
+    """The damaged files in a study's folder that may hold someone, even if no store there knows them any more."""
+    folders = sorted(protocol_path(place).parent.resolve().rglob("*.db.backups"))
+    spellings = {code, code.strip().upper()}
+    return [file for folder in folders for file in set_aside_with(Backups(folder.with_suffix("")), spellings)]
 
 
 def _is_among(model: Path, digests: set[str]) -> bool:

@@ -19,7 +19,7 @@ from db.errors import BusyStoreError, StoreError
 from db.facts import DAYS_SEEN, LAST_ERASURE, PURGE_DUE, delete_fact, read_fact, write_fact
 from db.keys import ActionKey
 from db.schema import facts, metadata
-from db.store import Store
+from db.store import LAST_BATCH, Store
 
 _LOG_WAIT_SECONDS = 120.0
 
@@ -64,9 +64,11 @@ def purge_if_due(store: Store) -> None:
     purge_copies(store)
     with store.writing() as connection:
         delete_fact(connection, PURGE_DUE)
+        # Importing again may move events, and an earlier backup has now lost them from their old place.
+        last_batch = float(read_fact(connection, LAST_BATCH) or 0)
     # The deletion has succeeded even if there is no room for a new backup; the next one that is due reports that.
     with suppress(StoreError, OSError):
-        if store.backups.is_due():
+        if store.backups.is_due() or store.backups.newest_first()[0].stat().st_mtime < last_batch:
             store.backups.make()
 
 

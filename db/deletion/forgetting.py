@@ -8,6 +8,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, func, select
 
+from db.backups import Backups
 from db.deletion.copies import CopyKind
 from db.deletion.erasure import Erasure, erasing
 from db.deletion.model_files import models_of
@@ -44,7 +45,7 @@ class Forgotten:
             ("Files that hold them and could not be deleted (delete them by hand)", self.undeletable),
             (
                 "Damaged files that may hold them, kept because they may hold lost data too"
-                " (`foretask backups --delete-set-aside` deletes them)",
+                " (`foretask backups --delete-set-aside --db STORE` deletes them)",
                 self.set_aside,
             ),
             ("Exports that may still hold them (delete them or export again)", self.exports),
@@ -67,7 +68,7 @@ def forget(store: Store, code: str) -> Forgotten:
             result = remove_people(connection, [person], store.path.parent)
         elif not forgotten_codes(connection, [code]):
             raise StoreError(f'There is nobody with the code "{code}" in {store.path}.')
-    result.set_aside = set_aside_with(store, [code, *([person.hex] if person else [])])
+    result.set_aside = set_aside_with(store.backups, [code, *([person.hex] if person else [])])
     return result
 
 
@@ -87,9 +88,9 @@ def remove_people(connection: Connection, gone: Collection[UUID], folder: Path) 
     return result
 
 
-def set_aside_with(store: Store, names: Collection[str]) -> list[Path]:
+def set_aside_with(backups: Backups, names: Collection[str]) -> list[Path]:
     """The files set aside whose bytes, or whose log's, hold any of these codes or ids."""
-    files = store.backups.set_aside_files()
+    files = backups.set_aside_files()
     return [file for file in files if any(_holds(Path(f"{file}{suffix}"), names) for suffix in ("", "-wal"))]
 
 

@@ -84,7 +84,7 @@ def merge_stores(
             sources = [gathered]
         _merge(sources[0], store, batch, result, buried)
     if result.removed and not preview:
-        result.forgotten.set_aside = set_aside_with(store, result.removed)
+        result.forgotten.set_aside = set_aside_with(store.backups, result.removed)
     return result
 
 

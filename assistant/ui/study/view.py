@@ -37,6 +37,7 @@ from assistant.ui.widgets import (
     attempt,
     button,
     column,
+    confirm,
     holding,
     label,
     literal,
@@ -217,12 +218,18 @@ class StudiesView(Page):
     def _save(self, changed: Participant | Trial) -> None:
         run_in_background(self, partial(save_changes, self._study, changed), lambda _: self._loader.request())
 
-    def _run_job(self, busy: str, command: Callable[..., str], *arguments: object, opens: str = "") -> None:
+    def _run_job(
+        self, busy: str, command: Callable[..., str | commands.Question], *arguments: object, opens: str = ""
+    ) -> None:
         """`opens` names what the command writes in the study's folder."""
         study = self._study
 
-        def done(message: str) -> None:
-            self._end_job(message)
+        def done(answer: str | commands.Question) -> None:
+            if isinstance(answer, commands.Question):
+                self._end_job(answer.done_so_far)
+                confirm(self, answer.title, answer.text, answer.verb, partial(self._run_job, busy, answer.command))
+                return
+            self._end_job(answer)
             if opens:
                 self._show_file(study.folder / opens)
 

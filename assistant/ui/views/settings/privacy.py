@@ -18,7 +18,7 @@ _NOT_RECORDED = (
 )
 STAYS_HERE = "Everything stays on this computer. You can see all of it, pause at any time, and erase it."
 SHOW_SCRAMBLED_ONCE = "Hints can point at a step whose name is scrambled once you have taught the task yourself."
-NEVER_EXPIRES = "Older history is deleted. Examples of tasks, imports and studies never expire."
+NEVER_EXPIRES = "Older history is deleted. Examples of tasks, studies, and imported or merged data never expire."
 
 
 def privacy_facts() -> QHBoxLayout:

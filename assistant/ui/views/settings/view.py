@@ -11,7 +11,7 @@ from assistant.capture import autostart
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
 from assistant.processes import login_command
-from assistant.ui.background import awaited
+from assistant.ui.background import awaited, run_in_background
 from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.model.threshold import threshold_card
 from assistant.ui.views.settings.privacy import (
@@ -168,8 +168,28 @@ class SettingsView(Page):
         return [
             holding(privacy_facts()),
             self._keep_current(Card("History", NEVER_EXPIRES, form({"Keep history for": retention})), refresh),
+            *self._damaged_files(),
             Card("Start afresh", STAYS_HERE, row(button("Erase everything…", self._erase, "danger"), STRETCH)),
         ]
+
+    def _damaged_files(self) -> list[QWidget]:
+        backups = self._assistant.store.backups
+        if not (files := backups.set_aside_files()):
+            return []
+
+        def delete() -> None:
+            run_in_background(self, backups.delete_set_aside, lambda _: card.hide())
+
+        warning = "Whatever only they hold will be lost. This cannot be undone."
+        ask = partial(confirm, self, "Delete the damaged files?", warning, "Delete", delete)
+        card = Card(
+            "Damaged files",
+            f"A repair set these aside in {backups.folder}. They may hold data that was lost, so deleting history or a"
+            " task may leave it in them.",
+            *(label(file.name, "muted") for file in files),
+            row(button("Delete the damaged files…", ask, "danger"), STRETCH),
+        )
+        return [card]
 
     def _erase(self) -> None:
         confirm(

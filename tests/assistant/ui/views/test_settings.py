@@ -2,8 +2,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from assistant.capture.events import Policy
 from assistant.settings import load_settings
+from db.deletion.model_files import register_model
 from db.queries.activity import timeline
-from db.queries.people import list_attributes, profile_of
+from db.queries.people import list_attributes, list_people, profile_of
+from tests.db.helpers import refuse_to_delete
 
 
 def saved(person):
@@ -88,3 +90,28 @@ def test_erasing_everything_forgets_the_sites_that_were_listed(person):
     person.wait_until(person.window.isEnabled)
     person.go("settings", "Recording")
     assert "clinic.example" not in [box.text() for box in person.visible(QCheckBox)]
+
+
+def test_a_damaged_file_is_shown_and_deleted_only_when_asked(person):
+    backups = person.assistant.store.backups
+    (kept := backups.folder / "set-aside-store.db").write_text("damaged")
+    person.go("settings", "Privacy")
+    person.press("Delete the damaged files…")
+    assert kept.exists()
+    person.press("Delete")
+    person.wait_until(lambda: "Damaged files" not in person.text)
+    assert not kept.exists()
+
+
+def test_erasing_everything_spares_saved_models_and_goes_on_past_a_locked_file(person, tmp_path, monkeypatch):
+    home, store = person.assistant.home, person.assistant.store
+    saved = [tmp_path / "saved.foretask", home.folder / "saved.foretask"]
+    for path in saved:
+        register_model(store, path, list_people(store), None, lambda out: out.write_text("weights"))
+    refuse_to_delete(monkeypatch, home.settings)
+    person.go("settings", "Privacy")
+    person.press("Erase everything…")
+    person.press("Erase everything")
+    person.wait_until(person.window.isEnabled)
+    assert str(home.settings) in person.front.accessibleDescription()
+    assert all(path.exists() for path in saved) and not home.model.exists() and timeline(store).entries == []

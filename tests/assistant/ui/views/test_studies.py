@@ -12,10 +12,13 @@ from PySide6.QtWidgets import QFileDialog, QTreeWidget
 from assistant import jobs
 from assistant.engine.assistant import State
 from assistant.engine.guides.installed import read_guide
+from assistant.study import commands
+from assistant.study.design.bundles import prepare
 from assistant.study.folder import Study
 from assistant.ui.instance import take_study_lock
 from tests.assistant.study.lab import DIRECT, EDIT, SAVE, take_part, write_study
 from tests.assistant.ui.views.test_access import check_screen
+from tests.db.helpers import zero_page
 from trainer.runtime.model import Model
 
 
@@ -128,3 +131,32 @@ def test_a_job_reads_the_protocol_as_it_is_now(tmp_path):
     study = write_study(tmp_path / "study")
     study.path.write_text(study.text + "# Saved a moment ago\n", encoding="utf-8")
     assert run_here(jobs.Job(partial(getattr, study, "text"))).endswith("ago\n")
+
+
+def test_a_merge_that_would_remove_someone_says_who_and_asks(newcomer, tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs.Job, "run", run_here)
+    study = write_study(tmp_path / "study")
+    bundle = Study.open(prepare(study, 1)[0])
+    code = take_part(bundle)
+    commands.merge(study, [bundle.store_path])
+    commands.withdraw(bundle, code)
+    newcomer.window.show_view("studies").open_study(study.path)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(bundle.store_path)])
+    for answer, left in (("Cancel", 1), ("Merge and remove", 0)):
+        newcomer.settle()
+        newcomer.press("Machines", "Merge their stores…")
+        newcomer.front.done(QFileDialog.DialogCode.Accepted)
+        newcomer.settle()
+        assert code in newcomer.front.accessibleDescription()
+        newcomer.press(answer)
+        assert len(study.records().participants) == left
+
+
+def test_a_withdrawal_asks_before_it_deletes_a_damaged_file(tmp_path):
+    code = take_part(study := write_study(tmp_path / "study"))
+    zero_page(study.store_path, "study_trials")
+    question = commands.withdraw(study, code)
+    (kept,) = study.folder.rglob("set-aside-*.db")
+    assert str(kept) in question.text and str(kept) in question.done_so_far
+    question.command(study)
+    assert not [path for path in study.folder.rglob("*") if path.is_file() and code.encode() in path.read_bytes()]
