@@ -7,6 +7,7 @@ import typer
 
 from assistant.cli.options import StoreOption, existing_store, store_path
 from assistant.cli.reading import reads_events
+from db.tabular.memory import without_cycle_collection
 from db.tabular.options import ReadingOptions
 
 app = typer.Typer()
@@ -24,12 +25,14 @@ def import_events(
     reading: ReadingOptions,
 ) -> None:
     """Add a file of events to the store: all of it or nothing, and nothing twice."""
-    from db.importing import import_log, read_log
-    from db.store import Store
+    with without_cycle_collection():  # Loading SQLAlchemy makes many objects too.
+        from db.importing import import_log, read_log
+        from db.store import Store
 
-    log = read_log(file, users, reading)
-    with Store.open(store_path(db)) as store:
-        typer.echo(import_log(store, log))
+        log = read_log(file, users, reading)
+        with Store.open(store_path(db)) as store:
+            typer.echo(import_log(store, log))
+        del log
 
 
 @app.command()

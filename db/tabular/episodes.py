@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from db.tabular.cells import Moment
+from db.tabular.ordering import goes_back
 from db.tabular.tables import FileTable
 
 MAX_NAME_LENGTH = 200
@@ -29,7 +30,7 @@ class LoggedEpisode(NamedTuple):
 
     @property
     def times_go_back(self) -> bool:
-        return any(later[0] < earlier[0] for earlier, later in pairwise(filter(None, self.times)))
+        return goes_back(self.times)
 
 
 def run_prefix(recording_id: str) -> str:

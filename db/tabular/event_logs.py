@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from db.errors import StoreError
-from db.tabular.cells import Moment, has_value, name_or_empty
+from db.tabular.cells import NO_NAME, Moment, has_value, name_or_empty
 from db.tabular.layout import Memo, column_key
 from db.tabular.memory import without_cycle_collection
 from db.tabular.options import ReadingOptions
-from db.tabular.ordering import time_order
+from db.tabular.ordering import goes_back, time_order
 from db.tabular.tables import FileTable, read_table
 from db.tabular.xes import is_xes, read_xes
 from db.words import counted
@@ -30,6 +30,7 @@ _PM4PY_NAMES = {
     "condition": ["case:condition"],
     "lifecycle": ["lifecycle:transition"],
 }
+_MARKED_NAMES = NO_NAME | {f"'{name}" for name in NO_NAME}
 _CASE_NAMES = ("case:concept:name", "case id", "caseid")
 _YES = ("true", "yes", "y", "t", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "ja", "oui", "sí")
 _NO = ("false", "no", "n", "f", "0", "0.0", "0,0", "falsch", "faux", "falso", "nein", "non")
@@ -89,15 +90,15 @@ def _read_events_table(path: Path, options: ReadingOptions) -> FileTable:
     if table.sources.get("user") == "case:concept:name" and "user" not in options.columns:
         del table.columns["user"]
     for name in table.columns.keys() & {"episode", "goal", "condition"}:
-        _convert(table, name, name_or_empty)
+        if not _MARKED_NAMES.isdisjoint(table.columns[name]):
+            _convert(table, name, name_or_empty)
     if _names_cases(table) and "user" in table.columns:
         _convert(table, "user", name_or_empty)
     return table
 
 
 def _convert(table: FileTable, name: str, convert: Callable[[str], str]) -> None:
-    if any(convert(cell) != cell for cell in set(table.columns[name])):
-        table.columns[name] = list(map(Memo(convert).__getitem__, table.columns[name]))
+    table.columns[name] = list(map(Memo(convert).__getitem__, table.columns[name]))
 
 
 def _word(cell: str) -> str:
@@ -153,6 +154,8 @@ def _in_time_order(log: EventLog, is_by_case: bool) -> EventLog:
         times = [
             None if keeps == "true" else time for keeps, time in zip(table.columns["keep_order"], times, strict=True)
         ]
+    if not goes_back(times):
+        return log
     order = time_order(_runs(table, is_by_case), table.columns.get("episode", [""] * len(table)), times, is_clock)
     if order is None or order == list(range(len(table))):
         return log

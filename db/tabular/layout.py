@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -50,6 +51,7 @@ def row_place(sheet: str, number: int) -> str:
     return f'sheet "{sheet}", row {number}' if sheet else f"row {number}"
 
 
+@lru_cache(maxsize=256)
 def column_key(name: str) -> str:
     return re.sub(r"[\s_]+", " ", cells.unprotect(cells.tidy(name))).casefold()
 
@@ -71,6 +73,8 @@ def find_headers(
         head, rest = _peek(sheet.rows)
         for index, row in enumerate(head):
             header = Header(sheet._replace(rows=chain(head[index + 1 :], rest)), index + 1, row)
+            if sheet.name in best and best[sheet.name][0] < (0, False, False, index):
+                break  # No later row can do better.
             if keys := header.keys:
                 rank = (len(lacks(keys)), foreign in keys, len(keys) == 1, index, -len(keys))
                 if sheet.name not in best or rank < best[sheet.name][0]:

@@ -12,6 +12,11 @@ from db.tabular.times import DAY_SECONDS
 _MIDNIGHT_JUMP = 18 * 3600
 
 
+def goes_back(times: Iterable[Moment | None]) -> bool:
+    seconds = list(map(itemgetter(0), filter(None, times)))
+    return any(map(gt, seconds, islice(seconds, 1, None)))
+
+
 def time_order(
     runs: Sequence[Hashable], names: Sequence[str], times: Sequence[Moment | None], is_clock: bool
 ) -> list[int] | None:
@@ -46,8 +51,6 @@ def time_order(
 def _is_plainly_ordered(runs: Sequence[Hashable], seconds: Sequence[float]) -> bool:
     """Whether times go back only where no run that has begun goes on, which is quick to tell."""
     falls = list(compress(count(1), map(gt, seconds, islice(seconds, 1, None))))
-    if not falls:
-        return True
     blocks = [set(runs[start:stop]) for start, stop in pairwise([0, *falls, len(runs)])]
     return sum(map(len, blocks)) == len(set().union(*blocks))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import repeat
+from operator import sub
 
 from db.tabular.cells import EPOCH, AmbiguousCellError, CellError, Moment, is_number, parse_numbers
 from db.tabular.options import DateOrder, DecimalMark, ReadingOptions, TimeUnit
@@ -75,12 +76,17 @@ def _moments(seconds: Iterable[float], offsets: Iterable[int | None]) -> list[Mo
 
 def _iso_dates(cells: Sequence[str]) -> list[Moment]:
     dates = list(map(datetime.fromisoformat, cells))
-    zones = list(map(datetime.utcoffset, dates))
-    minutes = {zone: (zone or timedelta()) // timedelta(minutes=1) for zone in set(zones)}
-    seconds = [(date - (EPOCH if date.tzinfo else _PLAIN_EPOCH)).total_seconds() for date in dates]
+    offsets: Iterable[int] = repeat(0)
+    try:
+        seconds = list(map(timedelta.total_seconds, map(sub, dates, repeat(_PLAIN_EPOCH))))
+    except TypeError:  # Some have a zone.
+        zones = list(map(datetime.utcoffset, dates))
+        minutes = {zone: (zone or timedelta()) // timedelta(minutes=1) for zone in set(zones)}
+        offsets = map(minutes.__getitem__, zones)
+        seconds = [(date - (EPOCH if date.tzinfo else _PLAIN_EPOCH)).total_seconds() for date in dates]
     if seconds and max(max(seconds), -10 * min(seconds)) > _MOST_SECONDS:
         raise ValueError("a placeholder, such as the year 1 or 9999")
-    return _moments(seconds, map(minutes.__getitem__, zones))
+    return _moments(seconds, offsets)
 
 
 def _numbers_as_times(cells: Sequence[str], numbers: list[float], unit: TimeUnit | None) -> list[Moment]:
