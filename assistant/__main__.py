@@ -1,6 +1,9 @@
 """The entry point of every Foretask process. It turns a person's mistake into one message."""
 
+import atexit
+import gc
 import importlib
+import io
 import os
 import sys
 
@@ -29,6 +32,9 @@ def _dispatch(words: list[str]) -> None:
         case _:
             from assistant.cli.main import app
 
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="backslashreplace")  # A folder's name need not be valid text.
+            atexit.register(gc.freeze)  # Or Python would spend 50 ms collecting what is about to go anyway.
             app(prog_name="foretask")
 
 

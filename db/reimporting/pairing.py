@@ -124,14 +124,14 @@ class Pairing:
             while alike and self._places[alike[-1]]:
                 alike.pop()
             whole = next((start for start in reversed(alike) if self._is_repeat(start, stretch)), None)
-            for start in (cursor, 0) if whole is None else (whole,):
+            for start in (cursor, 0 if whole is None else whole):
                 # An earlier state of a log ends inside what is stored.
                 count = min(len(stretch.keys), len(self._keys) - start) if start else len(stretch.keys)
                 stop = start + count
                 ends_well = stop in borders or not goes_on or self._keys[stop : stop + 1] == goes_on.keys[:1]
                 if not (ends_well and self._fits(start, stretch, count)):
                     continue
-                if whole is not None or all(_may_repeat(stretch, each) for each in self._episode_at[start:stop]):
+                if start == whole or all(_may_repeat(stretch, each) for each in self._episode_at[start:stop]):
                     self._pair_all(start, stretch, count)
                     cursor = stop
                     break

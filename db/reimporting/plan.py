@@ -110,11 +110,15 @@ def plan_import(
         stretches = [] if own.keys() <= stored.episodes.keys() else list(stored.stretches(person, list(own.values())))
         places = Pairing(list(own.values()), stretches, token).places() if stretches else [[]] * len(own)
         names = {stretch.name for stretch in stretches} - {""}
-        for (identity, episode), found in zip(own.items(), places, strict=True):
-            if identity in stored.episodes:  # Its goal may have been renamed here since, or its ends trimmed.
-                planner.edit(stored.episodes[identity], episode._replace(goal=None))
-            else:
+        paired = [{place[0].episode.id for place in found if place and place[0].episode} for found in places]
+        repeated = set().union(*paired)
+        for (identity, episode), found, ids in zip(own.items(), places, paired, strict=True):
+            if identity not in stored.episodes:
                 planner.decide(identity, episode, found, names)
+            elif identity in repeated and identity not in ids:  # A grown episode has kept the id of its beginning.
+                planner.decide(uuid.uuid4().hex, episode, found, names)
+            else:  # Its goal may have been renamed here since, or its ends trimmed.
+                planner.edit(stored.episodes[identity], episode._replace(goal=None))
     return planner.plan
 
 

@@ -1,5 +1,6 @@
 """Files of people and their attributes."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from db.tabular.options import DecimalMark, ReadingOptions
 from db.tabular.tables import FileTable, read_table
 from db.words import listed
 
+_UNIT = re.compile(r"^[$€£¥] ?| ?([$€£¥%]|[kcm]?m|[km]?g|m?s|min|h|m?l|[kmg]b)$", re.IGNORECASE)
 _SUMMARY_ROWS = ("total", "totals", "sum", "grand total", "average", "mean")
 
 
@@ -54,12 +56,15 @@ def _refuse_respelled(users: Path, without_profile: list[str], without_events: s
 
 
 def _with_plain_numbers(table: FileTable, name: str) -> list[str]:
-    """Values as typed, except that a column of numbers such as "1.234,5" is respelled for the trainer to bin."""
+    """Values as typed, except that a column of numbers such as "1.234,5" or "$12" is respelled to be binned."""
     column = table.sound(name)
+    bare = _without_unit([cell for cell in dict.fromkeys(column) if has_value(cell)])
     try:
-        plain = plain_numbers([cell for cell in dict.fromkeys(column) if has_value(cell)], table.decimal_mark)
+        plain = plain_numbers(list(dict.fromkeys(bare.values())), table.decimal_mark)
     except AmbiguousCellError as error:
-        raise table.error(column.index(error.cell), f'in the column "{name}", {error}') from None
+        raise table.error(
+            [bare.get(cell) for cell in column].index(error.cell), f'in the column "{name}", {error}'
+        ) from None
     except CellError:
         return column
     if (
@@ -68,4 +73,11 @@ def _with_plain_numbers(table: FileTable, name: str) -> list[str]:
         and any("," in cell and text == cell.replace(",", ".") for cell, text in plain.items())
     ):
         return column  # Here "1,3" is likelier to be two answers than a decimal comma.
-    return [plain.get(cell, cell) for cell in column]
+    return [plain[bare[cell]] if cell in bare else cell for cell in column]
+
+
+def _without_unit(cells: list[str]) -> dict[str, str]:
+    """Each cell without the one unit that the column has, if any. Without a space, "5G" and "90s" are names."""
+    units = {match[0] for match in map(_UNIT.search, cells) if match}
+    has_unit = len({unit.strip() for unit in units}) == 1 and not any(unit.isalpha() for unit in units)
+    return {cell: _UNIT.sub("", cell, count=1) if has_unit else cell for cell in cells}

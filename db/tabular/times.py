@@ -101,6 +101,10 @@ def _numbers_as_times(cells: Sequence[str], numbers: list[float], unit: TimeUnit
     if unit is None:
         next_year = datetime.now(UTC).timestamp() / DAY_SECONDS + _SPREADSHEET_EPOCH + 366
         if low > _SPREADSHEET_YEAR_2000 and high < next_year:
+            # Many decimals that each come to whole seconds of a day are no coincidence.
+            is_whole = all(abs(math.remainder(number * DAY_SECONDS, 1)) < 1e-3 for number in numbers)
+            if is_whole and any(round(number, 6) != number for number in numbers):
+                return _numbers_as_times(cells, numbers, TimeUnit.DAY_NUMBERS)
             raise AmbiguousCellError(cells[0], "may be seconds or a spreadsheet's day number.")
         if all(len(cell) in (8, 12, 14) and cell.startswith(("19", "20")) and cell.isdecimal() for cell in cells):
             with suppress(ValueError):

@@ -97,6 +97,8 @@ def test_a_mistake_names_its_row(file, rows, problem):
 def test_users_files_as_spreadsheets_leave_them(file):
     assert read_users_file(file("user;pay\nu;1.234,5\nv;NA\n")) == {"u": {"pay": "1234.5"}, "v": {"pay": "NA"}}
     assert read_users_file(file('user,ticked\nu,"1,3"\nv,2\n')) == {"u": {"ticked": "1,3"}, "v": {"ticked": "2"}}
+    profiles = read_users_file(file('user,pay,weight,net\nu,"$1,200",70 kg,5G\nv,$9.5,NA,4G\n'))
+    assert [list(each.values()) for each in profiles.values()] == [["1200", "70", "5G"], ["9.5", "NA", "4G"]]
     events = file(f"{HEADER}1,007,g,a\n")
     assert read_log(events, file("user,age\n007,30\nTotal,30\n", "users.csv")).profiles == {"007": {"age": "30"}}
     for rows, problem in (("7,30\n", 'has "7"'), ("007,30\n007,31\n", "row 3: .* earlier row")):

@@ -2,7 +2,7 @@ import csv
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from db.exporting import export_store
@@ -142,6 +142,7 @@ stores = count()
     st.booleans(),
     st.sampled_from(["", "{}", "2024-01-31 09:{:02}"]),
 )
+@example([("u", "", "aa"), ("u", "g", "a"), ("u", "", "a")], [1], False, "")
 def test_a_log_imported_as_it_grows_ends_as_if_imported_once(new_store, file, runs, sizes, has_names, time):
     steps = [
         (f"e{n}" * has_names, user, goal, action) for n, (user, goal, actions) in enumerate(runs) for action in actions

@@ -1,6 +1,7 @@
 """frames.csv, in and out."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -132,10 +133,11 @@ def _commonest(steps: Floats) -> float:
 
 
 def _labels(table: FileTable) -> Names:
-    """Labels that differ only in letter case are one, spelled the commonest way."""
+    """Labels that differ only in letter case, letter width or a full stop are one, spelled the commonest way."""
     labels = [name_or_empty(label) or UNLABELLED for label in table.columns.get("label", [""] * len(table))]
-    spellings = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
-    return np.array([spellings[label.casefold()] for label in labels])
+    keys = {label: unicodedata.normalize("NFKC", label).casefold().removesuffix(".") for label in set(labels)}
+    spellings = {keys[label]: label for label, _ in reversed(Counter(labels).most_common())}
+    return np.array([spellings[keys[label]] for label in labels])
 
 
 def write_frames_file(frames: Sequence[Frame], out: Path | None) -> None:
