@@ -2,7 +2,7 @@
 
 import time
 
-from tests.benchmarks.bench_trees import read_episodes
+from tests.benchmarks.datasets import folders, read_episodes
 from tests.benchmarks.figure import Figure
 from tests.trainer.simulated import office, planted
 from trainer import evaluate, fit, predict
@@ -31,8 +31,7 @@ def run(data):
     updates = sum(map(len, predict(model, episodes)))
     yield Figure("CRF update, 20 goals (simulated)", 1e6 * (time.process_time() - started) / updates, "µs", "< 100")
 
-    folders = sorted(path.parent for path in data.glob("*/events.csv")) if data else []
-    sets = {folder.name: read_episodes(folder) for folder in folders} or {"simulated": planted(400)}
+    sets = {name: read_episodes(folder) for name, folder in folders(data).items()} or {"simulated": planted(400)}
     for name, episodes in sets.items():
         known, asked = ([episodes[index] for index in part] for part in split_episodes(episodes, seed=0))
         trial = SplitRun(known, asked, sorted({episode.goal for episode in episodes}), steps=10, seed=0)

@@ -1,6 +1,5 @@
 """The tree search beside hmmlearn, the whole `train` and `predict` commands, and one live update."""
 
-import logging
 import os
 import statistics
 import subprocess
@@ -8,42 +7,40 @@ import sys
 import tempfile
 import time
 from collections import deque
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from db.importing import import_file, read_log
+from db.importing import import_file
 from db.store import Store
+from tests.benchmarks.datasets import folders, read_episodes
 from tests.benchmarks.figure import Figure
 from tests.trainer.simulated import office, planted, write_files
-from tests.trainer.trees.hmm.oracle import fit_with_hmmlearn
 from trainer.fitting import fit
-from trainer.runtime.episodes import Episode
 from trainer.runtime.predictor import Predictor
 from trainer.runtime.trees.hmm import MAX_STATES
 from trainer.trees.corpus import Corpus
 from trainer.trees.growth import grow
-from trainer.trees.hmm.learner import ITERATIONS, HmmLearner
+from trainer.trees.hmm.hmmlearn_nodes import HmmlearnLearner
+from trainer.trees.hmm.learner import HmmLearner
 
-MOST_PEER_FITS = 100
+MOST_TURNS, ENOUGH_SECONDS = 9, 3
 
 
 class Recording:
     """A learner that notes every fit of a search."""
 
     def __init__(self, learner):
-        self.learner, self.fits = learner, []
+        self.learner, self.log_likelihoods = learner, []
 
     def fit(self, corpus, groups):
         fits = self.learner.fit(corpus, groups)
-        self.fits += [(group, fitted.log_likelihoods) for group, fitted in zip(groups, fits, strict=True)]
+        self.log_likelihoods += [fitted.log_likelihoods for fitted in fits]
         return fits
 
 
 def run(data):
-    folders = sorted(path.parent for path in data.glob("*/events.csv")) if data else []
-    sets = {folder.name: read_episodes(folder) for folder in folders}
+    sets = {name: read_episodes(folder) for name, folder in folders(data).items()}
     yield from tree_search(sets or {"simulated": planted(400), "simulated office": office(600, 5, 60)})
     yield from live_update()
     yield from commands("five tasks shown three times (simulated)", office(15, goals=5, people=1), "< 2")
@@ -53,40 +50,31 @@ def run(data):
     yield from commands("a million actions (simulated)", office(100_000), "< 60", "< 1024")
 
 
-def read_episodes(folder):
-    log = read_log(folder / "events.csv", folder / "users.csv")
-    return [Episode(e.user, e.goal, e.actions, log.profiles.get(e.user, {})) for e in log.episodes if e.goal]
-
-
 def tree_search(sets):
-    """Our time is the whole search. hmmlearn's is its fits alone; of a long search, every nth by size, scaled up."""
-    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    """The whole search by each engine, in turns. A short one is repeated, and the median ratio counts."""
     ratios, errors = [], []
     for name, episodes in sets.items():
-        times = []
-        for _ in range(3):
-            corpus = Corpus.of(episodes)
-            search = Recording(HmmLearner((MAX_STATES,) * len(corpus.goal_names)))
-            times.append(processor_time(grow, corpus, search)[0])
-        fits = sorted(search.fits, key=lambda own: corpus.lengths[own[0].episodes].sum())
-        stride = -(-len(fits) // MOST_PEER_FITS)
-        timed, peer_time = fits[stride // 2 :: stride], 0.0
-        for group, log_likelihoods in timed:
-            start = replace(search.learner, iterations=0).fit(corpus, [group])[0].model
-            sequences = [corpus.sequence(episode) for episode in group.episodes]
-            seconds, (_, peers) = processor_time(
-                fit_with_hmmlearn, start, sequences, len(corpus.vocabulary), ITERATIONS
+        turns = []
+        while len(turns) < MOST_TURNS and sum(peer for _, peer in turns) < ENOUGH_SECONDS:
+            (before, ours), (peer, peers), (after, _) = (
+                search(episodes, learner) for learner in (HmmLearner, HmmlearnLearner, HmmLearner)
             )
-            peer_time += seconds
-            errors.append(abs(peers - log_likelihoods.sum()))
-        peer_time *= sum(len(own) for _, own in fits) / sum(len(own) for _, own in timed)
-        ratios.append(peer_time / statistics.median(times))
-        yield Figure(f"tree search, {name}: {len(fits):,} fits", statistics.median(times), "s")
+            turns.append(((before + after) / 2, peer))
+        errors.append(np.abs(np.subtract(ours, peers)).max())
+        ratios.append(statistics.median(peer / own for own, peer in turns))
+        yield Figure(f"tree search, {name}: {len(ours):,} fits", statistics.median(own for own, _ in turns), "s")
         yield Figure(f"tree search, {name}: speed over hmmlearn", ratios[-1], "times", ">= 8")
     yield Figure(
         "tree search: speed over hmmlearn, geometric mean", statistics.geometric_mean(ratios), "times", ">= 25"
     )
     yield Figure("tree search: largest difference from hmmlearn's log-likelihoods", max(errors), "", "< 1e-6")
+
+
+def search(episodes, learner):
+    """Processor seconds, and the log-likelihood of every fit."""
+    corpus = Corpus.of(episodes)
+    recording = Recording(learner((MAX_STATES,) * len(corpus.goal_names)))
+    return processor_time(grow, corpus, recording)[0], [fitted.sum() for fitted in recording.log_likelihoods]
 
 
 def processor_time(work, *arguments):

@@ -12,7 +12,7 @@ from trainer.trees.corpus import Corpus
 
 _BATCH_CELLS = 2**20  # Cells x states; bounds a batch's tables, and leaves work to share among jobs.
 # Roughly the nanoseconds of overhead in one iteration: of a batch, and of one step of a batch, a stack or a lone model.
-_BATCH_COST, _STEP_COST, _STACK_COST, _LONE_COST = 150_000, 1500, 3000, 900
+_BATCH_COST, _STEP_COST, _STACK_COST, _LONE_COST = 70_000, 1000, 1500, 450
 
 
 @dataclass(frozen=True, eq=False)

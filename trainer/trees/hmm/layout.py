@@ -16,7 +16,7 @@ from trainer.runtime.arrays import Flags, Ints, ranges
 from trainer.trees.hmm.batching import Sequences, cell_cost
 
 # Roughly the nanoseconds that a shared step adds to an iteration: in all, and for each number in its cells.
-_SHARING_COST, _GATHER_COST = 10_000, 0.5
+_SHARING_COST, _GATHER_COST = 20_000, 1.0
 
 
 class Blocks(NamedTuple):
