@@ -2,10 +2,9 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-# The documented methods `Model.load`, `Model.save` and `Evaluation.html` import their work when they are called.
+# The documented methods `Model.load` and `Model.save` import their work when they are called.
 CONVENIENCES = {
     "trainer.runtime.model": {"trainer.runtime.model_file"},
-    "trainer.evaluation.results": {"trainer.evaluation.report"},
 }
 
 

@@ -193,12 +193,11 @@ def evaluate(
     from db.files import write_text
     from trainer.behaviour import evaluation
     from trainer.behaviour.report import report_of, tables_as_text
-    from trainer.behaviour.scores import similar_pairs
 
     check_output(out, file)
     labelled = _read(file, reading).frames
     options = _options(BehaviourMethodOption.AUTO, stream, states, seed)
-    pairs = similar_pairs(labelled.behaviours, [_listed(pair) for pair in similar or ()])
+    pairs = evaluation.similar_pairs(labelled.behaviours, [_listed(pair) for pair in similar or ()])
     if not method and not options.named_streams(labelled.features):
         typer.echo("The multi-stream models are left out: no --stream was given.", err=True)
     systems = evaluation.systems_for(labelled, options, method or (), unsupervised)

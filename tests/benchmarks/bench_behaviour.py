@@ -20,7 +20,7 @@ from tests.benchmarks.figure import Figure
 from tests.trainer.behaviour.simulated import simulate
 from trainer.behaviour.fitting import fit
 from trainer.behaviour.options import BehaviourMethod, Options
-from trainer.runtime.behaviour.scaling import Scaling
+from trainer.runtime.behaviour.frames import Scaling
 
 MOST_SESSIONS_FOR_HMMLEARN = 60
 

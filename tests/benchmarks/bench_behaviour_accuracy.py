@@ -16,10 +16,17 @@ from tests.benchmarks.datasets import folders, held_out_people
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.goal_alternatives import boosted_trees
 from tests.trainer.behaviour.simulated import simulate
-from trainer.behaviour.evaluation import evaluate, systems_for
+from trainer.behaviour.evaluation import (
+    accuracy,
+    count_changes,
+    count_confusions,
+    credit_for,
+    evaluate,
+    mean_recall,
+    systems_for,
+)
 from trainer.behaviour.fitting import fit
 from trainer.behaviour.options import Options
-from trainer.behaviour.scores import accuracy, count_changes, count_confusions, credit_for, mean_recall
 
 SPLITS, STATES = 10, 3
 BROWSING_STREAMS = {

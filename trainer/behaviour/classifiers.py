@@ -8,10 +8,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from trainer.runtime.arrays import Floats, Ints
-from trainer.runtime.behaviour.classifiers import Ensemble, with_history, with_previous
-from trainer.runtime.behaviour.frames import UNLABELLED, Frames
-from trainer.runtime.behaviour.learners import LEAF, Forest, Network
-from trainer.runtime.behaviour.scaling import Scaling
+from trainer.runtime.behaviour.classifiers import LEAF, Ensemble, Forest, Network, with_history, with_previous
+from trainer.runtime.behaviour.frames import UNLABELLED, Frames, Scaling
 
 _BATCH = 256
 _EPOCHS = 15

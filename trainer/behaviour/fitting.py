@@ -8,10 +8,9 @@ from trainer.behaviour.markov import exit_probabilities, fit_stream, initial_str
 from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.runtime.arrays import Floats, Ints
 from trainer.runtime.behaviour.classifiers import Perceptron
-from trainer.runtime.behaviour.frames import UNLABELLED, Frames
+from trainer.runtime.behaviour.frames import UNLABELLED, Frames, Scaling
 from trainer.runtime.behaviour.markov import MarkovModels
 from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, MAX_FEATURES, BehaviourModel, Tracker
-from trainer.runtime.behaviour.scaling import Scaling
 from trainer.runtime.errors import TrainerError
 
 _BALANCE = 0.3

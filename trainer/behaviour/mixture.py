@@ -15,10 +15,9 @@ from trainer.behaviour.fitting import check_features
 from trainer.behaviour.markov import MOST_ITERATIONS, TOLERANCE, exit_probabilities, initial_stream, reestimate
 from trainer.behaviour.options import Options
 from trainer.runtime.arrays import Floats, Ints, softmax
-from trainer.runtime.behaviour.frames import UNLABELLED, Frames, session_means
+from trainer.runtime.behaviour.frames import UNLABELLED, Frames, Scaling, session_means
 from trainer.runtime.behaviour.markov import MarkovModels, Stream
 from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, BehaviourModel, FrameLabels
-from trainer.runtime.behaviour.scaling import Scaling
 from trainer.runtime.errors import TrainerError
 
 _TRAITS = 4

@@ -7,11 +7,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from trainer.behaviour.evaluation import BehaviourEvaluation, Scores, System
+from trainer.behaviour.evaluation import (
+    BehaviourEvaluation,
+    Scores,
+    System,
+    accuracy,
+    count_changes,
+    count_confusions,
+    credit_for,
+    mean_recall,
+)
 from trainer.behaviour.options import BehaviourMethod
-from trainer.behaviour.scores import accuracy, count_changes, count_confusions, credit_for, mean_recall
 from trainer.report.charts import INK, SERIES, add_legend, chart, shortened
-from trainer.report.confusion import confusion_table
+from trainer.report.models import confusion_table
 from trainer.report.page import Block, Details, Fact, Facts, Note, Paragraph, Report, Section, Table, decimal, percent
 from trainer.runtime.arrays import Ints
 from trainer.runtime.behaviour.frames import UNLABELLED, Frames, Names

@@ -1,4 +1,4 @@
-"""What a method answered after each action of the held-out episodes, and the measures taken from that."""
+"""What a method answered after each held-out action, the measures taken from that, and their significance."""
 
 import math
 from collections.abc import Sequence
@@ -6,10 +6,13 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
 
 from trainer.runtime.arrays import Flags, Floats, Ints
 
 CONFIDENCE_BINS = 10
+THRESHOLDS = tuple(step / 20 for step in range(20))
 
 
 class Share(NamedTuple):
@@ -86,3 +89,25 @@ class PrefixAnswers:
 
 def _share(hits: Flags) -> Share:
     return Share(int(np.count_nonzero(hits)), hits.size)
+
+
+def wilcoxon_p(first: ArrayLike, second: ArrayLike) -> float:
+    """Two-sided p-value of the signed-rank test on paired scores. Equal pairs are dropped; if all are, it is 1."""
+    # Rounding keeps differences that are equal on paper tied.
+    differences = np.round(np.asarray(first, dtype=float) - np.asarray(second, dtype=float), 12)
+    differences = differences[differences != 0]
+    return float(stats.wilcoxon(differences).pvalue) if differences.size else 1.0
+
+
+def mean_interval(values: ArrayLike, overlap: float = 0.0) -> tuple[float, float, float]:
+    """The mean and its 95% t interval, which is NaN for one value.
+
+    Scores from repeated random splits share data. For them pass `overlap` = test size / training size, which widens
+    the interval as Nadeau and Bengio's corrected resampled t does.
+    """
+    scores = np.asarray(values, dtype=float)
+    mean, count = float(scores.mean()), scores.size
+    if count < 2:
+        return mean, math.nan, math.nan
+    margin = float(stats.t.ppf(0.975, count - 1) * math.sqrt(scores.var(ddof=1) * (1 / count + overlap)))
+    return mean, mean - margin, mean + margin

@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trainer.evaluation.answers import PrefixAnswers
-from trainer.evaluation.significance import mean_interval, wilcoxon_p
+from trainer.evaluation.answers import THRESHOLDS, PrefixAnswers, mean_interval, wilcoxon_p
 from trainer.runtime.model import Model
 from trainer.runtime.trees.describe import listed, user_types
 
-THRESHOLDS = tuple(step / 20 for step in range(20))
 _FEW_EPISODES_A_GOAL = 10
 _NAMED_GOALS = 5
 _PAPER_PAIRS = (

@@ -7,7 +7,7 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from assistant.study.analysis.comparisons import Comparison, compare_means, compare_rates, compare_times, holm
+from assistant.study.analysis.measures import Comparison, compare_means, compare_rates, compare_times, holm
 from assistant.study.analysis.results import Attempt, Results
 from assistant.study.design.questionnaires import SEQ
 from assistant.study.report.cells import groups, places, with_interval

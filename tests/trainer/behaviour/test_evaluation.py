@@ -8,10 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.trainer.behaviour.simulated import simulate
-from trainer.behaviour.evaluation import System, evaluate
+from trainer.behaviour.evaluation import (
+    System,
+    accuracy,
+    count_confusions,
+    count_edits,
+    credit_for,
+    evaluate,
+    similar_pairs,
+)
 from trainer.behaviour.options import BehaviourMethod, Options
 from trainer.behaviour.report import report_of, tables_as_text
-from trainer.behaviour.scores import accuracy, count_confusions, count_edits, credit_for, similar_pairs
 from trainer.runtime.errors import TrainerError
 
 CHAIN = System(BehaviourMethod.MC, True)

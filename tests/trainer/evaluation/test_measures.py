@@ -9,8 +9,7 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from trainer.evaluation.answers import PrefixAnswers
-from trainer.evaluation.significance import mean_interval, wilcoxon_p
+from trainer.evaluation.answers import PrefixAnswers, mean_interval, wilcoxon_p
 
 
 @given(st.integers(0, 999), st.integers(1, 200))

@@ -7,9 +7,8 @@ import numpy as np
 
 from trainer.runtime.arrays import Floats, Ints
 from trainer.runtime.behaviour.classifiers import Ensemble, Perceptron
-from trainer.runtime.behaviour.frames import Frames, Names, by_step
+from trainer.runtime.behaviour.frames import Frames, Names, Scaling, by_step
 from trainer.runtime.behaviour.markov import MarkovModels
-from trainer.runtime.behaviour.scaling import Scaling
 from trainer.runtime.errors import TrainerError
 
 Tracker: TypeAlias = Ensemble | MarkovModels | Perceptron

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from trainer.runtime.archive import Arrays, read_archive, require, require_numbers, validating, write_archive
-from trainer.runtime.behaviour.classifiers import Ensemble, Perceptron
-from trainer.runtime.behaviour.learners import Forest, Network
+from trainer.runtime.behaviour.classifiers import Ensemble, Forest, Network, Perceptron
+from trainer.runtime.behaviour.frames import Scaling
 from trainer.runtime.behaviour.markov import MarkovModels, Stream
 from trainer.runtime.behaviour.model import MAX_BEHAVIOURS, MAX_FEATURES, BehaviourModel, Tracker
-from trainer.runtime.behaviour.scaling import Scaling
 
 _KIND = "behaviour"
 _FORMAT: dict[type, tuple[str, tuple[str, ...]]] = {

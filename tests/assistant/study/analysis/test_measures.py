@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import optimize, stats
 
 from assistant.study.analysis import measures
-from assistant.study.analysis.comparisons import compare_means, compare_rates, compare_times, holm
+from assistant.study.analysis.measures import compare_means, compare_rates, compare_times, holm
 from assistant.study.design.ethics import detectable_effect
 from assistant.study.design.questionnaires import sus_score
 from tests.assistant.study.lab import sus

@@ -1,13 +1,20 @@
-"""A goal's tree as a drawing, and its user types as a table."""
+"""Blocks that describe a model: a goal's tree as a drawing, and its user types and confusions as tables."""
 
+from collections.abc import Sequence
+
+import numpy as np
 from markupsafe import Markup
+from numpy.typing import ArrayLike, NDArray
 
 from trainer.report.charts import shortened
-from trainer.report.page import TEMPLATES, Cell, Chart, Details, Steps, Table
+from trainer.report.page import MISSING, TEMPLATES, Cell, Chart, Details, Steps, Table, percent
 from trainer.runtime.model import Model
 from trainer.runtime.trees.describe import brief_steps, counted, lay_out, size, tree_summary, user_types
 from trainer.runtime.trees.tree import Node
 
+MOST_COLUMNS = 16
+LETTERS_ACROSS = 80
+LISTED_CONFUSIONS = 3
 # In pixels. The browser sets the text, so its width is a generous guess.
 _BOX_HEIGHT, _ROW_HEIGHT, _GAP, _PADDING, _LABEL_LETTER, _SIZE_LETTER = 44, 52, 32, 24, 8.0, 6.6
 _LABEL_LETTERS = 36
@@ -53,3 +60,37 @@ def tree_chart(root: Node, goal: str) -> Chart:
 def _link(x: int, parent_y: float, y: float) -> str:
     """An elbow across the gap that ends at x."""
     return f"M{x - _GAP} {parent_y + _BOX_HEIGHT / 2:g}h{_GAP / 2:g}V{y + _BOX_HEIGHT / 2:g}H{x}"
+
+
+def confusion_table(labels: Sequence[str], counts: ArrayLike, noun: str = "label") -> Table:
+    """`counts[true, answered]`, as shares of each row. Too many labels for a grid get their commonest confusions."""
+    table = np.asarray(counts, dtype=float)
+    rows = {index: row / row.sum() for index, row in enumerate(table) if row.any()}
+    if len(labels) > MOST_COLUMNS:
+        return Table(
+            [f"True {noun}", "Most often taken for", "Right"],
+            [[labels[index], _mistakes(labels, row, index), percent(row[index])] for index, row in rows.items()],
+            text_columns=2,
+        )
+    names = columns = list(labels)
+    if sum(map(len, labels)) > LETTERS_ACROSS:
+        columns = [str(number) for number in range(1, len(labels) + 1)]
+        names = [f"{number}. {label}" for number, label in zip(columns, labels, strict=True)]
+    return Table(
+        [f"True {noun}", *columns],
+        [
+            [names[index], *(_cell(share, answer == index) for answer, share in enumerate(row))]
+            for index, row in rows.items()
+        ],
+        f"Each row shows where the answers for one true {noun} went, and adds up to 100%.",
+    )
+
+
+def _cell(share: float, is_right: bool) -> Cell:
+    text = "·" if not share else "<1%" if share < 0.01 else percent(share)
+    return Cell(text, strong=is_right, shade=share)
+
+
+def _mistakes(labels: Sequence[str], shares: NDArray[np.float64], truth: int) -> str:
+    wrong = [index for index in np.argsort(-shares, kind="stable") if index != truth and shares[index]]
+    return ", ".join(f"{labels[index]} ({percent(shares[index])})" for index in wrong[:LISTED_CONFUSIONS]) or MISSING
