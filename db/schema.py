@@ -1,5 +1,6 @@
 """The tables. Times are seconds since the Unix epoch, in UTC. A change here needs a migration."""
 
+import os
 from enum import StrEnum
 from typing import Any
 
@@ -14,6 +15,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     Uuid,
     text,
 )
@@ -40,6 +42,19 @@ class Source(StrEnum):
 
 NOT_ACTIONS = ("unknown", "page")
 """Kinds of event that are counted but never learned from."""
+
+
+class PathText(TypeDecorator[str]):
+    """A path as text, or as its bytes if it is not valid text, which a folder's name need not be."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> str | bytes | None:
+        return value if value is None or value.encode(errors="replace").decode() == value else os.fsencode(value)
+
+    def process_result_value(self, value: str | bytes | None, dialect: object) -> str | None:
+        return None if value is None else os.fsdecode(value)
 
 
 def _owned_by(target: str) -> ForeignKey:
@@ -206,7 +221,7 @@ copies = Table(
     metadata,
     Column("person_id", Uuid, _owned_by("people.id"), primary_key=True),
     Column("kind", Text, primary_key=True),  # A model, an export or another machine.
-    Column("place", Text, primary_key=True),
+    Column("place", PathText, primary_key=True),
     Column("digest", Text),
     Column("is_outdated", Boolean, nullable=False, server_default=text("0")),  # Some of its data has been deleted.
     sqlite_with_rowid=False,

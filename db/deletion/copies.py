@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from db.facts import read_fact, write_fact
+from db.schema import PathText
 from db.store import Store
 
 
@@ -19,7 +20,8 @@ class CopyKind(StrEnum):
 
 
 def add_copies(connection: Connection, kind: CopyKind, place: str, codes: Iterable[str], digest: str = "") -> None:
-    if rows := [(kind.value, place, digest, code) for code in set(codes)]:
+    stored = PathText().process_bind_param(place, connection.dialect)
+    if rows := [(kind.value, stored, digest, code) for code in set(codes)]:
         connection.exec_driver_sql(
             "INSERT OR REPLACE INTO copies (person_id, kind, place, digest) "
             "SELECT id, ?, ?, ? FROM people WHERE code = ?",

@@ -1,9 +1,14 @@
+import os
+import subprocess
+import sys
+
 import pytest
 from typer.testing import CliRunner
 
 from assistant.cli.main import app
 from assistant.errors import UserError
 from assistant.home import Home
+from assistant.processes import own_command
 from assistant.settings import Settings, load_settings, save_settings
 from db.errors import StoreError
 
@@ -26,6 +31,15 @@ def test_import_merge_forget_and_export(foretask, tmp_path):
     foretask("export --out out --db b.db")
     header, row = (tmp_path / "out" / "events.csv").read_text().splitlines()
     assert header == "episode,user,goal,action,time" and row.endswith(",ann,,Mail click,2024-02-01T00:00:00+00:00")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux allows such names")
+def test_a_folder_whose_name_is_not_utf8_can_be_used(foretask):
+    folder, strict = os.fsdecode(b"caf\xe9"), os.environ | {"PYTHONIOENCODING": "utf-8"}
+    foretask(f"{IMPORT} --dates day-first --db {folder}/a.db")
+    for line in (f"export --out {folder}/out", "forget bob --yes"):
+        command = own_command(*line.split(), "--db", f"{folder}/a.db")
+        assert "caf\\udce9/out" in subprocess.run(command, env=strict, capture_output=True, text=True).stdout
 
 
 def test_forgetting_the_person_at_this_desk_clears_the_settings_too(foretask):
