@@ -90,6 +90,10 @@ def _drop_what_the_store_lacks(connection: Connection) -> None:
             connection.exec_driver_sql(
                 f"DELETE FROM main.{table.name} WHERE NOT EXISTS (SELECT 1 FROM beside.{table.name} kept WHERE {same})"
             )
+    connection.exec_driver_sql(  # Importing again has moved these, events and all.
+        """DELETE FROM main.episodes WHERE recording != (
+            SELECT recording FROM beside.episodes kept WHERE kept.id = episodes.id)"""
+    )
     # What a deletion takes out of a row that stays.
     connection.exec_driver_sql(
         """UPDATE main.episodes SET (first, last, profile, clues) = (kept.first, kept.last, kept.profile, kept.clues)

@@ -95,7 +95,8 @@ def _evidence(connection: Connection, person: UUID) -> Iterator[str]:
     """What an imported person shares with themself in another store: a file's rows, an export, a merged profile."""
     for episode, name in _imported_episodes(connection, person):
         yield episode
-        yield name.partition("-")[0]
+        if prefix := name.partition("-")[0]:  # With no evidence at all, a mark is that of the code alone.
+            yield prefix
     yield from _profile_times(connection, person)
 
 

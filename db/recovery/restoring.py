@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from shutil import copyfile
 
@@ -90,6 +91,8 @@ def rebuild(damaged: Path, target: Path, donors: list[Path], key: ActionKey, bac
                         f"INSERT OR IGNORE INTO main.{table.name} ({names}) SELECT {names} FROM beside.{table.name}"
                     )
         lost += _drop_orphans(connection)
+        if lost or "events" in incomplete:
+            _reopen_merged_recordings(connection, has_backup=backup is not None)
     with transaction_on(target) as connection:
         drop_buried(connection, read_marks(connection), [read_key(connection)])
     return not (incomplete or lost)
@@ -137,3 +140,13 @@ def _drop_orphans(connection: Connection) -> int:
     used = select(func.coalesce(func.max(events.c.sequence) + 1, 0)).where(events.c.recording == recordings.c.number)
     connection.execute(update(recordings).values(length=func.max(recordings.c.length, used.scalar_subquery())))
     return dropped
+
+
+def _reopen_merged_recordings(connection: Connection, has_backup: bool) -> None:
+    """A merge takes a missing event for a deleted one. End each recording at its first, so that merging again helps."""
+    lengths = "SELECT id, length FROM beside.recordings"
+    backed_up = {row.id: row.length for row in connection.exec_driver_sql(lengths)} if has_backup else {}
+    for recording in connection.execute(select(recordings).where(recordings.c.is_merged)).all():
+        held = set(connection.scalars(select(events.c.sequence).where(events.c.recording == recording.number)))
+        length = next(sequence for sequence in count(backed_up.get(recording.id.hex, 0)) if sequence not in held)
+        connection.execute(update(recordings).where(recordings.c.number == recording.number).values(length=length))

@@ -75,17 +75,18 @@ def zero_page(path, name, which=0):
     path.write_bytes(content)
 
 
-def files_holding(store, text):
-    """The files in the store's folder whose bytes hold the text.
+def files_holding(store, *texts):
+    """The files in the store's folder whose bytes hold any of the texts.
 
     Another process reads them: closing a database file here would drop this process's locks on it.
     """
     program = (
         "import sys, pathlib\n"
         "for file in pathlib.Path(sys.argv[1]).rglob('*'):\n"
-        "    if file.is_file() and sys.argv[2].encode() in file.read_bytes(): print(file.name)"
+        "    if file.is_file() and any(text.encode() in file.read_bytes() for text in sys.argv[2:]):\n"
+        "        print(file.name)"
     )
-    command = [sys.executable, "-S", "-c", program, store.path.parent, text]
+    command = [sys.executable, "-S", "-c", program, store.path.parent, *texts]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
 

@@ -1,6 +1,7 @@
 import gzip
 import re
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -12,13 +13,17 @@ import pytest
 from db import migrations, versions
 from db import store as store_module
 from db.errors import StoreError
+from db.importing import import_file
+from db.keys import imported_id
 from db.merging import merge_stores
 from db.queries import goals
 from db.queries.hints import read_feedback, read_hints
 from db.queries.people import profile_of
 from db.store import Store
+from db.upkeep import keep_up
 from db.versions import FORMAT_VERSION, read_version
-from tests.db.helpers import learned, record
+from tests.db.helpers import files_holding, learned, record
+from tests.db.test_faults import posix_only, run_fault
 
 NEXT_MIGRATION = f"""
 import sqlalchemy as sa
@@ -101,3 +106,43 @@ def test_a_store_of_every_format_opens(tmp_path, version):
         assert goals.read_wordings(store) == {"Reply": {"send": "Send it off"}}
         assert read_feedback(store, "me") == {"Reply": {"muted": True}}
         assert [hint.outcome for hint in read_hints(store)] == ["followed"]
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    """In it the recorded "withdrawn" has been forgotten. So has the imported "P01", as format 1 noted that."""
+    (path := tmp_path / "old" / "store.db").parent.mkdir()
+    path.write_bytes(gzip.decompress((Path(__file__).with_name("formats") / "store-1.db.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("INSERT INTO tombstones VALUES (?, ?)", [imported_id("P01").hex] * 2)
+    return path
+
+
+def rows(path, columns=None):
+    """By table and its columns, which may be given."""
+    with closing(sqlite3.connect(path)) as connection:
+        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        names = "SELECT group_concat('[' || name || ']') FROM pragma_table_info(?)"
+        columns = columns or [(table[0], connection.execute(names, table).fetchone()[0]) for table in tables]
+        return {key: set(connection.execute(f"SELECT {key[1]} FROM {key[0]}")) for key in columns}
+
+
+@posix_only
+def test_the_first_format_migrates_whole_also_after_a_kill_halfway(first_format):
+    before = rows(first_format)
+    assert run_fault("killed_migration", first_format).returncode == -signal.SIGKILL
+    assert read_version(first_format) == 1 and rows(first_format) == before
+    with Store.open(first_format) as store:
+        keep_up(store)
+    kept = {key: held for key, held in before.items() if held and key[0] not in ("tombstones", "alembic_version")}
+    assert rows(first_format, kept) == kept
+
+
+def test_old_tombstones_still_protect_but_confirm_no_guess_and_spare_a_namesake(first_format, new_store, file):
+    log = file("user,action\nP01,a\nwithdrawn,b\n")
+    import_file(other := new_store("other"), log)
+    with Store.open(first_format) as store:
+        assert import_file(store, log).events == 0
+        assert merge_stores(store, [other.path]).left_out == ["P01", "withdrawn"]
+        assert files_holding(store, imported_id("P01").hex) == files_holding(store, imported_id("withdrawn").hex) == []
+    assert merge_stores(other, [first_format]).removed == []

@@ -17,7 +17,7 @@ def add(file):
         if how == "recorded":
             record(store, "P01", [action], goal="g")
         else:
-            import_file(store, file(f"episode,user,goal,action\n1,P01,g,{action}\n"))
+            import_file(store, file(f"user,goal,action\nP01,g,{action}\n"))
 
     return add_p01
 

@@ -180,3 +180,15 @@ def test_a_damaged_file_that_an_earlier_version_set_aside_can_be_merged(store):
     kept = store.backups.set_aside(store.path)
     with Store.open(store.path) as restored:
         assert merge_stores(restored, [kept]).people == 1 and learned(restored) == whole
+
+
+def test_merging_again_brings_back_merged_events_that_were_lost(store, new_store):
+    record(machine := new_store("machine"), "ann", [str(number) for number in range(1000)])
+    merge_stores(store, [machine.path])
+    store.close()
+    store.backups.newest_first()[0].unlink()
+    zero_page(store.path, "events", which=2)
+    with Store.open(store.path) as restored:
+        assert learned(restored) != learned(machine)
+        merge_stores(restored, [machine.path])
+        assert learned(restored) == learned(machine)
