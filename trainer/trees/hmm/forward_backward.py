@@ -32,8 +32,13 @@ class Tables(NamedTuple):
 
 
 def workspace_cells(layout: Layout) -> int:
-    """The forward, backward, parent and emission cells, and one of zeros. The first two also hold the transitions."""
-    return 2 * max(layout.size, len(layout.sources)) + layout.parents_size + layout.size + 1
+    """The forward, backward, parent and emission cells, and one of zeros."""
+    return layout.size + _backward_cells(layout) + layout.parents_size + layout.size + 1
+
+
+def _backward_cells(layout: Layout) -> int:
+    """Their memory later holds both sides of one stack's transitions at a time, which so stay in the cache."""
+    return max(layout.size, 2 * int((layout.most_transitions * layout.stack_sizes).max()))
 
 
 class PaddedBatch:
@@ -42,11 +47,11 @@ class PaddedBatch:
     def __init__(
         self, layout: Layout, parameters: Tables, emission_rows: Floats, workspace: Floats, rescale_every: int
     ) -> None:
-        sequences, size, room = layout.sequences, layout.size, max(layout.size, len(layout.sources))
+        sequences, size = layout.sequences, layout.size
         self._layout, self._parameters, self._emission_rows = layout, parameters, emission_rows
-        self._workspace, self._room = workspace[: workspace_cells(layout)], room
-        self._forward, self._backward = workspace[:size], workspace[room : room + size]
-        self._parents, self._emitted = self._workspace[2 * room : -size - 1], self._workspace[-size - 1 :]
+        self._workspace = workspace = workspace[: workspace_cells(layout)]
+        self._forward, self._backward = workspace[:size], workspace[size : 2 * size]
+        self._parents, self._emitted = workspace[-layout.parents_size - size - 1 : -size - 1], workspace[-size - 1 :]
         self._ones, self._scales = np.ones(workspace.shape[1]), np.ones(size)
         self._symbols = np.full(size, len(emission_rows) - 1)
         self._symbols[layout.cells] = sequences.position_models * parameters.emission.shape[1] + sequences.symbols
@@ -147,7 +152,7 @@ class PaddedBatch:
         ended, ended_parents = layout.early_ends()
         parents = np.concatenate([layout.parents[layout.other_children], ended_parents])
         first_emitted = len(self._workspace) - len(self._emitted)
-        terms = np.concatenate([first_emitted + layout.other_children, self._room + layout.end_cells[ended]])
+        terms = np.concatenate([first_emitted + layout.other_children, layout.size + layout.end_cells[ended]])
         order = parents.argsort()
         terms, targets = terms[order], (parents[order, None] * states + np.arange(states)).ravel()
         borders, parent_borders = layout.blocks.borders, layout.parent_blocks.borders
@@ -166,20 +171,19 @@ class PaddedBatch:
 
     def _prepare_counting(self) -> _Calls:
         """Expected transitions: A ∘ Σ forward(c)ᵀ (e ∘ backward summed over the children of c), by stack."""
-        layout, room, counts = self._layout, self._room, self._transition_counts
-        sources, targets = (self._workspace[first : first + len(layout.sources)] for first in (room, 0))
-        calls: _Calls = [
-            (_take, (self._forward, layout.sources, 0, sources, "clip")),
-            (_take, (self._workspace[2 * room :], layout.targets, 0, targets, "clip")),
-        ]
+        layout, counts, states = self._layout, self._transition_counts, len(self._ones)
+        spare, weighted = self._workspace[layout.size :], self._workspace[layout.size + _backward_cells(layout) :]
+        calls: _Calls = []
         first = 0
         stacks = np.column_stack([layout.first_models, layout.stack_sizes, layout.most_transitions])
         for model, high, wide in stacks.tolist():
-            left, right = (
-                own[first : first + high * wide].reshape(high, wide, len(self._ones)) for own in (sources, targets)
-            )
-            calls.append((np.matmul, (left.mT, right, counts[model : model + high])))
-            first += high * wide
+            left, right = spare[: 2 * high * wide].reshape(2, high, wide, states)
+            own, first = slice(first, first + high * wide), first + high * wide
+            calls += [
+                (_take, (self._forward, layout.sources[own].reshape(high, wide), 0, left, "clip")),
+                (_take, (weighted, layout.targets[own].reshape(high, wide), 0, right, "clip")),
+                (np.matmul, (left.mT, right, counts[model : model + high])),
+            ]
         return [*calls, (np.multiply, (counts, self._parameters.transition, counts))]
 
     def _summing_matrix(self) -> Any:
