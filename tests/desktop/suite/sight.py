@@ -252,18 +252,22 @@ class Sight:
 
 def _matches(top, wanted):
     """In reading order. Plain text counts only where no control has the name, and a cell gives way to its link."""
+    found = _candidates(top, wanted)
+    found = [node for node in found if node.role not in _WORDS] or found
+    outer = {each for node in found for each in node.ancestors()} if wanted.name else ()
+    return [node for node in found if node not in outer]
+
+
+def _candidates(top, wanted):
     nodes = list(top.walk())
     if wanted.inside:
-        nodes = [node for box in _matches(top, control(wanted.inside)) for node in list(box.walk())[1:]]
-        nodes = list(dict.fromkeys(nodes))
+        boxes = set(_candidates(top, control(wanted.inside)))
+        nodes = [node for node in nodes if boxes.intersection(node.ancestors())]
     if wanted.after:
         earlier = control(wanted.after)
         marks = [node for node in nodes if _fits(node, earlier)][earlier.nth :]
         nodes = nodes[nodes.index(marks[0]) + 1 :] if marks else []
-    found = [node for node in nodes if _fits(node, wanted)]
-    found = [node for node in found if node.role not in _WORDS] or found
-    outer = {each for node in found for each in node.ancestors()} if wanted.name else ()
-    return [node for node in found if node not in outer]
+    return [node for node in nodes if _fits(node, wanted)]
 
 
 def _fits(node, wanted):

@@ -146,7 +146,7 @@ def follow(task, guide, result, trace, walk_through=False, pictures=False):
             if overlay.wait_for_card(_HESITATION if result.unaided == allowed else _GLANCE):
                 break
         try:
-            _obey_until_the_end(application, overlay, steps, result, trace, pictures)
+            _obey_until_the_end(application, overlay, steps, is_done, result, trace, pictures)
             ending = "the hints ended without the result"
         except Lost as error:
             ending = str(error)
@@ -210,13 +210,13 @@ def _add_guide(application, guide, title):
     return foretask
 
 
-def _obey_until_the_end(application, overlay, steps, result, trace, pictures):
+def _obey_until_the_end(application, overlay, steps, is_done, result, trace, pictures):
     rest = steps[result.unaided :]
     judge = Judge(application.sight, steps, result.unaided)
     values = [step.text for step in rest if step.gesture in ("fill", "write")]
     records = [each for step in rest for each in (step.target, step.second) if each and each.is_record]
     follower, obeyed = Follower(application, overlay, values, records, judge), []
-    while (view := _next_view(overlay, obeyed[-1] if obeyed else None)).instruction:
+    while (view := _next_view(overlay, obeyed[-1] if obeyed else None, is_done)).instruction:
         is_scroll = view.instruction.startswith("Scroll ")
         if obeyed.count(view) >= (40 if is_scroll else 2) or len(obeyed) > 10 * len(steps):
             raise Lost(f"the card keeps saying “{view.instruction}”")
@@ -239,7 +239,7 @@ def _obey_until_the_end(application, overlay, steps, result, trace, pictures):
         obeyed.append(view)
 
 
-def _next_view(overlay, last):
+def _next_view(overlay, last, is_done):
     """Wait for the card to change and hold still. One that lacks its ring, or has gone, is given time."""
     began = changed = time.monotonic()
     view = overlay.view()
@@ -247,7 +247,7 @@ def _next_view(overlay, last):
         if view.instruction.startswith("Scroll "):
             patience = _READING if view == last else 3 * _READING
         elif not view.instruction:
-            patience = _GIVING_UP / 2
+            patience = _READING if is_done() else _GIVING_UP / 2
         else:
             patience = _GIVING_UP if view == last or (needs_pointer(view) and not view.ring) else _READING
         if time.monotonic() - changed >= patience or time.monotonic() - began > 3 * _GIVING_UP:

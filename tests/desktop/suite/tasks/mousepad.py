@@ -81,5 +81,5 @@ def indent_with_spaces(app, width):
         tick(Control(re.compile("automatic indentation"), "check box")),
         press("Escape"),
     ]
-    wanted = {f"tab-width=uint32 {width}", "insert-spaces=true", "auto-indent=true"}
+    wanted = {f"tab-width={width}", "insert-spaces=true", "auto-indent=true"}
     return steps, lambda: wanted <= set(app.read(SETTINGS).splitlines())

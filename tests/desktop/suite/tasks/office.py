@@ -111,7 +111,7 @@ def pivot_table(app, _):
 def sort_rows(app, _):
     steps = [
         *menu("Data", "Sort"),
-        choose(Control(role="combo box", inside="Sort Key 1"), Control("Amount", "menu item")),
+        choose(Control(role="toggle button", inside="Sort Key 1"), "Amount"),
         tick(Control("Descending", inside="Sort Key 1")),
         click("OK"),
         *menu("File", "Save"),
@@ -124,12 +124,12 @@ def sort_rows(app, _):
 def limit_values(app, wanted):
     cells, limit = wanted
     steps = [
-        fill(Control(role="text", inside=Control(role="combo box", after=Control("Formula Tool Bar"))), cells),
+        fill(Control(role="text", inside="Formula Tool Bar"), cells),
         press("Return"),
         *menu("Data", "Validity"),
-        choose(Control(role="combo box", inside="Criteria"), "Whole Numbers"),
-        choose(Control(role="combo box", inside="Criteria", nth=1), "less than or equal"),
-        fill(Control(role="text", inside="Criteria"), limit),
+        choose(Control(role="toggle button", beside="Allow"), "Whole Numbers"),
+        choose(Control(role="toggle button", beside="Data"), "less than or equal"),
+        fill(Control(role="text", beside="Maximum"), limit),
         click("OK"),
         press("ctrl+s"),
     ]
@@ -142,7 +142,7 @@ def landscape(app, _):
     steps = [
         *menu("Format", "Page Style"),
         click(Control("Page", "page tab")),
-        choose(Control(role="combo box", inside="Paper Format"), Control("A5", "menu item")),
+        choose(Control(role="toggle button", beside="Format"), "A5"),
         tick("Landscape"),
         click(Control("Header", "page tab")),
         tick("Header on"),
@@ -160,7 +160,7 @@ def export_pdf(app, name):
         tick(re.compile("^Archive")),
         click(Control("Export", "button")),
         fill(Control(role="text", inside=Control(role="file chooser")), f"{name}.pdf"),
-        click(Control("Save", inside=Control(role="file chooser"))),
+        press("Return"),
     ]
     return steps, lambda: "<pdfaid:part>" in app.read(app.files / f"{name}.pdf")
 
@@ -170,7 +170,7 @@ def insert_table(app, columns):
     steps = [
         press("ctrl+End"),
         *menu("Table", "Insert Table"),
-        fill(Control("Columns", "spin button"), columns),
+        fill(Control(role="spin button", beside="Columns"), columns),
         untick("Heading"),
         tick(re.compile("^Don.t split")),
         click(Control("Insert", "button")),

@@ -66,10 +66,11 @@ def indent_with_spaces(app, _):
         click("Spaces Per Tab"),
         click(Control("4", "menu item")),
         click("EditorSourceView"),
+        press("Home"),
         press("Tab"),
         press("ctrl+s"),
     ]
-    return steps, lambda: app.read(app.document).endswith("    \n")
+    return steps, lambda: re.search(r"\n {4}\w.*\n$", app.read(app.document))
 
 
 @TextEditor.task("Replace a word everywhere", "plum", "pear", "fig", "lime")

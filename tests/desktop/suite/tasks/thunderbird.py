@@ -125,7 +125,7 @@ def add_contact(app, trade):
         fill(Control("Display name", "entry"), f"Shop for {trade}"),
         fill(Control(re.compile("(?i)^email"), "entry"), f"{trade}@example.test"),
         click(Control(re.compile("(?i)^add (a )?note"), "button")),
-        fill(Control(re.compile("^Note"), "entry"), "Pays monthly"),
+        fill(Control(role="entry", inside="Notes"), "Pays monthly"),
         click(Control("Save", "button")),
     ]
     # Thunderbird locks its address book, but a saved card is in the database's journal at once.
