@@ -12,7 +12,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from db.queries.goals import add_goal
 from db.queries.people import read_profiles, write_profile
-from db.schema import Source, actions, episodes, events, gaps, hints, manners
+from db.schema import Source, actions, episodes, events, gaps, hints, manners, pictures
 
 
 class Target(NamedTuple):
@@ -74,6 +74,18 @@ class PendingEpisode:
 
 
 @dataclass(frozen=True)
+class PendingPicture:
+    sequence: int
+    png: bytes
+    control: tuple[int, ...] | None
+
+    def store(self, connection: Connection, target: Target) -> None:
+        # Its event may have been deleted while the example went on.
+        if connection.execute(select(events).filter_by(recording=target.recording, sequence=self.sequence)).first():
+            connection.execute(insert(pictures).on_conflict_do_nothing(), {"recording": target.recording, **vars(self)})
+
+
+@dataclass(frozen=True)
 class PendingHint:
     goal: str
     values: Mapping[str, Any]
@@ -112,4 +124,4 @@ class PendingProfile:
         write_profile(connection, target.person_id, self.values)
 
 
-Note = PendingGap | PendingEpisode | PendingHint | PendingOutcome | PendingManners | PendingProfile
+Note = PendingGap | PendingEpisode | PendingPicture | PendingHint | PendingOutcome | PendingManners | PendingProfile

@@ -12,6 +12,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -149,6 +150,15 @@ gaps = Table(
     Column("reason", Text, primary_key=True),
     Column("end", Float, nullable=False, index=True),
     sqlite_with_rowid=False,
+)
+
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("recording", Integer, _owned_by("recordings.number"), primary_key=True),
+    Column("sequence", Integer, primary_key=True),  # Of its event.
+    Column("control", JSON(none_as_null=True)),
+    Column("png", LargeBinary, nullable=False),
 )
 
 goals = Table(

@@ -22,6 +22,7 @@ from db.pending import (
     PendingHint,
     PendingManners,
     PendingOutcome,
+    PendingPicture,
     PendingProfile,
     Target,
 )
@@ -135,6 +136,10 @@ class Writer:
         episode = PendingEpisode(goal_name(goal), first, last, str(source), names, trainable, stored)
         self._note(episode)
         return episode.id
+
+    def picture(self, sequence: int, png: bytes, control: tuple[int, ...] | None) -> None:
+        """Of an event in an episode."""
+        self._note(PendingPicture(sequence, png, control))
 
     def hint(
         self,

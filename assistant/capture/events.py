@@ -36,6 +36,10 @@ class Policy:
     """Path of a researcher's site map, used when pages are read."""
     teaching: bool = False
     """Events then carry clues, and work that cannot be recorded is reported as Unheard."""
+    pictures: bool = False
+    """Each step is then followed by its Picture, where a safe one can be had."""
+    follows_pages: bool = False
+    """Each page reached on the chosen sites is then reported as a Visit."""
 
 
 class EventKind(StrEnum):
@@ -67,6 +71,25 @@ class Event:
     """Where the pointer was pressed, which tells whether the ringed one of two twins was used. Never stored."""
     clues: Clues | None = None
     """While teaching, for whatever has a control."""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A window as it was at a step. It comes a moment after the event whose `time` it has."""
+
+    time: float
+    png: bytes = field(repr=False)
+    control: Rect | None = None
+    """In the picture's own pixels."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """The page in front has another address or title. Both are content."""
+
+    time: float
+    address: str = field(repr=False)
+    title: str = field(repr=False)
 
 
 class GapReason(StrEnum):
@@ -167,7 +190,7 @@ class RunningApp:
     language: str = ""
 
 
-Report: TypeAlias = Event | Gap | Health | Presence | Unheard
+Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | Visit
 
 
 class Capture(Protocol):

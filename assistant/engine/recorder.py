@@ -7,22 +7,29 @@ from uuid import UUID
 
 from assistant.capture.actions import Role
 from assistant.capture.clues import Clues
-from assistant.capture.events import Event, EventKind, Gap, Report
+from assistant.capture.events import Event, EventKind, Gap, Picture, Report
 from assistant.engine.hints.step import TaughtControl, is_moving_about
 from db.writer import NewEvent, Writer
 
 NOT_ACTIONS = frozenset({EventKind.UNKNOWN, EventKind.PAGE})
+MOST_PICTURES = 300
+"""In one episode. They wait in memory until it is kept."""
 
 
 class Recorder:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self._episode: list[tuple[int, Event]] | None = None
+        self._pictures: dict[int, Picture] = {}
         self._keeps_unnamed = False
 
     def record(self, report: Report) -> None:
         if isinstance(report, Gap):
             self.writer.gap(report.reason, report.start, report.end)
+        elif isinstance(report, Picture) and len(self._pictures) < MOST_PICTURES:
+            for sequence, event in self._episode or ():
+                if event.time == report.time and event.kind is not EventKind.WINDOW:
+                    self._pictures[sequence] = report
         elif isinstance(report, Event):
             event = self._as_step(report) if report.kind is EventKind.UNKNOWN and self._keeps_unnamed else report
             action, family = event.action, event.action.family
@@ -42,11 +49,11 @@ class Recorder:
 
     def begin_episode(self, keeps_unnamed: bool = False) -> None:
         """With `keeps_unnamed`, a click that capture cannot name is a step too, for the author to describe."""
-        self._episode, self._keeps_unnamed = [], keeps_unnamed
+        self._episode, self._pictures, self._keeps_unnamed = [], {}, keeps_unnamed
 
     def discard_episode(self) -> None:
         """The events stay as unlabelled history, their content as unreadable as it was written."""
-        self._episode, self._keeps_unnamed = None, False
+        self._episode, self._pictures, self._keeps_unnamed = None, {}, False
 
     @property
     def episode_steps(self) -> list[Event]:
@@ -60,7 +67,7 @@ class Recorder:
 
         A taught one runs from its first step to its last, after the `skip` steps that only led to its start.
         """
-        events = self._episode or []
+        events, pictures = self._episode or [], self._pictures
         self.discard_episode()
         if source == "taught":
             steps = [at for at, (_, event) in enumerate(events) if _is_step(event)][skip:]
@@ -69,7 +76,11 @@ class Recorder:
             return None
         names = _content_names(event for _, event in events) if readable else set()
         clues = {number: notes for number, event in events if readable and (notes := _notes_on(event)) is not None}
-        return self.writer.episode(goal, events[0][0], events[-1][0], source, names, trainable, clues)
+        episode = self.writer.episode(goal, events[0][0], events[-1][0], source, names, trainable, clues)
+        for sequence, _ in events:
+            if picture := pictures.get(sequence):
+                self.writer.picture(sequence, picture.png, picture.control)
+        return episode
 
     def end_behaviour(self, name: str) -> UUID | None:
         """Label the same stretch with a behaviour, which makes no task and leaves its content unreadable."""

@@ -18,7 +18,7 @@ from db.schema import STUDY_TABLES, attribute_values, attributes, copies, goals,
 
 _MERGED_BY_OWN_RULE = {
     *(schema.facts, schema.tombstones, people, attributes, attribute_values, copies, goals, wordings),
-    *(schema.recordings, schema.actions, schema.events, schema.episodes, schema.gaps, schema.hints),
+    *(schema.recordings, schema.actions, schema.events, schema.episodes, schema.gaps, schema.hints, schema.pictures),
 }
 
 

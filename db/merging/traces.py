@@ -14,6 +14,7 @@ from db.deletion.leftovers import drop_unheld_clues
 from db.merging.result import MergeResult
 from db.queries.actions import ActionRow, hide_unheld_names
 from db.queries.goals import add_goal
+from db.queries.pictures import drop_unheld_pictures
 from db.reimporting.plan import replace_episode
 from db.schema import EVENT_ROW, Source, actions, goals
 from db.store import Store
@@ -75,6 +76,7 @@ class Traces:
         self._actions = {row.number: row for row in theirs.execute(select(actions))}
         self.tokens = {row.token: store.key.token(row.name or row.token) for row in self._actions.values()}
         """Our token for each of theirs: what is readable is hashed anew, and the rest keeps its own key's id."""
+        self._has_pictures = bool(run_sql(theirs, "SELECT 1 FROM pictures LIMIT 1").fetchone())
         self._edited: list[_Episode] = []
         self._grown: dict[str, _Episode] = {}
         """Imported episodes that a later import has continued there, by the id under which each is staged."""
@@ -144,6 +146,12 @@ class Traces:
         batch.add_rows(
             "gaps (recording, sequence, start, reason, end)", self._later_rows("gaps", "sequence, start, reason, end")
         )
+        # A trial's pictures are stored at its end, so they may be new although we hold its events.
+        for each in self._recordings if self._has_pictures else ():
+            query = "SELECT ?, sequence, control, png FROM pictures WHERE recording = ? AND sequence BETWEEN ? AND ?"
+            for episode in each.episodes:
+                found = run_sql(self._theirs, query, each.staged_as, each.number, episode.first, episode.last)
+                batch.add_rows("pictures (recording, sequence, control, png)", found)
         batch.add_rows(
             f"hints (recording, {_HINT_COLUMNS})",
             (
@@ -191,7 +199,7 @@ class Traces:
                 query = "UPDATE recordings SET id = ?, person_id = ?, is_merged = ? WHERE number = ?"
                 run_sql(ours, query, each.id, each.person_id, each.is_merged, each.staged_as)
                 continue
-            for table in ("events", "episodes", "gaps", "hints"):
+            for table in ("events", "episodes", "gaps", "hints", "pictures"):
                 query = f"UPDATE OR IGNORE {table} SET recording = ? WHERE recording = ?"
                 run_sql(ours, query, each.our_number, each.staged_as)
             run_sql(
@@ -219,6 +227,8 @@ class Traces:
         if self._edited or any(each.our_number and each.episodes for each in self._recordings):
             drop_unheld_clues(ours)
         self._result.updated += len(self._edited)
+        if self._has_pictures:
+            drop_unheld_pictures(ours)
         if any(row.is_content and row.name for row in self._actions.values()):
             hide_unheld_names(ours)
 

@@ -20,6 +20,7 @@ from assistant.capture.pages.site_map import SiteMap
 from assistant.capture.platforms import open_backend
 from assistant.capture.process import wire
 from assistant.capture.process.inbox import Inbox
+from assistant.capture.process.onlooker import Onlooker
 from assistant.capture.process.query_worker import QueryWorker
 from assistant.capture.signals import Broken, Changed, Moved
 from assistant.errors import EXPECTED_ERRORS, explain
@@ -39,6 +40,7 @@ class Service:
         self._private_windows = PrivateWindows()
         self.queries = QueryWorker(backend, send, self._private_windows)
         self._prefetcher = Prefetcher(self.inbox)
+        self._onlooker = Onlooker(backend, self.inbox, send)
         self._backend = backend
         self._send = send
         self._own_processes = own_processes
@@ -67,6 +69,7 @@ class Service:
                 if isinstance(item, Policy):
                     self._adopt(item)
                 elif self._observer:
+                    self._onlooker.note(item)
                     self._observer.observe(item)
                 if not isinstance(item, Moved):
                     self.queries.note_activity()
@@ -86,6 +89,7 @@ class Service:
             return
         self._policy, self._policy_problem = policy, ""
         consent = Consent(policy, self._own_processes, self._private_windows)
+        self._onlooker.adopt(consent)
         meter = None
         try:
             meter = PageMeter(SiteMap.load(policy.site_map)) if policy.apps and policy.read_pages else None
@@ -98,7 +102,7 @@ class Service:
             self._backend.stop_listening()
         earlier = self._observer
         self._observer = (
-            Observer(FilteredScreen(self._screen, consent), self.inbox, self._prefetcher, self._send)
+            Observer(FilteredScreen(self._screen, consent), self.inbox, self._prefetcher, self._report)
             if policy.apps
             else None
         )
@@ -106,6 +110,10 @@ class Service:
             if earlier:
                 self._observer.absence = earlier.absence
             self._observer.settle()
+
+    def _report(self, report: object) -> None:
+        self._send(report)
+        self._onlooker.note(report)
 
     def _report_health(self) -> None:
         problem = self._policy_problem or (self._observer and self._observer.problem) or self._backend.limits

@@ -19,11 +19,13 @@ from assistant.capture.events import (
     GapReason,
     Health,
     Location,
+    Picture,
     Policy,
     Presence,
     Report,
     RunningApp,
     Unheard,
+    Visit,
 )
 from assistant.capture.process import wire
 from assistant.processes import child_command
@@ -167,6 +169,10 @@ class CaptureProcess:
     def _dispatch(self, message: object) -> None:
         match message:
             case Event() | Gap() | Presence() | Unheard() if self._policy.apps:
+                self._call(self._report, message)
+            case Picture() if self._policy.apps and self._policy.pictures:
+                self._call(self._report, message)
+            case Visit() if self._policy.apps and self._policy.follows_pages:
                 self._call(self._report, message)
             case Health():
                 self._note_health(message)

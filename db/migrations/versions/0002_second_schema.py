@@ -23,6 +23,15 @@ def upgrade() -> None:
     _key_tombstones()
     _extend_studies()
     _time_notes()
+    op.create_table(
+        "pictures",
+        sa.Column("recording", sa.Integer(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("control", sa.JSON(), nullable=True),
+        sa.Column("png", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("recording", "sequence", name="pk_pictures"),
+        sa.ForeignKeyConstraint(["recording"], ["recordings.number"], name="fk_pictures_recording", ondelete="CASCADE"),
+    )
 
 
 def _key_tombstones() -> None:

@@ -1,0 +1,1 @@
+"""Pictures of a recordable window at each step. Pillow is imported only once a policy asks for them."""

@@ -1,0 +1,41 @@
+"""What a platform provides for pictures."""
+
+import sys
+from collections.abc import Hashable
+from typing import NamedTuple, Protocol
+
+from PIL import Image
+
+from assistant.capture.backend import Window
+from assistant.capture.events import Rect
+
+
+class Layer(NamedTuple):
+    """Anything that is drawn on the desktop, be it only a tooltip or a notification."""
+
+    handles: frozenset[Hashable]
+    """Its own, and those of the windows that it frames."""
+    place: Rect
+    """With its title bar."""
+
+
+class Camera(Protocol):
+    """For one thread. Its methods raise Unanswered."""
+
+    def layers(self) -> list[Layer]:
+        """From the back."""
+
+    def sees_beneath(self) -> bool:
+        """Whether a window's pixels are its own also where another covers it."""
+
+    def grab(self, window: Window) -> tuple[Image.Image, Rect]:
+        """The part of the window that is on the screen, as RGB or RGBA, and where that is."""
+
+
+def open_camera() -> Camera | None:
+    """None where it cannot be told what covers a window."""
+    if sys.platform == "linux":
+        from assistant.capture.linux.x11.camera import X11Camera
+
+        return X11Camera()
+    return None
