@@ -8,6 +8,9 @@ from itertools import accumulate
 from db.reimporting.stored import EventKey, StoredStretch, milliseconds
 from db.tabular.episodes import EXPORTED_NAME, LoggedEpisode, run_prefix
 
+_MOST_TRIED = 100
+"""Of the episodes with equal events; a log may have a great many, all under other names."""
+
 EventPlace = tuple[StoredStretch, int]
 
 
@@ -123,7 +126,7 @@ class Pairing:
             alike = equal.get(tuple(stretch.keys), [])
             while alike and self._places[alike[-1]]:
                 alike.pop()
-            whole = next((start for start in reversed(alike) if self._is_repeat(start, stretch)), None)
+            whole = next((start for start in reversed(alike[-_MOST_TRIED:]) if self._is_repeat(start, stretch)), None)
             for start in (cursor, 0 if whole is None else whole):
                 # An earlier state of a log ends inside what is stored.
                 count = min(len(stretch.keys), len(self._keys) - start) if start else len(stretch.keys)

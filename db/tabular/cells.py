@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime, timedelta, timezone
+from operator import gt, itemgetter
 from typing import NamedTuple
 
 from db.tabular.options import DecimalMark
@@ -43,6 +44,11 @@ class Moment(NamedTuple):
             .astimezone(timezone(timedelta(minutes=self.utc_offset)))
             .isoformat()
         )
+
+
+def goes_back(times: Iterable[Moment | None]) -> bool:
+    seconds = list(map(itemgetter(0), filter(None, times)))
+    return any(map(gt, seconds, seconds[1:]))
 
 
 def tidy(text: str) -> str:

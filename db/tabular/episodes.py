@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from db.tabular.cells import Moment
-from db.tabular.ordering import goes_back
-from db.tabular.tables import FileTable
+from db.tabular.cells import Moment, goes_back
+
+if TYPE_CHECKING:  # The tray imports this module, and reads no tables.
+    from db.tabular.tables import FileTable
 
 MAX_NAME_LENGTH = 200
 EXPORTED_NAME = re.compile(r"([0-9a-f]{12})-([0-9]{1,12})")
@@ -38,7 +39,7 @@ def run_prefix(recording_id: str) -> str:
     return recording_id[:12]
 
 
-def group_episodes(table: FileTable, times: list[Moment | None]) -> list[LoggedEpisode]:
+def group_episodes(table: "FileTable", times: list[Moment | None]) -> list[LoggedEpisode]:
     """Episodes in the order of their first rows. Where rows name none, each run of a person's goal is one."""
     blank = [""] * len(table)
     names, actions = table.columns.get("episode", blank), table.columns["action"]

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from db.errors import StoreError
-from db.tabular.cells import NO_NAME, Moment, has_value, name_or_empty
+from db.tabular.cells import NO_NAME, Moment, goes_back, has_value, name_or_empty
 from db.tabular.layout import Memo, column_key
 from db.tabular.memory import without_cycle_collection
 from db.tabular.options import ReadingOptions
-from db.tabular.ordering import goes_back, time_order
+from db.tabular.ordering import time_order
 from db.tabular.tables import FileTable, read_table
 from db.tabular.xes import is_xes, read_xes
 from db.words import counted

@@ -12,11 +12,6 @@ from db.tabular.times import DAY_SECONDS
 _MIDNIGHT_JUMP = 18 * 3600
 
 
-def goes_back(times: Iterable[Moment | None]) -> bool:
-    seconds = list(map(itemgetter(0), filter(None, times)))
-    return any(map(gt, seconds, islice(seconds, 1, None)))
-
-
 def time_order(
     runs: Sequence[Hashable], names: Sequence[str], times: Sequence[Moment | None], is_clock: bool
 ) -> list[int] | None:

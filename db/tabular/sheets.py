@@ -102,7 +102,7 @@ def read_sheets(path: Path, pattern: str | None = None) -> list[Sheet]:
 
 
 def _as_utf8(path: Path, data: bytes) -> bytes:
-    from charset_normalizer import from_bytes  # The tray imports this module, and reads no tables.
+    from charset_normalizer import from_bytes  # Slow to import, and writing a table does without it.
 
     # With a threshold, sound UTF-8 that is full of symbols would be passed over.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)

@@ -208,7 +208,7 @@ def _names_month(text: str) -> bool:
 
 def _date(text: str, cell: str, order: DateOrder) -> datetime | None:
     """The library's reading, or None if there is none in this order. A time of day has the date of _NO_DATE."""
-    from dateutil.parser import parse  # The tray imports this module, and reads no tables.
+    from dateutil.parser import parse  # Slow to import, and ISO dates do without it.
 
     def zone(name: str | None, offset: int | None) -> int | None:
         if offset is None and name and name not in _ZONE_HOURS:

@@ -1,4 +1,6 @@
 import gzip
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -221,3 +223,9 @@ def test_an_export_leaves_out_those_who_refused_sharing(store, tmp_path):
     result = export_store(store, tmp_path / "out")
     assert [("ann" in path.read_text(), "bob" in path.read_text()) for path in result.files] == [(True, False)] * 2
     assert "1 person who did not agree" in str(result)
+
+
+def test_recording_loads_no_reader_of_tables():
+    program = "import sys, db.keys, db.writer, db.queries.goals; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert {"dateutil", "charset_normalizer", "openpyxl", "db.tabular.tables"}.isdisjoint(loaded)
