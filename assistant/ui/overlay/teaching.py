@@ -1,7 +1,7 @@
 """Teaching a task: asking for its name, and the bar that stays in view while it is shown."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QCompleter, QLabel, QWidget
+from PySide6.QtWidgets import QCompleter, QLabel, QLayout, QWidget
 
 from assistant.engine.assistant import Assistant, State
 from assistant.engine.tasks import LONGEST_NAME, example_counts
@@ -47,6 +47,7 @@ class TeachingBar(Panel):
         lines = column(self._name, self._count, self._latest, spacing=3)
         buttons = row(row(discard, self._start_here, spacing=0), STRETCH, again, finish)
         self._layout = column(self._warning, lines, buttons, spacing=10, margins=(18, 14, 16, 14))
+        self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._layout)
         assistant.subscribe(Topic.STATE, self._refresh)
         assistant.subscribe(Topic.EVENT, self._refresh)
@@ -80,7 +81,9 @@ class TeachingBar(Panel):
         """A warning makes the bar taller at the top, so that its buttons stay where they were."""
         self._layout.invalidate()
         width = self._layout.minimumSize().width() if self.isHidden() else self.width()
-        size, free = QSize(width, self._layout.totalHeightForWidth(width)), self.screen().availableGeometry()
+        # Without the warning no text wraps, and Qt then gives no height for a width.
+        height = max(self._layout.totalHeightForWidth(width), self._layout.minimumSize().height())
+        size, free = QSize(width, height), self.screen().availableGeometry()
         if self.isHidden():
             # On the right it would cover the OK button of a large dialog.
             self.move(corner_place(size, free, on_left=True).topLeft())

@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
+from assistant.capture.events import Obstacle, Unheard
 from assistant.ui.onboarding.demo import DemoPanel
 from assistant.ui.overlay.teaching import TeachingBar
 from assistant.ui.overlay.walkthrough import WalkthroughWindow
@@ -52,6 +53,19 @@ def test_the_teaching_bar_asks_for_nothing_while_recording_is_paused(person_at):
     assert "Do the task now" not in teacher.text
     teacher.assistant.switch.resume()
     assert "Do the task now" in teacher.text
+
+
+def test_the_teaching_bar_offers_the_remedy_and_its_buttons_stay_in_place(person_at):
+    teacher = person_at(TeachingBar)
+    teacher.assistant.teaching.start("Crop")
+    bar = teacher.window.geometry()
+    assert bar.height() >= teacher.window.minimumSizeHint().height() > 0
+    teacher.assistant.capture.report(Unheard(Obstacle.APP_NOT_CHOSEN, "GIMP", "GIMP is not recorded."))
+    teacher.settle()
+    assert "GIMP is not recorded." in teacher.text
+    assert teacher.window.geometry().bottom() == bar.bottom()
+    teacher.press("Record it")
+    assert "GIMP" in teacher.assistant.settings.apps and teacher.window.geometry() == bar
 
 
 @pytest.mark.parametrize(
