@@ -30,7 +30,8 @@ _LINE_END = re.compile(rb"[\r\n]")
 _SEPARATORS = ",;\t|"
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 """In order of preference: nearly any bytes are also Windows-1252."""
-_MOST_GARBLED = 0.2
+_MOST_GARBLED = 0.8
+"""Logs full of accents, as in Finnish, can pass 0.5; most in Cyrillic, Greek or Chinese score near 1."""
 _MERGED_RANGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=.([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
 CHUNK_BYTES = 2**20
 

@@ -95,7 +95,7 @@ def test_a_mistake_is_named(file, text, problem):
 
 
 def test_other_formats_and_sizes_are_refused(file, monkeypatch):
-    (latin := file("")).write_bytes("user,action\nu,Привет мир\n".encode("cp1251"))
+    (latin := file("")).write_bytes(("user,action\n" + "u,Привет мир\n" * 50).encode("cp1251"))
     for path, problem in ((latin, "CSV UTF-8"), (file("x", "a.xlsx"), "not an Excel"), (file("x", "a.xls"), "Save it")):
         with pytest.raises(StoreError, match=problem):
             read(path)
@@ -158,6 +158,12 @@ def test_excels_encodings_are_read_packed_or_not(tmp_path, encoding, packs):
     data = "user\taction\r\nZoë\tCréer “€”\r\n".encode(encoding)
     (path := tmp_path / ("a.csv.gz" if packs else "a.txt")).write_bytes(gzip.compress(data) if packs else data)
     assert read(path).columns == {"user": ["Zoë"], "action": ["Créer “€”"]}
+
+
+@pytest.mark.parametrize("action", ["Päätä käyttö", "Éléments créés", "Opções", "½ € °"])
+def test_windows_1252_full_of_accents_is_read(tmp_path, action):
+    (path := tmp_path / "a.csv").write_bytes(("user;action;time\n" + f"u1;{action};09:30:00\n" * 200).encode("cp1252"))
+    assert set(read(path).columns["action"]) == {action}
 
 
 @reusing_files
