@@ -72,17 +72,20 @@ def _from_frame(frame: Any) -> Iterable[Episode]:
         raise TrainerError(f"The DataFrame needs a row for each action, and has no column '{min(missing)}'.")
     frame = frame.reset_index(drop=True).dropna(how="all")
     events = pandas.DataFrame({key: frame.get(names.get(key), "") for key in _EVENT_COLUMNS})
-    others = frame.drop(columns=[names[key] for key in _EVENT_COLUMNS if key in names])
-    fixed = others.loc[:, others.astype(str).where(others.notna()).groupby(events.user).nunique().max() <= 1]
-    profiles = fixed.groupby(events.user, observed=True).first().to_dict("index")
     goals, episodes = events.goal.map(as_text).astype(str), events.episode.map(as_text).astype(str)
     runs = (goals != goals.groupby(events.user).shift()).groupby(events.user).cumsum().where(episodes == "", 0)
+    keys = [events.user.map(as_text), episodes, goals, runs]
+    others = frame.drop(columns=[names[key] for key in _EVENT_COLUMNS if key in names])
+    texts = others.astype(str).where(others.notna())
+    in_person, in_episode = (texts.groupby(by).nunique().max() > 1 for by in (keys[0], keys))
+    if unclear := list(others.columns[in_person & ~in_episode]):
+        raise TrainerError(f"'{unclear[0]}' differs between one person's episodes, so it is no attribute. Drop it.")
+    profiles = others.loc[:, ~in_person].groupby(events.user, observed=True).first().to_dict("index")
     times = events.time
     if times.dtype.kind not in "iufM":
         times = pandas.to_datetime(times, format="ISO8601", utc=True, errors="coerce")
     ranks = (times.rank(method="first") if times.notna().all() else events.index).to_numpy()
     users, labels, actions = (events[key].to_numpy(object) for key in ("user", "goal", "action"))
-    groups = events.groupby([events.user.map(as_text), episodes, goals, runs], dropna=False).indices.values()
-    for rows in sorted(groups, key=min):
+    for rows in sorted(events.groupby(keys, dropna=False).indices.values(), key=min):
         ordered = actions[rows[ranks[rows].argsort()]].tolist()
         yield Episode(users[rows[0]], labels[rows[0]], ordered, profiles.get(users[rows[0]], {}))

@@ -74,6 +74,7 @@ def test_slips_with_one_meaning_get_it():
         ([("me", "g", ["File"])], "Expected an Episode"),
         (None, "Expected an Episode"),
         ("events.csv", r"read_log\('events.csv'\)"),
+        (pd.DataFrame({"user": "me", "episode": [1, 2], "action": "File", "task": [7, 8]}), "'task' differs"),
         (pd.DataFrame({"user": ["me"], "step": ["File"]}), "no column 'action'"),
         (pd.DataFrame({"user": ["me", "me"], "action": ["File", None]}), "Every action"),
         (pd.DataFrame({"user": ["me", None], "action": ["File", "Save"]}), "Every user"),
