@@ -57,6 +57,7 @@ class PaddedBatch:
         self._symbols[layout.cells] = sequences.position_models * parameters.emission.shape[1] + sequences.symbols
         heights = layout.heights[0]
         self._first_models = ranges(layout.first_models, heights).repeat(layout.blocks.widths[0].repeat(heights))
+        self._reversed = np.empty_like(parameters.transition)  # BLAS is slower on a transposed view than on a copy.
         self._transition_counts = np.empty_like(parameters.transition)
         self._forward_pass, self._backward_pass = self._prepare_passes(rescale_every)
         self._count_transitions, self._posterior_sums = self._prepare_counting(), self._summing_matrix()
@@ -75,9 +76,11 @@ class PaddedBatch:
         """The E-step. The arrays are the caller's to change, until the next call."""
         layout, ends, symbols = self._layout, self._layout.end_cells, len(self._emission_rows)
         _run(self._forward_pass)
-        self._backward.fill(0)
+        if len(layout.stack_sizes) < len(self._reversed):  # Only models that are stacked have padding.
+            self._backward.fill(0)
         self._emitted[-1] = 0
         self._backward[ends] = (layout.sequences.weights / self._forward.take(ends, 0).dot(self._ones))[:, None]
+        self._reversed[:] = self._parameters.transition.mT
         _run(self._backward_pass)
         self._backward *= self._forward
         sums = self._posterior_sums @ self._backward
@@ -121,7 +124,7 @@ class PaddedBatch:
             for own in (*layout.blocks[:2], layout.parent_blocks.firsts, layout.heights, layout.corner_widths)
         )
         model = layout.first_models[stack]
-        transitions, reverses = self._parameters.transition[model:], self._parameters.transition[model:].mT
+        transitions, reverses = self._parameters.transition[model:], self._reversed[model:]
         transition, reverse = transitions[0], reverses[0]
         for step in range(1, len(heights) - heights.count(0)):
             before, high, wide = firsts[step - 1], heights[step], corners[step]
