@@ -43,6 +43,8 @@ class Cue:
     """What is wrong with the last choice."""
     quicker: tuple[Step, ...] = ()
     """What others do in place of a longer stretch that is still ahead."""
+    changes_app: bool = False
+    """The step is in another application or site than the person's latest action."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +118,11 @@ class Follower:
         steps = (detour.step,) if detour else self._next_steps()
         correction = best.mistakes.get(index, "")
         remaining = len(best.steps) - index
-        return Cue(steps, index, remaining, self._location, self._is_missing, correction, self._quicker_way())
+        last, wanted = self._last_action, steps[0].action
+        changes_app = bool(last and wanted and last.app != wanted.app)
+        return Cue(
+            steps, index, remaining, self._location, self._is_missing, correction, self._quicker_way(), changes_app
+        )
 
     # What the person does
 
@@ -137,11 +143,15 @@ class Follower:
         if self._is_in_effect(deed, shown):
             deed = Deed.of_step(shown)
         self._last_action = deed.action
+        if shown.fills_in and self._is_in_ring(deed) and deed.action and not deed.action.value and not deed.does(shown):
+            self._has_entered = True
+            return Verdict.NEUTRAL
         if detour and not shown.token and deed.action == shown.action:
             if detour.index is not None:
                 best.go_to(detour.index)
             self._begin_step()
             return Verdict.NEUTRAL
+        self._has_entered &= deed.point is None
         may_return = detour is not None or self._location.sight not in _THERE
         verdicts = {way: way.hear(deed, may_return) for way in self._ways}
         best = self._best
@@ -183,17 +193,23 @@ class Follower:
         # A drop-down's entry opens away from the ring.
         return has_twins and shown.role is not Role.CHOICE and not _is_near(place, deed.point, shown.fills_in)
 
+    def _is_in_ring(self, deed: Deed) -> bool:
+        place = self._location.place
+        return bool(deed.point and place and self._is_ring_fresh and place.holds(*deed.point))
+
     def _is_in_effect(self, deed: Deed, shown: Step) -> bool:
         """Whether the deed does the step although capture gave it another name, or none."""
-        done, wanted, place = deed.action, shown.action, self._location.place
+        done, wanted = deed.action, shown.action
         if done is None or wanted is None or done.gesture != wanted.gesture or deed.does(shown):
             return False
         if wanted.role is Role.UNKNOWN:
             is_click = done.role not in (Role.SHORTCUT, Role.TYPING)
             return is_click and done.app == wanted.app and not any(map(deed.does, self.steps))
-        if deed.point and place and self._is_ring_fresh:
+        if wanted.role is Role.TYPING:
+            return done.role is Role.TYPING and self._has_entered
+        if deed.point and self._is_ring_fresh:
             is_alike = done.role in (wanted.role, Role.UNKNOWN) or not shown.is_any_row
-            return is_alike and place.holds(*deed.point) and not (shown.fills_in or wanted.onto)
+            return is_alike and self._is_in_ring(deed) and not (shown.fills_in or wanted.onto)
         # A last step often closes its window before capture can name it; its hint must not outstay the task.
         return done.role is Role.UNKNOWN and self._best.remaining == 1 and not (self._has_strayed or self._detour)
 
@@ -334,7 +350,7 @@ class Follower:
 
     def _begin_step(self) -> None:
         self.changes += 1
-        self._was_seen = self._has_strayed = False
+        self._was_seen = self._has_strayed = self._has_entered = False
         self._absent_since = None
         self._show(None, Location())
 

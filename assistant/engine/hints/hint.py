@@ -74,6 +74,8 @@ class Hint:
             return f"Then: {step.text}" if step.words or self._is_elsewhere else ""
         if sight is Sight.AMBIGUOUS:
             return "There are several of these. Use the one that you need."
+        if step.action and self.cue.changes_app and not step.has_place:
+            return f"In {step.action.app}"
         if step.action is None or not self.cue.is_missing:
             return ""
         return (
@@ -105,6 +107,8 @@ class Hint:
     @property
     def _is_elsewhere(self) -> bool:
         sight = self.cue.location.sight
+        if self.cue.changes_app and sight in (Sight.COVERED, Sight.ELSEWHERE):
+            return True
         return (self.is_away and sight is not Sight.SHOWING) or (self.cue.is_missing and sight is Sight.ELSEWHERE)
 
 

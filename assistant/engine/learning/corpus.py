@@ -51,6 +51,7 @@ def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Colle
     }
     if renames:
         episodes = [replace(each, actions=[renames.get(label, label) for label in each.actions]) for each in episodes]
+    _add_remembered_settings(episodes, taught)
     families = read_families(store)
     if unfolded:
         labels = {label for label in labels if store.key.token(label) not in unfolded}
@@ -103,6 +104,30 @@ def _present_names(store: Store, notes: Sequence[tuple[str, Mapping[str, Any]]])
         if legacy and legacy not in present and action and not action.gesture:
             renames[legacy] = renames[store.key.token(legacy)] = label
     return renames
+
+
+def _add_remembered_settings(episodes: list[Episode], taught: Mapping[int, list[Mapping[str, Any] | None]]) -> None:
+    """Give a person's later examples the states and values that they set in their first, if they set none there.
+
+    A dialog often remembers its settings, so that the author ticks a box only once. It is a step all the same.
+    """
+    firsts: dict[tuple[str, str | None], int] = {}
+    for at, notes in taught.items():
+        first = firsts.setdefault((episodes[at].user, episodes[at].goal), at)
+        shown, labels = episodes[first].actions, list(episodes[at].actions)
+        touched = {action.control for action in map(Action.parse, labels) if action}
+        settings = {
+            action.control: index for index, action in enumerate(map(Action.parse, shown)) if action and action.value
+        }
+        for control, index in sorted(settings.items(), key=lambda each: each[1]):
+            following = next((label for label in shown[index + 1 :] if labels.count(label) == 1), None)
+            # Another way may do without that dialog.
+            is_passed = any((other.app, other.path[:1]) == (control.app, control.path[:1]) for other in touched)
+            if following and is_passed and control not in touched:
+                tab = Action.parse(shown[index - 1]) if index and shown[index - 1] not in labels else None
+                start, place = index - 1 if tab and tab.role is Role.TAB else index, labels.index(following)
+                labels[place:place], notes[place:place] = shown[start : index + 1], taught[first][start : index + 1]
+        episodes[at] = replace(episodes[at], actions=labels)
 
 
 def _agreed_clues(episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]) -> TaughtClues:

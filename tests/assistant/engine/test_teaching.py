@@ -100,6 +100,13 @@ def test_an_unnamed_step_is_kept_and_the_task_is_ready_once_it_is_described(desk
     assert said == ["Right-click the file", "Choose “Cut”", "Click the folder", "Choose “Paste”"]
 
 
+def test_a_setting_that_the_dialog_remembered_after_the_first_example_is_still_a_step(desk):
+    tick = event("Writer: set check box PDF Options > Tagged PDF = on", clues=Clues())
+    export = event(EXPORT[-1], clues=Clues())
+    desk.teach("Export", [*EXPORT[:2], tick, export], *[[*EXPORT[:2], export]] * 2)
+    assert words(desk, "Export")[2:] == ["Tick “Tagged PDF”", "Click “Export”"]
+
+
 def test_a_step_that_cannot_be_found_again_is_named(desk):
     desk.teach("Export", *[[*EXPORT, event("Writer: button OK", clues=Clues(is_findable=False))]] * 3)
     assert "Step 6 cannot be found" in list_tasks(desk.assistant.store, desk.assistant.library)[0].summary

@@ -182,6 +182,19 @@ def test_another_window_in_front_is_left_first(desk):
     assert desk.look({MENU: Location(Sight.COVERED)}) == "Switch to Writer"
 
 
+def test_a_step_in_another_application_asks_for_its_window(desk):
+    paste = "Calc: button Paste"
+    walk(desk, "Writer: button Copy", paste).do("Writer: button Copy")
+    assert desk.look({paste: Location(Sight.COVERED)}) == "Switch to Calc"
+    assert desk.look({paste: SHOWING}) == "Click “Paste”"
+
+
+def test_typing_in_the_ringed_field_counts_whatever_it_is_called_now(desk):
+    walk(desk, TITLE, OK).look(DIALOG)
+    desk.do(event("Writer: field Page > Untitled", point=PLACE.middle), "Writer: typing in Page > Untitled")
+    assert desk.look() == "Click “OK”"
+
+
 def test_an_answer_that_an_action_has_overtaken_rings_nothing(desk):
     guidance, answers = walk(desk, *PAGE).assistant.guidance, []
     desk.capture.locate = lambda action, clues, answer: answers.append(answer)
