@@ -162,7 +162,8 @@ def test_excels_encodings_are_read_packed_or_not(tmp_path, encoding, packs):
 
 @pytest.mark.parametrize("action", ["Päätä käyttö", "Éléments créés", "Opções", "½ € °"])
 def test_windows_1252_full_of_accents_is_read(tmp_path, action):
-    (path := tmp_path / "a.csv").write_bytes(("user;action;time\n" + f"u1;{action};09:30:00\n" * 200).encode("cp1252"))
+    text = "user;goal;action;time\n" + f"u1;Export;{action};2024-01-31 09:30:00\n" * 200
+    (path := tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
     assert set(read(path).columns["action"]) == {action}
 
 
