@@ -21,6 +21,7 @@ from trainer.trees.hmm.layout import Layout
 
 _Calls: TypeAlias = list[tuple[Callable[..., Any], tuple[Any, ...]]]
 _dot, _take = np.ndarray.dot, np.ndarray.take  # `dot` does the same product as `matmul` with a third of the overhead.
+_TRANSITIONS_AT_ONCE = 768  # Of one model: few enough to stay in the cache from gathering to multiplying.
 
 
 class Tables(NamedTuple):
@@ -37,7 +38,7 @@ def workspace_cells(layout: Layout) -> int:
 
 
 def _backward_cells(layout: Layout) -> int:
-    """Their memory later holds both sides of one stack's transitions at a time, which so stay in the cache."""
+    """Their memory later holds both sides of some transitions of one stack at a time."""
     return max(layout.size, 2 * int((layout.most_transitions * layout.stack_sizes).max()))
 
 
@@ -177,16 +178,22 @@ class PaddedBatch:
         layout, counts, states = self._layout, self._transition_counts, len(self._ones)
         spare, weighted = self._workspace[layout.size :], self._workspace[layout.size + _backward_cells(layout) :]
         calls: _Calls = []
-        first = 0
+        first, partial = 0, np.empty_like(counts)
         stacks = np.column_stack([layout.first_models, layout.stack_sizes, layout.most_transitions])
         for model, high, wide in stacks.tolist():
-            left, right = spare[: 2 * high * wide].reshape(2, high, wide, states)
-            own, first = slice(first, first + high * wide), first + high * wide
-            calls += [
-                (_take, (self._forward, layout.sources[own].reshape(high, wide), 0, left, "clip")),
-                (_take, (weighted, layout.targets[own].reshape(high, wide), 0, right, "clip")),
-                (np.matmul, (left.mT, right, counts[model : model + high])),
-            ]
+            cells, first = slice(first, first + high * wide), first + high * wide
+            sources, targets = (own[cells].reshape(high, wide) for own in (layout.sources, layout.targets))
+            total = counts[model : model + high]
+            for start in range(0, wide or 1, _TRANSITIONS_AT_ONCE):
+                before, after = (own[:, start : start + _TRANSITIONS_AT_ONCE].copy() for own in (sources, targets))
+                left, right = spare[: 2 * before.size].reshape(2, *before.shape, states)
+                calls += [
+                    (_take, (self._forward, before, 0, left, "clip")),
+                    (_take, (weighted, after, 0, right, "clip")),
+                    (np.matmul, (left.mT, right, partial[:high] if start else total)),
+                ]
+                if start:
+                    calls.append((np.add, (total, partial[:high], total)))
         return [*calls, (np.multiply, (counts, self._parameters.transition, counts))]
 
     def _summing_matrix(self) -> Any:

@@ -11,7 +11,7 @@ from trainer.runtime.episodes import Episode
 from trainer.runtime.trees.hmm import Hmm
 from trainer.trees.branch import root_groups
 from trainer.trees.corpus import Corpus
-from trainer.trees.hmm import batching, baum_welch, layout
+from trainer.trees.hmm import batching, baum_welch, forward_backward, layout
 from trainer.trees.hmm.learner import HmmLearner
 
 pytestmark = pytest.mark.usefixtures("quiet_hmmlearn")
@@ -59,6 +59,7 @@ def test_fits_of_any_shapes_in_one_batch_agree_with_hmmlearn(goals, iterations, 
 @pytest.mark.parametrize(("stack_cost", "lone_cost"), [(10**6, 10**9), (100, 10**9), (100, 0)])
 def test_fits_cut_into_any_stacks_and_chunks_agree_with_hmmlearn(monkeypatch, chunk_cells, stack_cost, lone_cost):
     monkeypatch.setattr(baum_welch, "_CHUNK_CELLS", chunk_cells)
+    monkeypatch.setattr(forward_backward, "_TRANSITIONS_AT_ONCE", 50)
     monkeypatch.setattr(batching, "_STACK_COST", stack_cost)
     monkeypatch.setattr(batching, "_LONE_COST", lone_cost)
     random = np.random.default_rng(0)
