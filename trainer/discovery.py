@@ -122,7 +122,7 @@ def _candidates(text: _Text) -> Iterator[Grown]:
 
 
 def _is_routine(text: _Text, grown: Grown) -> bool:
-    """Whether it is beyond chance, given every pattern that might have been tried, and more than a common way about."""
+    """Whether its count is significant among all patterns of its length, and well above what each run predicts."""
     count, steps = len(grown.first), np.array(grown.steps)
     if count < LEAST_OCCURRENCES:
         return False

@@ -38,7 +38,7 @@ class EditCounts(NamedTuple):
 
 def count_edits(true: Names, tracked: Names) -> EditCounts:
     """Unit costs, with runs of one label collapsed. Of equally short edits, the one with the fewest matches counts."""
-    true, tracked = _collapsed(true), _collapsed(tracked)
+    true, tracked = (labels[np.append(True, labels[1:] != labels[:-1])] for labels in (true, tracked))
     edit = len(tracked) + 1  # Costs are edits * edit + insertions, so that fewer insertions win a tie.
     inserting = np.arange(len(tracked) + 1) * (edit + 1)
     costs = inserting
@@ -49,10 +49,6 @@ def count_edits(true: Names, tracked: Names) -> EditCounts:
     edits, insertions = divmod(int(costs[-1]), edit)
     deletions = len(true) - len(tracked) + insertions
     return EditCounts(len(true), edits - insertions - deletions, deletions, insertions)
-
-
-def _collapsed(labels: Names) -> Names:
-    return np.compress(np.append(True, labels[1:] != labels[:-1]), labels)
 
 
 def count_confusions(behaviours: Sequence[str], true: Names, answered: Names) -> Ints:
@@ -200,7 +196,5 @@ def _named_by_majority(recordings: Frames, options: Options, clusters: int | Non
 
 
 def _edits(model: BehaviourModel, sessions: Frames) -> list[EditCounts]:
-    true, tracked = (
-        np.split(labels, sessions.starts[1:]) for labels in (sessions.labels, model.best_path(sessions)[0])
-    )
-    return list(map(count_edits, true, tracked))
+    borders = sessions.starts[1:]
+    return list(map(count_edits, np.split(sessions.labels, borders), np.split(model.best_path(sessions)[0], borders)))

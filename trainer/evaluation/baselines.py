@@ -62,11 +62,7 @@ class Baselines:
         known, asked = self._parts
         attributes, values = code_profiles([episode.profile for episode in known])
         others = np.array([[own.code(episode.profile) for own in attributes] for episode in asked], dtype=np.int64)
-        return (
-            [len(attribute.values) + 1 for attribute in attributes],
-            (values + 1).astype(np.int8),
-            (others + 1).astype(np.int8),
-        )
+        return [len(own.values) + 1 for own in attributes], (values + 1).astype(np.int8), (others + 1).astype(np.int8)
 
     @cached_property
     def _trigrams(self) -> tuple[Values, Values]:

@@ -188,10 +188,7 @@ class Evaluation:
         for confidence, right in pooled.reliability():
             yield Row("reliability", name, right.value, right.total, level=confidence)
         for threshold in sorted({*THRESHOLDS, self.threshold}):
-            for measure, share in (
-                ("precision", pooled.precision(threshold)),
-                ("coverage", pooled.coverage(threshold)),
-            ):
+            for measure, share in ("precision", pooled.precision(threshold)), ("coverage", pooled.coverage(threshold)):
                 yield Row(measure, name, share.value, share.total, level=threshold)
 
 

@@ -22,8 +22,7 @@ _LEAST_PROBABILITY = 1e-6
 
 def _in_pieces(compute: Callable[[Floats], Floats], inputs: Floats) -> Floats:
     """So that what is computed on the way stays small, however many frames there are."""
-    starts = range(0, len(inputs), _ROWS_AT_ONCE)
-    return np.concatenate([compute(inputs[start : start + _ROWS_AT_ONCE]) for start in starts])
+    return np.concatenate([compute(inputs[at : at + _ROWS_AT_ONCE]) for at in range(0, len(inputs), _ROWS_AT_ONCE)])
 
 
 @dataclass(frozen=True)

@@ -50,14 +50,9 @@ class Frames:
         return np.logical_or.reduceat(self.labels != UNLABELLED, self.starts)
 
     def select(self, sessions: Ints) -> "Frames":
-        rows = ranges(self.starts[sessions], self.lengths[sessions])
-        return replace(
-            self,
-            values=self.values[rows],
-            labels=self.labels[rows],
-            lengths=self.lengths[sessions],
-            users=self.users[sessions],
-        )
+        lengths, users = self.lengths[sessions], self.users[sessions]
+        rows = ranges(self.starts[sessions], lengths)
+        return replace(self, values=self.values[rows], labels=self.labels[rows], lengths=lengths, users=users)
 
     def cut(self, longest: int | None = None) -> "Frames":
         """The same frames, with a new session wherever the label changes and after every `longest` frames."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, cast
+from typing import ClassVar, Self, cast
 
 import numpy as np
 
@@ -25,13 +25,10 @@ _TUNING_ACTIONS = 30_000
 
 @dataclass(frozen=True)
 class CrfLearner:
+    uses_prior: ClassVar[bool] = False
     iterations: int | None = None
     jobs: int = 1
     variance: float = VARIANCES[0]  # of the Gaussian prior on every weight
-
-    @property
-    def uses_prior(self) -> bool:
-        return False
 
     def fit(self, corpus: Corpus, groups: Sequence[Group]) -> list[Fitted]:
         batches: dict[int, list[Group]] = {}

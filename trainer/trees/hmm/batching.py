@@ -30,13 +30,10 @@ class Sequences:
         longest_first = np.argsort(-corpus.lengths, kind="stable")
         places = np.argsort(longest_first)[corpus.first_copies[np.concatenate(episodes)]]
         models = np.repeat(np.arange(len(episodes)), list(map(len, episodes)))
-        keys, sequences, counts = np.unique(
-            models * len(longest_first) + places, return_inverse=True, return_counts=True
-        )
+        keys, sequences = np.unique(models * len(longest_first) + places, return_inverse=True)
         models, kept = keys // len(longest_first), longest_first[keys % len(longest_first)]
-        return cls(
-            models, corpus.lengths[kept], counts.astype(float), corpus.actions[corpus.positions(kept)]
-        ), sequences
+        weights = np.bincount(sequences).astype(float)
+        return cls(models, corpus.lengths[kept], weights, corpus.actions[corpus.positions(kept)]), sequences
 
     @cached_property
     def starts(self) -> Ints:

@@ -41,8 +41,8 @@ class Workspace(threading.local):
 class FitBatch:
     """Several models and their sequences. `parameters` begins as a copy of `initial`.
 
-    No step is less likely than the least emission, which so decides how many may go without rescaling. To train,
-    give a `least_emission` that training cannot go below.
+    A step multiplies the forward probabilities by at least the smallest emission probability, which so bounds the
+    steps between two rescalings. To train, give a `least_emission` that training cannot go below.
     """
 
     def __init__(
@@ -56,8 +56,8 @@ class FitBatch:
         self._size = len(samples.symbols)
         layouts, self._positions = [], []
         cells = np.bincount(samples.ranks, samples.lengths) * states
-        for slots in portions(np.arange(len(cells)), cells, _CHUNK_CELLS):
-            sequences = np.flatnonzero((samples.ranks >= slots[0]) & (samples.ranks <= slots[-1]))
+        for ranks in portions(np.arange(len(cells)), cells, _CHUNK_CELLS):
+            sequences = np.flatnonzero((samples.ranks >= ranks[0]) & (samples.ranks <= ranks[-1]))
             part, positions = samples.select(sequences, samples.models[sequences])
             layouts.append(Layout(part, stack_sizes, states))
             self._positions.append(positions)
