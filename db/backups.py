@@ -130,10 +130,10 @@ class Backups:
     def is_salvaged(self, file: Path) -> bool:
         return re.match(rf"set-aside-\d+-\d+-\d+{_SALVAGED}", file.name) is not None
 
-    def delete_set_aside(self) -> list[Path]:
-        """They may hold data that the store has lost, so only when the person has agreed."""
+    def delete_set_aside(self, files: list[Path] | None = None) -> list[Path]:
+        """These or, by default, all. They may hold data that the store has lost, so the person must have agreed."""
         with self.long_job():
-            files = self.set_aside_files()
+            files = self.set_aside_files() if files is None else files
             for file in files:
                 remove_database(file)
         return files

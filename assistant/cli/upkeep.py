@@ -70,7 +70,7 @@ def forget(
         # The settings hold the code too, and whoever sits here next has agreed to nothing.
         save_settings(settings.changed(person=Settings().person, consented=False), home.settings)
     if forgotten.set_aside and _agrees("Delete the damaged files too, with whatever else they hold?"):
-        _delete_set_aside(store.backups)
+        _delete_set_aside(store.backups, forgotten.set_aside)
 
 
 @app.command()
@@ -86,7 +86,7 @@ def backups(
     with Store.open(store_path(db), create=False) as store:
         kept = store.backups
     if delete_set_aside:
-        _delete_set_aside(kept)
+        _delete_set_aside(kept, kept.set_aside_files())
     for file in kept.newest_first():
         typer.echo(f"Backup of {datetime.fromtimestamp(file.stat().st_mtime):%Y-%m-%d %H:%M}: {file}")
     for file in kept.set_aside_files():
@@ -96,8 +96,8 @@ def backups(
         typer.echo("There is no backup yet.")
 
 
-def _delete_set_aside(kept: "Backups") -> None:
-    for file in kept.delete_set_aside():
+def _delete_set_aside(kept: "Backups", files: list[Path]) -> None:
+    for file in kept.delete_set_aside(files):
         typer.echo(f"Deleted {file}")
 
 

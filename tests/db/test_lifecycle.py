@@ -176,7 +176,7 @@ class Lifecycle(RuleBasedStateMachine):
         side = self.sides[at]
         self.back_up(at)
         late = Step(f"late-{next(self.numbers)}", None, "is not backed up")
-        record(side.store, late.person, [late.name])
+        record(side.store, late.person, [late.name], at=time.time())
         side.maybe.add(late)
         self.reopen(side, Path.unlink if part == "file" else lambda path: zero_page(path, part))
         side.store.backups.delete_set_aside()

@@ -12,7 +12,7 @@ from db.importing import import_file
 from db.keys import ActionKey
 from db.merging import merge_stores
 from db.queries import activity, goals, people
-from db.queries.hints import read_hints
+from db.queries.hints import read_feedback, read_hints
 from db.queries.sequences import read_families, read_sequences
 from db.schema import arrivals
 from db.writer import Writer
@@ -131,6 +131,14 @@ def test_newer_edits_the_stricter_consent_and_withdrawals_travel(store, new_stor
     assert files_holding(store, "bob-17") == []
     with store.reading() as connection:
         assert connection.scalar(select(arrivals.c.study)) == "second"
+
+
+def test_a_table_without_a_rule_of_its_own_merges_by_goal_name(store, new_store):
+    record(store, "me", ["a"], goal="Print")
+    with Writer(other := new_store("other"), "ann") as writer:
+        writer.manners("Reply", {"muted": True})
+    merge_stores(store, [other.path])
+    assert read_feedback(store, "ann") == {"Reply": {"muted": True}}
 
 
 def test_a_preview_a_bad_file_and_a_failure_add_nothing(store, new_store, file, monkeypatch):
