@@ -25,6 +25,8 @@ class Role(StrEnum):
     LINK = "link"
     ROW = "row"
     CELL = "cell"
+    LIST = "list"
+    """The blank part of a list, or a list that does not tell its rows."""
     DOCUMENT = "document"
     SHORTCUT = "shortcut"
     TYPING = "typing in"

@@ -55,6 +55,16 @@ class Kind(Enum):
     DOCUMENT = auto()
     PAGE = auto()
     """A web page, or a frame within one."""
+    TEXT = auto()
+    """Plain text, or a box with no role, that was clicked."""
+    SCROLL_BAR = auto()
+
+
+class Keys(NamedTuple):
+    shortcut: str = ""
+    """Named as in a SHORTCUT action."""
+    mnemonic: str = ""
+    """The letter, in lower case, that chooses it in its open menu."""
 
 
 class Node(Protocol):
@@ -93,6 +103,45 @@ class Node(Protocol):
     def is_text(self) -> bool: ...
 
     @property
+    def is_heading(self) -> bool: ...
+
+    @property
+    def is_clickable(self) -> bool:
+        """Whether it reacts to a click although it has no role."""
+
+    @property
+    def is_scroller(self) -> bool:
+        """Whether its role says that it scrolls its contents."""
+
+    @property
+    def is_on(self) -> bool | None:
+        """Ticked, pressed in or chosen. None for what has no such state."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its list has dropped down."""
+
+    @property
+    def is_default(self) -> bool:
+        """Whether Enter presses this button."""
+
+    @property
+    def entry(self) -> str:
+        """What a CHOICE is set to. Empty if one can type in it."""
+
+    @property
+    def identifier(self) -> str:
+        """The programmer's name for it."""
+
+    @property
+    def keys(self) -> Keys:
+        """Of a menu or menu item."""
+
+    @property
+    def labelled(self) -> "Node | None":
+        """The control that this is the label of."""
+
+    @property
     def is_column(self) -> bool:
         """A field that only shows one column of its row, as in the file managers of Windows and macOS."""
 
@@ -102,6 +151,9 @@ class Node(Protocol):
     @property
     def children(self) -> "Sequence[Node]":
         """Nothing for a sheet or a very long list."""
+
+    def find(self, kinds: Collection[Kind]) -> "Sequence[Node]":
+        """Its descendants of these kinds, showing or not. Only for a menu bar or a part of a page."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +165,19 @@ class Control:
     """The platform's own reference."""
     address: str = field(default="", repr=False)
     """Of a PAGE."""
+    is_on: bool | None = None
+    """This and the next four are read only for the last of the ancestors. See Node."""
+    is_default: bool = False
+    keys: Keys = Keys()  # noqa: RUF009
+    entry: str = field(default="", repr=False)
+    group: str = field(default="", repr=False)
+    """The caption of an OPTION's group."""
+    is_inferred: bool = False
+    """Its name or group is text that merely lies near it, and so may be content."""
+    legacy_name: str | None = field(default=None, repr=False)
+    """Its name in the actions of format 1, where that differs."""
+    is_stand_in: bool = False
+    """Format 1 did not see it: it is plain text, or was reached through its label."""
 
 
 Ancestors: TypeAlias = tuple[Control, ...]
@@ -166,10 +231,18 @@ class Screen(Protocol):
         """None when in doubt."""
 
     def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
-        """Of the element that an Aimed signal names; None if it is another application's. Unused with a pointer."""
+        """Of this element as it is now; None if it is another application's."""
 
-    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
-        """The showing elements of these kinds whose name is wanted. Never walks a sheet or a long list."""
+    def node(self, handle: Hashable) -> Node:
+        """This element as it is now."""
+
+    def search(
+        self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool], scrolled: bool = False
+    ) -> Iterator[Ancestors]:
+        """The showing elements of these kinds whose own name is wanted; with `scrolled`, also those out of view.
+
+        Never walks a sheet or a long list.
+        """
 
     def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
         """Counted from zero."""

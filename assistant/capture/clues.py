@@ -3,17 +3,31 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
+from enum import StrEnum
 from typing import Any
+
+
+class Layer(StrEnum):
+    """Where a control is."""
+
+    MAIN = "main"
+    MENU = "menu"
+    DIALOG = "dialog"
+    """A window of its own."""
+    INLINE_DIALOG = "inline dialog"
+    """Drawn within the main window or the page."""
 
 
 @dataclass(frozen=True, slots=True)
 class Clues:
     """Gathered only while teaching, so any of it may be content. An empty or zero clue says nothing."""
 
+    label: str = ""
+    """Its whole label, where the action's name leaves out a count or a date."""
     caption: str = ""
     """The legend, group title or heading above the control: "Send a summary?"."""
     row: str = ""
-    """The first text of the row that the control is in, where it is not that row itself."""
+    """The first text of its row or line, where the control is not that row itself."""
     column: str = ""
     """The heading of its table's column."""
     holder: str = ""
@@ -22,12 +36,16 @@ class Clues:
     """The programmer's name for it."""
     holder_identifier: str = ""
     position: int = 0
-    """Which one it is of the controls with the same action, in reading order, from 1."""
+    """Which one it is of the controls with the same action, in the application's order, from 1."""
     twins: int = 0
     """How many controls had that action, itself included. A position counts only among as many."""
     holder_position: int = 0
     holder_twins: int = 0
     """The same for its list, among the lists that "any row" could mean."""
+    layer: str = ""
+    """A value of Layer."""
+    is_text: bool = False
+    """It is plain text that was clicked, and has no role."""
     shortcut: str = ""
     """The keys that do the same, named as in a SHORTCUT action: "Ctrl+A"."""
     is_record: bool = False
@@ -53,9 +71,11 @@ class Clues:
     def shared(cls, examples: Sequence["Clues"]) -> "Clues":
         """The clues on which more than half of a step's examples agree. The others belong to the record at hand."""
         agreed: dict[str, Any] = {}
+        # A control that went before it could be looked for has left only some of its clues.
+        checked = [example for example in examples if example.twins or example.holder_twins] or examples
         for name in _TYPES if examples else ():
-            value, count = Counter(getattr(example, name) for example in examples).most_common(1)[0]
-            if 2 * count > len(examples):
+            value, count = Counter(getattr(example, name) for example in checked).most_common(1)[0]
+            if 2 * count > len(checked):
                 agreed[name] = value
         drops = [example.onto for example in examples if example.onto]
         return cls(**agreed, onto=cls.shared(drops) if drops else None)

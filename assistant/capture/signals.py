@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from enum import Flag, auto
+from enum import Enum, Flag, auto
 from typing import NamedTuple, TypeAlias
 
 from assistant.capture.events import GapReason
@@ -27,10 +27,18 @@ class Moved(NamedTuple):
     y: int
 
 
+class Button(Enum):
+    LEFT = auto()
+    MIDDLE = auto()
+    RIGHT = auto()
+
+
 class Pressed(NamedTuple):
     time: float
     x: int
     y: int
+    button: Button = Button.LEFT
+    modifiers: Modifier = Modifier.NONE
 
 
 class Released(NamedTuple):
@@ -59,6 +67,10 @@ class Key:
 
 class Changed(NamedTuple):
     """The focus or the active window moved, a window or pop-up came or went, or a page loaded."""
+
+
+class Highlighted(NamedTuple):
+    """Another menu item or row was lit, which some toolkits do not count as a move of the focus."""
 
 
 class Aimed(NamedTuple):
@@ -95,4 +107,6 @@ class Broken(NamedTuple):
     problem: str
 
 
-Signal: TypeAlias = Moved | Pressed | Released | Scrolled | Key | Changed | Aimed | Used | Edited | Away | Broken
+Signal: TypeAlias = (
+    Moved | Pressed | Released | Scrolled | Key | Changed | Highlighted | Aimed | Used | Edited | Away | Broken
+)

@@ -20,7 +20,7 @@ _ROLES = {
     **{"box": "AXGroup", "form": "AXGroup", "view": "AXScrollArea", "document": "AXLayoutArea", "cell": "AXCell"},
 }
 _SUBROLES = {"password": "AXSecureTextField", "form": "AXLandmarkForm"}
-_EVENT_TYPES = {"down": 1, "up": 2, "move": 5, "wheel": 22}
+_EVENT_TYPES = {"down": 1, "up": 2, "right": 3, "move": 5, "wheel": 22}
 _FLAGS = {"shift": 1 << 17, "ctrl": 1 << 18, "alt": 1 << 19, "altgr": 1 << 19, "cmd": 1 << 20}
 _KEY_CODES = {"s": 1, "h": 4, "q": 12, "r": 15, "=": 24, "enter": 36, ";": 41}
 _CHARACTERS = {"us": {}, "russian": {"s": "ы", ";": "ж"}, "german": {"=": ""}}
@@ -105,8 +105,9 @@ class FakeMac(SimulatedDesktop):
         if self.is_tap_on:
             self._loop.call(self._tap, None, kind, Fields(**event), None)
 
-    def _pointer(self, what, x, y):
-        self._deliver(_EVENT_TYPES[what], point=Fields(x=x + 0.4, y=y + 0.4), fields={123: 0})
+    def _pointer(self, what, x, y, holding=()):
+        flags = sum(map(_FLAGS.get, holding))
+        self._deliver(_EVENT_TYPES[what], point=Fields(x=x + 0.4, y=y + 0.4), fields={123: 0}, flags=flags)
 
     def _key(self, key, modifiers):
         text = _CHARACTERS[self.layout].get(key, key)
@@ -131,7 +132,7 @@ class FakeMac(SimulatedDesktop):
             values = {"AXRole": "AXStaticText", "AXValue": element.text}
         elif element.top in self.windows or element.top is self._menu_bar:
             values = self._attributes(element)
-            assert name != "AXValue" or element.role == "text", "only plain text's value may be read"
+            assert name != "AXValue" or element.role in ("text", "check box", "tab", "choice"), "a field's is not read"
         else:
             return _INVALID, None
         return (_UNSUPPORTED, None) if values.get(name) is None else (0, values[name])
@@ -148,7 +149,8 @@ class FakeMac(SimulatedDesktop):
             "AXSubrole": _SUBROLES.get(shown.role),
             "AXTitle": title if shown.role == "choice" or not (is_labelled or shown.role == "text") else None,
             "AXTitleUIElement": _Label(shown.process, shown.name) if is_labelled else None,
-            "AXValue": shown.name,
+            "AXValue": {"text": shown.name, "choice": shown.entry}.get(shown.role, int(shown.is_on)),
+            "AXMenuItemCmdChar": shown.keys,
             "AXURL": Fields(absoluteString=lambda: shown.address),
             "AXPosition": AXValueRef(1, Fields(x=float(x), y=float(y))),
             "AXSize": AXValueRef(2, Fields(width=float(width), height=float(height))),

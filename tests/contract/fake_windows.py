@@ -15,7 +15,7 @@ _CONTROL_TYPES = {
     **{"field": 50004, "lines": 50004, "password": 50004, "list": 50008, "row": 50007, "page": 50030, "link": 50005},
     **{"check box": 50002, "choice": 50003, "tabs": 50018, "tab": 50019, "box": 50026, "form": 50026, "view": 50033},
 }
-_MOUSE_MESSAGES = {"move": 0x200, "down": 0x201, "up": 0x202, "wheel": 0x20A}
+_MOUSE_MESSAGES = {"move": 0x200, "down": 0x201, "right": 0x204, "up": 0x202, "wheel": 0x20A}
 _MODIFIERS = {"ctrl": {0x11}, "alt": {0x12}, "shift": {0x10}, "altgr": {0x11, 0x12, 0xA5}, "win": {0x5B}}
 # Virtual-key and scan codes.
 _KEYS = {"s": (0x53, 0x1F), "q": (0x51, 0x10), ";": (0xBA, 0x27), "=": (0xBB, 0x0D), "enter": (0x0D, 0x1C)}
@@ -57,8 +57,19 @@ class _Element:
 
     def GetCurrentPropertyValue(self, number):
         self._desktop.ask(self.control)
-        assert self.control.role == "page", "only a page's value may be read"
-        return {30045: self.control.address or SECRET, 30055: 100 * self.control.scrolled / 3, 30056: 25.0}[number]
+        shown = self.control
+        assert number != 30045 or shown.role in ("page", "choice"), "a field's value may not be read"
+        return {
+            30006: shown.keys and f"Ctrl+{shown.keys}",
+            30007: "",
+            30011: "",
+            30045: shown.entry if shown.role == "choice" else shown.address or SECRET,
+            30055: 100 * shown.scrolled / 3,
+            30056: 25.0,
+            30079: shown.is_on,
+            30086: int(shown.is_on) if shown.role == "check box" else 2,
+            30096: 0,
+        }[number]
 
     def GetCurrentPattern(self, number):
         assert number == 10006
@@ -144,7 +155,8 @@ class FakeWindows(SimulatedDesktop):
         if kind in self.hooks:
             self._loop.call(self.hooks[kind], 0, message, ctypes.addressof(details))
 
-    def _pointer(self, what, x, y):
+    def _pointer(self, what, x, y, holding=()):
+        self._held = {code for name in holding for code in _MODIFIERS[name]}
         self._hook(_MOUSE, _MOUSE_MESSAGES[what], win32.MSLLHOOKSTRUCT((x, y)))
 
     def _key(self, key, modifiers):

@@ -79,7 +79,7 @@ class CaptureThreads:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._service.inbox.post(policy)
         self._thread.start()
-        for work in (self._service.queries.run, self._service.survey):
+        for work in (self._service.queries.run, self._service.survey, self._service.describe):
             threading.Thread(target=work, daemon=True).start()
 
     def catch_up(self):

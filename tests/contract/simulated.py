@@ -8,7 +8,7 @@ import queue
 import threading
 from dataclasses import dataclass, field
 
-from assistant.capture.actions import Action
+from assistant.capture.actions import Action, Role
 from assistant.capture.events import Rect
 from tests.contract.hearing import PATIENCE, CaptureThreads, Hearing
 
@@ -32,6 +32,9 @@ class Control:
     process: int = 0
     is_private: bool = False
     scrolled: int = 0
+    is_on: bool = False
+    entry: str = ""
+    keys: str = ""
     number: int = field(default_factory=_numbers.__next__)
 
     def lay_out(self, x, y, width, process):
@@ -63,8 +66,8 @@ def control(role, name="", *children, **details):
     return Control(role, name, children, **details)
 
 
-def entry(name, *items):
-    return control("entry", name, opens=control("menu", "", *items) if items else None)
+def entry(name, *items, keys=""):
+    return control("entry", name, keys=keys, opens=control("menu", "", *items) if items else None)
 
 
 def mail():
@@ -78,7 +81,7 @@ def mail():
 
 
 def notes():
-    bar = control("bar", "", entry("File", entry("Save as"), entry("Open recent", entry("My tax return"))))
+    bar = control("bar", "", entry("File", entry("Save as", keys="S"), entry("Open recent", entry("My tax return"))))
     options = control("dialog", "Export options", control("check box", "Open it afterwards"), control("button", "Done"))
     export = control("button", "Export", opens=options)
     tabs = control("tabs", "", control("tab", "General"), control("button", "Apply"))
@@ -150,24 +153,28 @@ class SimulatedDesktop:
         return window
 
     def find(self, canonical):
-        name = Action.parse(canonical).name if ": " in canonical else canonical
+        name = canonical
+        if action := Action.parse(canonical):
+            name = action.value if action.role is Role.CHOICE and action.value else action.name
         return next(each for window in self.windows for each in window.all() if each.name == name)
 
     def window_at(self, x, y):
         return next((window for window in self.windows if window.place.holds(x, y)), None)
 
-    def click(self, canonical):
-        place = self.find(canonical).place
-        self.click_at(place.x + place.width // 2, place.y + place.height // 2)
+    def click(self, canonical, **manner):
+        self.click_at(*self.find(canonical).place.middle, **manner)
 
-    def click_at(self, x, y):
+    def click_at(self, x, y, down="down", holding=()):
         hit = self.control_at(x, y)
         self._pointer("move", x, y)
-        self._pointer("down", x, y)
+        self._pointer(down, x, y, holding)
         self._capture.catch_up()
         self._pointer("up", x, y)
         self._capture.catch_up()
         self.focus = self.focus if hit.role == "entry" else hit
+        hit.is_on = hit.role == "check box" and not hit.is_on
+        if hit.top.opener and hit.top.opener.role == "choice":
+            hit.top.opener.entry = hit.name
         if hit.opens:
             left, top, width, height = hit.place
             hit.opens.opener = hit

@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.capture.events import Event, EventKind, Gap, GapReason, Health, Presence
+from assistant.capture.events import Event, EventKind, Gap, GapReason, Health, Presence, Sight
 from tests.contract.hearing import wait_until
 from tests.contract.simulated import CHROME, MAIL, NOTES, SECRET, browser, notes
 
@@ -46,9 +46,36 @@ def test_tabs_do_not_make_content_of_their_page(faked, in_notes):
 
 
 def test_a_choice_is_named_by_its_label_and_its_options_are_content(faked, in_notes):
-    click_through(faked, in_notes, "Notes: choice Font", "Notes: row Font > Sans")
-    assert in_notes.wait_for("Notes: row Font > Sans").action.is_content
+    click_through(faked, in_notes, "Notes: choice Font", "Notes: set choice Font = Sans")
+    assert in_notes.wait_for("Notes: set choice Font = Sans").action.is_content
     assert SECRET not in repr(in_notes.reports)
+
+
+def test_a_check_box_has_the_state_to_reach_and_is_found_with_the_one_it_has(faked, in_notes):
+    step = "Notes: set check box Export options > Open it afterwards = on"
+    faked.click("Export")
+    assert (in_notes.location(step).value, in_notes.location(step).is_satisfied) == ("off", False)
+    faked.click(step)
+    assert in_notes.wait_for(step).legacy.canonical == "Notes: check box Export options > Open it afterwards"
+    assert in_notes.location(step).sight is Sight.CLOSED
+    faked.click("Export")
+    assert in_notes.location(step).is_satisfied
+
+
+def test_a_right_click_and_a_click_with_a_key_held_are_gestures(faked):
+    heard = faked.listen("Practice Mail")
+    faked.click("Lunch", down="right")
+    faked.click("Minutes", holding=[faked.command.lower()])
+    assert heard.names() == [
+        "Practice Mail: right-click row Messages > Lunch",
+        "Practice Mail: ctrl-click row Messages > Minutes",
+    ]
+
+
+def test_a_menu_item_also_counts_as_its_shortcut(faked, in_notes):
+    click_through(faked, in_notes, "Notes: menu File", "Notes: menu item File > Save as")
+    aliases = in_notes.wait_for("Notes: menu item File > Save as").aliases
+    assert [each.canonical for each in aliases] == [f"Notes: shortcut {faked.command}+S"]
 
 
 def test_a_sheets_cell_is_found_without_walking_the_sheet(faked, in_notes):

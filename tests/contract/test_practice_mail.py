@@ -13,7 +13,7 @@ def test_controls_are_found_and_clicks_are_named_as_the_demos_model_names_them(a
         f"{MAIL}: row Messages > Invoice 1043",
         f"{MAIL}: menu Tools",
         f"{MAIL}: menu item Tools > Out of office",
-        f"{MAIL}: check box Send automatic replies",
+        f"{MAIL}: set check box Send automatic replies = on",
         f"{MAIL}: button Suggest a reply",
     ]
     for step in steps:

@@ -158,7 +158,7 @@ def take_tour(desktop, listening, app, manner, score, steps=None):
         score.clicks += 1
         if not heard:
             score.missed.append(expected)
-        elif [event.action.canonical for event in heard] != [expected]:
+        elif [(event.legacy or event.action).canonical for event in heard] != [expected]:
             score.wrong.append((expected, [event.action.canonical for event in heard]))
         else:
             score.delays.append(listening.arrivals[id(heard[0])] - heard[0].time)

@@ -160,7 +160,7 @@ def test_at_double_size_a_click_where_a_control_was_found_reaches_it(desktop):
     desktop.end(process)
 
     desktop.launch(sys.executable, QT_SAMPLE)
-    follow("Sample", "menu Message", "menu item Message > Attach report", "choice Size", "row Size > Large")
+    follow("Sample", "menu Message", "menu item Message > Attach report", "choice Size", "set choice Size = Large")
     desktop.find("Sample", "Large", "combo box")
     follow("Sample", "row Inbox > Invoice 1003", "field Key")
     desktop.type("hunter2")
@@ -185,7 +185,7 @@ def test_wayland_is_recorded_from_accessibility_events(wayland_desktop):
         "menu Edit",
         "menu Search",
         "menu item Search > Find and Replace",
-        "check box Find and Replace > Match case",
+        "set check box Find and Replace > Match case = on",
         "button Find and Replace > Close",
     ]
     assert not listening.health.can_locate

@@ -24,15 +24,17 @@ from HIServices import (
     kAXValueTypeCGSize,
 )
 
-from assistant.capture.backend import Inaccessible, Kind, Unanswered, Window
+from assistant.capture.backend import Inaccessible, Keys, Kind, Unanswered, Window
 from assistant.capture.events import Rect
 from assistant.capture.macos import permission, roles
 from assistant.capture.macos.window_system import MenuBar
+from assistant.capture.naming import labels
 from assistant.capture.tree import walking
 from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll, within
 
 _FACTS = ("AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXPosition", "AXSize")
 _LABELLED_KINDS = (Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD, Kind.CHOICE, Kind.SLIDER)
+_SHIFT, _OPTION, _CONTROL, _NO_COMMAND = 1, 2, 4, 8  # kAXMenuItemModifier...
 _SYSTEM_TIMEOUT = 0.25
 _SLACK = 2
 _SHADOW = 30
@@ -106,6 +108,29 @@ class Accessibility:
     def fresh(self, element: Element) -> Element:
         return self._element(element.native, element.process)
 
+    def is_on(self, element: Element) -> bool | None:
+        """A menu item without its tick cannot be told from one that never has any, so neither has a state."""
+        is_toggle = element.kind is Kind.BUTTON and self._value(element.native, "AXSubrole") == "AXToggle"
+        if is_toggle or element.kind in (Kind.CHECK_BOX, Kind.OPTION, Kind.TAB):
+            return bool(self._value(element.native, "AXValue") == 1)
+        return None
+
+    def is_default(self, button: Element) -> bool:
+        top = self._value(button.native, "AXTopLevelUIElement")
+        return bool(top is not None and self._value(top, "AXDefaultButton") == button.native)
+
+    def entry(self, choice: Element) -> str:
+        return _text(self._value(choice.native, "AXValue"))
+
+    def identifier(self, element: Element) -> str:
+        return _text(self._value(element.native, "AXDOMIdentifier") or self._value(element.native, "AXIdentifier"))
+
+    def keys(self, item: Element) -> Keys:
+        key = _text(self._value(item.native, "AXMenuItemCmdChar"))
+        flags = (self._value(item.native, "AXMenuItemCmdModifiers") or 0) ^ _NO_COMMAND if key else 0
+        names = {_CONTROL: "Ctrl", _NO_COMMAND: "Cmd", _OPTION: "Alt", _SHIFT: "Shift"}
+        return Keys(labels.shortcut("+".join([*(name for flag, name in names.items() if flags & flag), key])))
+
     def cell(self, sheet: Element, row: int, column: int) -> Element:
         ask = AXUIElementCopyParameterizedAttributeValue
         return self._element(self._call(ask, sheet.native, "AXCellForColumnAndRow", [column, row]), sheet.process)
@@ -162,7 +187,9 @@ class Accessibility:
             name = title or description or (self._label(native) if kind in _LABELLED_KINDS else "")
         address = self._value(native, "AXURL") if kind is Kind.PAGE else None
         address = "" if address is None else str(address.absoluteString())
-        return Element(native, native, process, kind, name, _place(*facts[4:]), address, is_text)
+        return Element(
+            native, native, process, kind, name, _place(*facts[4:]), address, is_text, is_heading=role == "AXHeading"
+        )
 
     def _label(self, native: Any) -> str:
         label = self._value(native, "AXTitleUIElement")

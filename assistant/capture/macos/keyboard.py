@@ -47,13 +47,17 @@ _LAST_CONTROL_LETTER = 26
 _LONGEST_TEXT = 32
 
 
-def key_of(event: Any, now: float) -> Key | None:
-    """None for a key that neither types nor has a name."""
-    code, flags = CGEventGetIntegerValueField(event, kCGKeyboardEventKeycode), CGEventGetFlags(event)
-    modifiers = Modifier.NONE
+def modifiers_of(event: Any) -> Modifier:
+    flags, modifiers = CGEventGetFlags(event), Modifier.NONE
     for mask, modifier in _MODIFIERS.items():
         if flags & mask:
             modifiers |= modifier
+    return modifiers
+
+
+def key_of(event: Any, now: float) -> Key | None:
+    """None for a key that neither types nor has a name."""
+    code, modifiers = CGEventGetIntegerValueField(event, kCGKeyboardEventKeycode), modifiers_of(event)
     is_command = bool(modifiers & (Modifier.COMMAND | Modifier.CTRL))
     if Modifier.ALT in modifiers and not is_command:
         modifiers = modifiers & ~Modifier.ALT | Modifier.ALT_GR

@@ -40,15 +40,26 @@ from Quartz import (
 
 from assistant.capture.backend import Unavailable
 from assistant.capture.events import GapReason
-from assistant.capture.macos.keyboard import key_of
+from assistant.capture.macos.keyboard import key_of, modifiers_of
 from assistant.capture.macos.permission import NOT_ALLOWED
 from assistant.capture.macos.watch import Watch
-from assistant.capture.signals import Away, Broken, Changed, Moved, Pressed, Released, Scrolled, Signal
+from assistant.capture.signals import (
+    Away,
+    Broken,
+    Button,
+    Changed,
+    Modifier,
+    Moved,
+    Pressed,
+    Released,
+    Scrolled,
+    Signal,
+)
 
 # CGEventType
 _KEY_DOWN, _SCROLL_WHEEL = 10, 22
+_BUTTON_DOWN = {1: Button.LEFT, 3: Button.RIGHT, 25: Button.MIDDLE}
 _POINTER: dict[int, Callable[[float, int, int], Signal]] = {
-    **dict.fromkeys((1, 3, 25), Pressed),  # The left, the right and any other button.
     **dict.fromkeys((2, 4, 26), Released),
     **dict.fromkeys((5, 6, 7, 27), Moved),  # Also dragged.
     _SCROLL_WHEEL: Scrolled,
@@ -69,7 +80,7 @@ _CHECK_SECONDS = 2.0
 
 def open_tap(callback: Callable[..., object]) -> Any:
     """A tap that only listens. One that could alter events would freeze all input if the permission were withdrawn."""
-    mask = sum(1 << kind for kind in (_KEY_DOWN, *_POINTER))
+    mask = sum(1 << kind for kind in (_KEY_DOWN, *_BUTTON_DOWN, *_POINTER))
     tap = CGEventTapCreate(kCGSessionEventTap, kCGHeadInsertEventTap, kCGEventTapOptionListenOnly, mask, callback, None)
     if tap is None:
         raise Unavailable(NOT_ALLOWED)
@@ -130,7 +141,7 @@ class MacListener:
                 return
 
     def _on_event(self, _proxy: object, kind: int, event: Any, _data: object) -> Any:
-        if kind != _KEY_DOWN and kind not in _POINTER:
+        if kind not in (_KEY_DOWN, *_BUTTON_DOWN, *_POINTER):
             self._revive()  # kCGEventTapDisabledByTimeout or kCGEventTapDisabledByUserInput
             return event
         now = self._heard = time.time()
@@ -140,8 +151,9 @@ class MacListener:
                 self._post(key)
         elif kind != _SCROLL_WHEEL or not CGEventGetIntegerValueField(event, kCGScrollWheelEventMomentumPhase):
             point = CGEventGetLocation(event)
-            self._post(_POINTER[kind](now, int(point.x // 1), int(point.y // 1)))
-        if _POINTER.get(kind) in (Pressed, Released):
+            x, y = int(point.x // 1), int(point.y // 1)
+            self._post(_POINTER[kind](now, x, y) if kind in _POINTER else _press(event, now, x, y, _BUTTON_DOWN[kind]))
+        if kind in _BUTTON_DOWN or _POINTER.get(kind) is Released:
             self._watch.hurry()
         return event
 
@@ -155,3 +167,9 @@ class MacListener:
         self._post(Away(self._heard, GapReason.LISTENER, began=True))
         self._post(Away(time.time(), GapReason.LISTENER, began=False))
         return True
+
+
+def _press(event: Any, now: float, x: int, y: int, button: Button) -> Pressed:
+    """With Control held, a click is a right-click."""
+    modifiers = modifiers_of(event)
+    return Pressed(now, x, y, Button.RIGHT) if Modifier.CTRL in modifiers else Pressed(now, x, y, button, modifiers)

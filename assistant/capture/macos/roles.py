@@ -25,6 +25,7 @@ _ROLES_OF_KIND = {
     Kind.ROW: ("AXRow",),
     Kind.CELL: ("AXCell",),
     Kind.DOCUMENT: ("AXLayoutArea",),
+    Kind.SCROLL_BAR: ("AXScrollBar",),
     Kind.PAGE: ("AXWebArea",),
 }
 _KINDS = {role: kind for kind, roles in _ROLES_OF_KIND.items() for role in roles}

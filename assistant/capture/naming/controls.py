@@ -2,8 +2,10 @@
 
 import itertools
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from assistant.capture.actions import Action, Role
+from assistant.capture.actions import ANY_NAME, OFF, ON, Action, Role
 from assistant.capture.backend import Ancestors, Control, Kind
 from assistant.capture.naming import labels, wording
 
@@ -11,6 +13,7 @@ ROLES = {
     Kind.MENU: Role.MENU,
     Kind.MENU_ITEM: Role.MENU_ITEM,
     Kind.BUTTON: Role.BUTTON,
+    Kind.TEXT: Role.BUTTON,
     Kind.CHECK_BOX: Role.CHECK_BOX,
     Kind.OPTION: Role.OPTION,
     Kind.CHOICE: Role.CHOICE,
@@ -27,8 +30,7 @@ ROLES = {
 }
 MENU_KINDS = frozenset({Kind.MENU, Kind.MENU_ITEM})
 AREA_KINDS = frozenset({Kind.LIST, Kind.TAB_LIST, Kind.AREA, Kind.CHOICE})
-_CONTENT_KINDS = frozenset({Kind.PAGE, Kind.DOCUMENT, Kind.LIST, Kind.ROW, Kind.CELL, Kind.TAB, Kind.LINK})
-_NAMELESS_ROLES = frozenset({Role.FIELD, Role.CHOICE, Role.SLIDER, Role.ROW, Role.CELL, Role.TAB, Role.DOCUMENT})
+_CONTENT_KINDS = frozenset({Kind.PAGE, Kind.DOCUMENT, Kind.LIST, Kind.ROW, Kind.CELL, Kind.TAB, Kind.LINK, Kind.TEXT})
 _UNNAMED_AREAS = {Kind.LIST: "list", Kind.TAB_LIST: "tabs", Kind.CHOICE: "choices"}
 
 _NUMBERED = re.compile(r"^\d\d?[.:)]? +(?=\S)")
@@ -51,27 +53,70 @@ def control_of(ancestors: Ancestors) -> Ancestors:
 
 
 def click_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] = ()) -> Action | None:
-    """`owner` is the application or site; `documents` are the open document's names. None for a nameless control."""
+    """`owner` is the application or site; `documents` are the open document's names. None where there is no control."""
+    if is_blank_list(ancestors):
+        *holders, node = ancestors
+        return Action(owner, Role.LIST, labels.tidy(node.name), dialog_of(holders, documents), is_content=True)
     control = control_of(ancestors)
     if not control:
         return None
     *holders, node = control
     role = _role(control)
     if role is Role.DOCUMENT:
-        dialog = _dialog(holders, documents)
+        dialog = dialog_of(holders, documents)
         return Action(owner, role, path=dialog, is_content=bool(dialog) and _has(control[:-1], Kind.PAGE))
     if role in (Role.MENU, Role.MENU_ITEM) and not _has(control, Kind.PAGE):
         return _menu_action(owner, role, control, documents)
     is_content = role is Role.ROW or any(each.kind in _CONTENT_KINDS for each in control if each.kind is not Kind.TAB)
     is_content |= role is Role.TAB
     name = labels.tidy(node.name) if is_content else labels.command(node.name)
-    if not name and role not in _NAMELESS_ROLES:
-        return None
-    path = _dialog(holders, documents) + (_area(holders, role) if is_content else ())
+    path = dialog_of(holders, documents) + (_area(holders, role) if is_content else ())
     bars = [each.name for each in holders if each.kind is Kind.TOOLBAR and _is_personal_bar(each.name)]
     if bars and not is_content:
         return Action(owner, role, name, (*path, labels.command(bars[-1])), is_content=True)
-    return Action(owner, role, name, path, is_content or labels.looks_like_content(name, documents))
+    return Action(owner, role, name, path, is_content or node.is_inferred or labels.looks_like_content(name, documents))
+
+
+def valued_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] = ()) -> Action | None:
+    """The click with the state or entry that it brings about, where it sets one."""
+    action, control = click_action(owner, ancestors, documents), control_of(ancestors)
+    if action is None or not control:
+        return action
+    node, choice = control[-1], down_to(control[:-1], Kind.CHOICE)
+    if choice and action.role is Role.ROW and action.name and node.kind is not Kind.MENU:
+        return entry_action(owner, choice, action.name, documents)
+    if action.role is Role.OPTION and action.name:
+        group = labels.command(node.group)
+        is_content = action.is_content or labels.looks_like_content(group, documents)
+        return replace(action, name=group, value=action.name, is_content=is_content)
+    if node.is_on is not None and action.role in (Role.CHECK_BOX, Role.BUTTON, Role.MENU_ITEM):
+        return replace(action, value=OFF if node.is_on else ON)
+    return action
+
+
+def entry_action(owner: str, choice: Ancestors, entry: str, documents: tuple[str, ...] = ()) -> Action | None:
+    """Setting a drop-down. Its entries may be a person's folders or contacts."""
+    action = click_action(owner, choice, documents)
+    return action and replace(action, value=labels.tidy(entry), is_content=True)
+
+
+def any_member(owner: str, holder: Ancestors, role: Role, documents: tuple[str, ...] = ()) -> Action | None:
+    """A click on any control of this role in this list."""
+    kind = Kind.CELL if role is Role.CELL else next((kind for kind in ROLES if ROLES[kind] is role), Kind.FIELD)
+    member = (*holder, Control(kind, "any"))
+    action = (typing_action if role is Role.TYPING else click_action)(owner, member, documents)
+    return action and replace(action, name=ANY_NAME)
+
+
+def is_blank_list(ancestors: Ancestors) -> bool:
+    """Not in a page, which at first answers with the list that holds a link."""
+    others = (Kind.PAGE, Kind.DOCUMENT, Kind.CHOICE)
+    return bool(ancestors) and ancestors[-1].kind is Kind.LIST and all(node.kind not in others for node in ancestors)
+
+
+def down_to(ancestors: Ancestors, *kinds: Kind) -> Ancestors:
+    """As far as the innermost element of one of these kinds; empty if there is none."""
+    return ancestors[: max((end for end, node in enumerate(ancestors, 1) if node.kind in kinds), default=0)]
 
 
 def typing_action(owner: str, focus: Ancestors, documents: tuple[str, ...] = ()) -> Action | None:
@@ -93,7 +138,7 @@ def scroll_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] =
         return Action(owner, Role.SCROLL, "page")
     is_document = not kinds.isdisjoint({Kind.DOCUMENT, Kind.TEXT_AREA})
     name = Role.DOCUMENT.value if is_document else "list" if Kind.LIST in kinds else "window"
-    return Action(owner, Role.SCROLL, name, _dialog(list(ancestors), documents))
+    return Action(owner, Role.SCROLL, name, dialog_of(ancestors, documents))
 
 
 def _has(ancestors: Ancestors, kind: Kind) -> bool:
@@ -118,7 +163,7 @@ def _role(control: Ancestors) -> Role:
     return ROLES[node.kind]
 
 
-def _dialog(holders: list[Control], documents: tuple[str, ...]) -> tuple[str, ...]:
+def dialog_of(holders: Sequence[Control], documents: tuple[str, ...]) -> tuple[str, ...]:
     """The outermost, since a file chooser nests one dialog in another."""
     dialog = next((node for node in holders if node.kind is Kind.DIALOG), None)
     return (labels.dialog_title(dialog.name, documents),) if dialog else ()
@@ -156,4 +201,4 @@ def _menu_action(owner: str, role: Role, control: Ancestors, documents: tuple[st
         # In a context menu any other lone word may be a spelling suggestion, which is as good as typed text.
         or (not is_in_bar and " " not in name and not wording.is_command(name))
     )
-    return Action(owner, role, name, _dialog(holders, documents) + menus, is_content)
+    return Action(owner, role, name, dialog_of(holders, documents) + menus, is_content)

@@ -16,6 +16,23 @@ _VALUE = re.compile(r"(?<=\w)\s?[:：] .*")
 _TITLE_SEPARATOR = re.compile(r" [-–—|] ")
 _TITLE_REMARK = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
 _NUMBER = re.compile(r"#?\d[\d.,/-]{2,}")
+_ICON = re.compile("[\ue000-\uf8ff]")
+_BRACKETED_COUNT = re.compile(r"(?<=\S)(?:\s*[(\[]\s*\d[\d,.+/ ]*[)\]]|, \d+ [^\d,]+)\s*$")
+_WORD = r"[^\W\d_]{3,}\.?"
+_DATE_OR_COUNT = re.compile(
+    r"(?<![\w.,/-])(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?"
+    rf"|\d\d?\.? {_WORD},? \d{{4}}|{_WORD} \d\d?,? \d{{4}}|\d{{1,3}}\+?(?=\s+[^\W\d]))(?![\w%]|[.,/:-]\d)"
+)
+_KEY_PART = re.compile(r"<(\w+)>|([^+<>]+|\+$)")
+_MODIFIER_NAMES = {
+    "Ctrl": ("ctrl", "control", "primary", "strg"),
+    "Cmd": ("cmd",),
+    "Alt": ("alt", "mod1"),
+    "Shift": ("shift", "umschalt", "maj"),
+}
+_KEY_NAMES = {"return": "Enter", "del": "Delete", "ins": "Insert", "esc": "Escape", "pgup": "PageUp"}
+_KEY_NAMES |= {"pageup": "PageUp", "pgdown": "PageDown", "pagedown": "PageDown", "plus": "+", "minus": "-"}
+_KEY_NAMES |= {"comma": ",", "period": ".", "slash": "/", "equal": "=", "semicolon": ";", "question": "?"}
 
 
 def tidy(label: str) -> str:
@@ -27,6 +44,36 @@ def _uncut(label: str) -> str:
     """Content is taken out before a label is cut: half a quotation or half a document's name would not be known."""
     label = " ".join(_INVISIBLE.sub("", label[:_LONGEST_READ]).split())
     return _TRAILING_MARKS.sub("", _ACCELERATOR.sub("", label)) or label
+
+
+def without_icons(label: str) -> str:
+    """Pages draw their icons with the characters of a font of their own."""
+    return _ICON.sub("", label).strip() if _ICON.search(label) else label
+
+
+def without_bracketed_count(label: str) -> str:
+    """Turns "Pending (8)" into "Pending", and "Inbox, 3 unread" into "Inbox"."""
+    return _BRACKETED_COUNT.sub("", label[:_LONGEST_READ])
+
+
+def without_numbers(label: str) -> str:
+    """Without dates, times and counts of things: "Delete 3 items" is "Delete items". Unchanged if no word is left."""
+    rest = _DATE_OR_COUNT.sub("", label[:_LONGEST_READ])
+    return " ".join(rest.split()).strip(" ,:-–") if rest != label and any(map(str.isalpha, rest)) else label
+
+
+def shortcut(keys: str) -> str:
+    """A toolkit's name for some keys, such as "<Primary><Shift>s", as a SHORTCUT action has it: "Ctrl+Shift+S"."""
+    *held, key = [(bracketed or plain).strip().casefold() for bracketed, plain in _KEY_PART.findall(keys)] or [""]
+    modifiers = [name for name, spellings in _MODIFIER_NAMES.items() if not set(held).isdisjoint(spellings)]
+    key = _KEY_NAMES.get(re.sub(r"[ _]", "", key), key.capitalize())
+    return "+".join([*modifiers, key]) if key and len(modifiers) == len(held) else ""
+
+
+def shortcut_in(label: str) -> str:
+    """The keys at the end of such as "New tab (Ctrl+T)"."""
+    found = _ACCELERATOR.search(label[:_LONGEST_READ])
+    return shortcut(found[0].strip(" \t()")) if found and found[0][0].isspace() else ""
 
 
 def command(label: str) -> str:

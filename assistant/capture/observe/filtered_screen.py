@@ -1,10 +1,12 @@
 """Looks at the screen through the privacy filter. Applications that were not chosen are never asked anything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from assistant.capture.actions import ANY_NAME, Action, Role
 from assistant.capture.backend import Ancestors, Control, Kind, Screen, Window
+from assistant.capture.events import Event
 from assistant.capture.naming import applications, controls, labels
 from assistant.capture.observe import privacy
 from assistant.capture.observe.privacy import Consent
@@ -22,11 +24,43 @@ class Target:
     ancestors: Ancestors
 
     @property
+    def control(self) -> Ancestors:
+        """Down to what a click works on; empty if there is nothing."""
+        return self.ancestors if controls.is_blank_list(self.ancestors) else controls.control_of(self.ancestors)
+
+    @property
+    def handle(self) -> Hashable:
+        """Of its control."""
+        return next((node.handle for node in reversed(self.control)), None)
+
+    @property
     def click(self) -> Action | None:
-        action = controls.click_action(self.owner, self.ancestors, self.documents)
-        if action and action.is_content and self._is_browsers_own:
-            return self._without_other_sites(action)
-        return self._marked_if_prompt(action)
+        return self.guarded(controls.click_action(self.owner, self.ancestors, self.documents))
+
+    @property
+    def valued_click(self) -> Action | None:
+        """With the state or entry that the click brings about."""
+        return self.guarded(controls.valued_action(self.owner, self.ancestors, self.documents))
+
+    def any_member(self, role: Role) -> Action | None:
+        """A click on any control of this role, where the target is a list."""
+        return self.guarded(controls.any_member(self.owner, self.ancestors, role, self.documents))
+
+    def down_to(self, *kinds: Kind) -> "Target | None":
+        """The innermost element of one of these kinds that is, or holds, this one."""
+        ancestors = controls.down_to(self.ancestors, *kinds)
+        return replace(self, ancestors=ancestors) if ancestors else None
+
+    @property
+    def legacy(self) -> "Target":
+        """As format 1 saw it, whose actions are in stored tasks, guides and history."""
+        app = applications.name_with_channel(self.window.program)
+        ancestors = tuple(
+            node if node.legacy_name is None else replace(node, name=node.legacy_name)
+            for node in self.ancestors
+            if not node.is_stand_in
+        )
+        return replace(self, app=app, owner=app if self.owner == self.app else self.owner, ancestors=ancestors)
 
     @property
     def page(self) -> Control | None:
@@ -46,20 +80,29 @@ class Target:
         return controls.scroll_action(self.owner, self.ancestors, self.documents)
 
     @property
-    def _is_browsers_own(self) -> bool:
+    def is_browsers_own(self) -> bool:
         return self.owner == self.app and applications.is_browser(self.app)
 
+    def guarded(self, action: Action | None) -> Action | None:
+        """A browser's tabs, bookmarks and history name sites that were not chosen, so those names are left out."""
+        if not (action and action.is_content and self.is_browsers_own):
+            return self._marked_if_prompt(action)
+        return replace(action, name=ANY_NAME, path=action.path[:1], value=ANY_NAME if action.value else "")
+
     def _marked_if_prompt(self, action: Action | None) -> Action | None:
-        """The field of a page's prompt is labelled with the page's own words."""
+        """The field of a page's prompt is labelled with the page's own words, whatever the dialog is called."""
         is_field = action is not None and action.role in (Role.FIELD, Role.TYPING)
-        if action and is_field and self._is_browsers_own and privacy.site_speaking_in(self.ancestors):
+        if action and is_field and self.is_browsers_own and self.down_to(Kind.DIALOG):
             return replace(action, is_content=True)
         return action
 
-    @staticmethod
-    def _without_other_sites(action: Action) -> Action:
-        """A browser's tabs, bookmarks and history name sites that were not chosen."""
-        return replace(action, name=ANY_NAME, path=action.path[:1])
+
+class Observed(NamedTuple):
+    """An event, before it is marked and described."""
+
+    event: Event
+    target: Target
+    drop: Target | None = None
 
 
 class FilteredScreen:

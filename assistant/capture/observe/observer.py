@@ -6,23 +6,27 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.backend import Inaccessible, Unanswered, Window
-from assistant.capture.events import Event, EventKind, Gap, Presence, Report
+from assistant.capture.backend import Inaccessible, Kind, Unanswered, Window
+from assistant.capture.events import Event, EventKind, Gap, Presence, Report, Unheard
 from assistant.capture.naming import applications
 from assistant.capture.naming.content_tracker import ContentTracker
 from assistant.capture.observe import privacy
-from assistant.capture.observe.filtered_screen import FilteredScreen, Target
+from assistant.capture.observe.filtered_screen import FilteredScreen, Observed, Target
 from assistant.capture.observe.gaps import Absence
+from assistant.capture.observe.gestures import Gestures, clicked
 from assistant.capture.observe.keyboard import Keyboard
 from assistant.capture.observe.language import InterfaceLanguages
-from assistant.capture.observe.pointer import Pointer, is_near
+from assistant.capture.observe.outcomes import Outcomes
+from assistant.capture.observe.pointer import Pointer
 from assistant.capture.observe.prefetcher import Prefetcher
+from assistant.capture.observe.teaching import Describer, why_unheard
 from assistant.capture.process.inbox import Inbox
 from assistant.capture.signals import (
     Aimed,
     Away,
     Changed,
     Edited,
+    Highlighted,
     Key,
     Moved,
     Pressed,
@@ -32,9 +36,8 @@ from assistant.capture.signals import (
     Used,
 )
 
-_DOUBLE_CLICK_SECONDS = 0.4
 _SCROLL_PAUSE_SECONDS = 0.5
-_SELECTED_BY_DOUBLE_CLICK = (Role.ROW, Role.CELL, Role.FIELD, Role.DOCUMENT)
+_MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
 
 
 class Observer:
@@ -45,19 +48,25 @@ class Observer:
         filtered: FilteredScreen,
         inbox: Inbox,
         prefetcher: Prefetcher,
-        report: Callable[[Report], None],
+        describer: Describer,
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.problem = ""
         """Why the chosen application in front cannot be recorded, with the remedy."""
+        self.is_teaching = False
         self._filtered = filtered
-        self._report = report
+        self._describer = describer
+        self._prefetcher = prefetcher
         self._clock = clock
         self._pointer = Pointer(filtered, inbox, prefetcher, clock)
-        self._keyboard = Keyboard(filtered, inbox)
+        self._keyboard = Keyboard(filtered, inbox, self._pointer)
+        self._gestures = Gestures(self._pointer)
+        self._outcomes = Outcomes(filtered)
         self.absence = Absence(clock())
         self._last_action: Action | None = None
-        self._last_press: Pressed | None = None
+        self._open_menus: list[Action] = []
+        self._unrecorded: Pressed | None = None
+        self._unheard: Unheard | None = None
         self._last_scroll: Scrolled | None = None
         self._content_tracker = ContentTracker()
         self._languages = InterfaceLanguages(filtered.screen)
@@ -76,41 +85,49 @@ class Observer:
             self._keyboard.forget_focus()
             with contextlib.suppress(Unanswered):
                 self._pointer.note_change()
+        elif isinstance(signal, Highlighted):
+            self._keyboard.note_highlight()
         elif not self.absence.is_locked:
             with contextlib.suppress(Unanswered):
                 self._interpret(signal)
 
     def settle(self) -> bool:
-        """Call when input pauses. False if an application did not answer, so that it is worth calling again."""
+        """Call when input pauses. False if an application has yet to answer or react: call again then."""
         if self.absence.is_locked:
             return True
         is_answered = True
-        for step in (self._pointer.settle, self._settle_keyboard, self._settle_front):
+        for step in (
+            self._settle_outcome,
+            self._pointer.settle,
+            self._settle_keyboard,
+            self._settle_front,
+            self._settle_teaching,
+        ):
             try:
                 step()
             except Inaccessible:
                 pass
             except Unanswered:
                 is_answered = False
-        return is_answered
+        return is_answered and not self._outcomes.is_pending(self._clock())
 
     def _interpret(self, signal: Signal) -> None:
         match signal:
             case Pressed():
                 self._press(signal)
-            case Released() if self._last_press and not is_near(self._last_press, signal):
-                self._release(signal)
+            case Released():
+                self._outcomes.note_input(signal.time)
+                self._emit(self._gestures.release(signal))
             case Scrolled():
                 self._scroll(signal)
             case Key():
-                self._pointer.note_other_input()
-                self._emit(self._keyboard.press(signal), self._keyboard.focus)
+                self._key(signal)
             case Aimed():
                 self._aim(signal)
-            case Used() if self._aimed and (action := self._aimed.click):
-                self._emit(Event(signal.time, EventKind.CLICK, action), self._aimed)
+            case Used() if self._aimed and self._aimed.click:
+                self._use(self._aimed, signal.time)
             case Edited():
-                self._emit(self._keyboard.press(Key(signal.time, symbol="")), self._keyboard.focus)
+                self._emit(self._keyboard.press(Key(signal.time, symbol="")))
 
     def _aim(self, aim: Aimed) -> None:
         screen, dialog = self._filtered.screen, self._pointer.last_transient
@@ -120,27 +137,37 @@ class Observer:
             if live and live.ancestors and (live.ancestors[-1].name or self._aimed is None):
                 self._aimed = live
 
-    def _press(self, press: Pressed) -> None:
-        earlier, self._last_press = self._last_press, press
-        self._keyboard.note_click(None)
-        target = self._pointer.resolve(press)
-        self._keyboard.note_click(target)
-        if target is None:
-            return
-        action = target.click
-        if action is None:
-            self._emit(Event(press.time, EventKind.UNKNOWN, Action(target.owner, Role.UNKNOWN)), target)
-            return
-        is_double = earlier and is_near(earlier, press) and 0 <= press.time - earlier.time < _DOUBLE_CLICK_SECONDS
-        if not (is_double and action == self._last_action and action.role in _SELECTED_BY_DOUBLE_CLICK):
-            self._emit(Event(press.time, EventKind.CLICK, action), target)
+    def _use(self, aimed: Target, time: float) -> None:
+        """A box is heard of only once it has its new state."""
+        control = aimed.ancestors[-1]
+        if control.is_on is not None and control.kind is Kind.CHECK_BOX:
+            before = replace(control, is_on=not self._filtered.screen.node(control.handle).is_on)
+            aimed = replace(aimed, ancestors=(*aimed.ancestors[:-1], before))
+        self._emit(clicked(aimed, time))
 
-    def _release(self, release: Released) -> None:
-        """A menu item may be chosen by pressing on its menu, dragging and letting go."""
-        target = self._pointer.resolve(release) if self._pointer.is_on_menu(release) else None
-        action = target and target.click
-        if action and action.role in (Role.MENU_ITEM, Role.ROW) and action != self._last_action:
-            self._emit(Event(release.time, EventKind.CLICK, action), target)
+    def _press(self, press: Pressed) -> None:
+        self._keyboard.note_click(None)
+        self._unrecorded = press
+        observed = self._gestures.press(press)
+        if observed:
+            self._keyboard.note_click(observed.target)
+            self._unrecorded = None if observed.target.ancestors else press
+            self._unheard = self._unheard if self._unrecorded else None
+            self._emit(observed)
+
+    def _key(self, key: Key) -> None:
+        self._pointer.note_other_input()
+        observed, focus = self._keyboard.press(key), self._keyboard.focus
+        if observed and observed.event.kind is EventKind.SHORTCUT:
+            event = observed.event
+            if event.action.name == "Enter" and self._outcomes.is_choosing(observed.target):
+                observed = None
+            elif item := self._prefetcher.performed_by(observed.target.window, event.action.name):
+                observed = observed._replace(event=replace(event, aliases=(*event.aliases, item)))
+        self._emit(observed)
+        if observed is None:
+            self._outcomes.note_key(focus)
+        self._outcomes.note_input(key.time)
 
     def _scroll(self, scroll: Scrolled) -> None:
         earlier, self._last_scroll = self._last_scroll, scroll
@@ -148,19 +175,59 @@ class Observer:
         if earlier and 0 <= scroll.time - earlier.time < _SCROLL_PAUSE_SECONDS:
             return
         if target := self._filtered.at(self._filtered.screen.window_at(scroll.x, scroll.y), scroll.x, scroll.y):
-            self._emit(Event(scroll.time, EventKind.SCROLL, target.scroll), target)
+            self._emit(Observed(Event(scroll.time, EventKind.SCROLL, target.scroll), target))
 
-    def _emit(self, event: Event | None, target: Target | None) -> None:
-        if event is None or target is None:
+    def _emit(self, observed: Observed | None) -> None:
+        if observed is None:
             return
-        self._arrive(target, event.time)
+        event = observed.event
         if event.kind is not EventKind.SCROLL:
             self._last_scroll = None
         if event.kind is EventKind.TYPING and event.action == self._last_action:
             return
+        observed = self._outcomes.as_entry(observed)
+        for each in (self._outcomes.follow(observed), *self._menus_leading_to(observed), observed):
+            if each:
+                self._publish(each)
+
+    def _menus_leading_to(self, observed: Observed) -> list[Observed]:
+        """Those that were opened by hovering or by arrow keys. Whoever follows the task must still be shown them."""
+        event, target = observed.event, observed.target
+        if not (self.is_teaching and event.action.role in _MENU_ROLES):
+            return []
+        menus: dict[str, Observed] = {}
+        for end, node in enumerate(target.control[:-1], 1):
+            if node.kind in (Kind.MENU, Kind.MENU_ITEM) and node.name and not target.page:
+                menus.setdefault(node.name, clicked(replace(target, ancestors=target.control[:end]), event.time))
+        return [menu for menu in menus.values() if menu.event.action not in self._open_menus]
+
+    def _publish(self, observed: Observed) -> None:
+        event, target = observed.event, observed.target
+        self._arrive(target, event.time)
         self._last_action = event.action
+        menus = [each for each in (event.action, *event.aliases) if each.role in _MENU_ROLES]
+        if event.kind is not EventKind.SCROLL:
+            self._open_menus = [*self._open_menus[-8:], *menus] if menus else []
         action = self._languages.marked(self._content_tracker.marked(event.action), target.window)
-        self._report(replace(event, action=action))
+
+        def marked(other: Action) -> Action:
+            is_content = other.is_content or (action.is_content and other.role is not Role.SHORTCUT)
+            return self._languages.marked(replace(other, is_content=is_content), target.window)
+
+        if action.onto and marked(action.onto).is_content:
+            action = replace(action, is_content=True)
+        legacy = event.legacy or _legacy_action(observed)
+        aliases = tuple(map(marked, (*event.aliases, *_keys_that_do(observed))))
+        event = replace(
+            event, action=action, aliases=aliases, legacy=marked(legacy) if legacy and legacy != action else None
+        )
+        if self.is_teaching:
+            self._describer.describe(observed._replace(event=event), self._filtered.consent)
+        else:
+            self._report(event)
+
+    def _report(self, report: Report) -> None:
+        self._describer.pass_on(report)
 
     def _arrive(self, target: Target, now: float) -> None:
         """Only moving to another main window is an action: a dialog is the result of one."""
@@ -172,7 +239,22 @@ class Observer:
                 self._report(Event(now, EventKind.WINDOW, self._last_action))
 
     def _settle_keyboard(self) -> None:
-        self._emit(self._keyboard.settle(self._clock()), self._keyboard.focus)
+        self._emit(self._keyboard.settle(self._clock()))
+
+    def _settle_outcome(self) -> None:
+        if late := self._outcomes.settle(self._clock()):
+            self._publish(late)
+
+    def _settle_teaching(self) -> None:
+        press, self._unrecorded = self._unrecorded, None
+        if not self.is_teaching:
+            self._unheard = None
+            return
+        if target := self._pointer.resting_on:
+            self._describer.anticipate(target, self._filtered.consent)
+        if press and (unheard := why_unheard(self._filtered, press)) and unheard != self._unheard:
+            self._unheard = unheard
+            self._report(unheard)
 
     def _settle_front(self) -> None:
         if self._is_front_known:
@@ -199,6 +281,7 @@ class Observer:
             return None
         self.problem = ""
         self._languages.is_known(window)
+        self._prefetcher.note_front(window, self._filtered.consent)
         if not (applications.is_browser(whole.app) and self._filtered.consent.policy.sites):
             return whole
         page = self._filtered.screen.page(window)
@@ -215,3 +298,26 @@ class Observer:
         if gap:
             self._last_action = None
             self._report(gap)
+
+
+def _legacy_action(observed: Observed) -> Action | None:
+    """What format 1 recorded for this. Of a double-click or a drag it had only the first click."""
+    event, target = observed.event, observed.target.legacy
+    if event.replaces_last or event.kind is EventKind.UNKNOWN:
+        return None
+    if event.kind is EventKind.SHORTCUT:
+        return replace(event.action, app=target.app)
+    return {EventKind.TYPING: target.typing, EventKind.SCROLL: target.scroll}.get(event.kind, target.click)
+
+
+def _keys_that_do(observed: Observed) -> list[Action]:
+    """The shortcut of a menu item or button, and Enter for a default button."""
+    event, target = observed.event, observed.target
+    if event.kind is not EventKind.CLICK or event.action.gesture or not target.control:
+        return []
+    control = target.control[-1]
+    return [
+        Action(target.app, Role.SHORTCUT, keys)
+        for keys in (control.keys.shortcut, "Enter" * control.is_default)
+        if keys
+    ]

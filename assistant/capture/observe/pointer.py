@@ -4,6 +4,7 @@ While the button is down the screen can be believed. After it is up, only what w
 pointer rested on, and the controls of open menus and dialogs. Failing those, the click is unknown, never guessed.
 """
 
+import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -114,6 +115,20 @@ class Pointer:
             self._clicked = _Look(press, None, self._examine(press, rested), self._clock())
         self._is_survey_spent = True
         return self._clicked.target
+
+    def look_again(self, release: Released) -> Target | None:
+        """Where a drag ends. The drop itself may change what is there, so what the pointer rested on comes first."""
+        rested = self._rested
+        self.note_other_input()
+        if rested and rested.target and rested.target.ancestors and is_near(rested.point, release):
+            return rested.target
+        with contextlib.suppress(Unanswered):
+            return self._filtered.at(self._screen.window_at(release.x, release.y), release.x, release.y)
+        return None
+
+    @property
+    def resting_on(self) -> Target | None:
+        return self._rested.target if self._rested else None
 
     def is_on_menu(self, point: Point) -> bool:
         return any(each.window.is_popup and each.holds(point.x, point.y) for each in self._transients)

@@ -1,4 +1,7 @@
-"""Notes the open menus and dialogs and where their controls are, before a click closes them."""
+"""Notes the open menus and dialogs and where their controls are, before a click closes them.
+
+It also notes the shortcuts that a window's menus offer, before one is pressed.
+"""
 
 import contextlib
 import itertools
@@ -6,6 +9,7 @@ import queue
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from assistant.capture.actions import Action
 from assistant.capture.backend import Kind, Screen, Unanswered, Window
 from assistant.capture.events import Rect
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
@@ -14,6 +18,7 @@ from assistant.capture.process.inbox import Inbox
 
 _CLOSING_KINDS = (Kind.MENU, Kind.MENU_ITEM, Kind.BUTTON)
 _MOST_CONTROLS = 80
+_REMEMBERED_WINDOWS = 32
 
 
 @dataclass(slots=True)
@@ -22,6 +27,8 @@ class Transient:
     inputs: int
     """`Inbox.inputs` when it was seen. Its controls are true for the next input, and no later one."""
     controls: list[tuple[Rect | None, Target]] = field(default_factory=list)
+    default: Target | None = None
+    """The button that Enter presses."""
 
     def holds(self, x: int, y: int) -> bool:
         return self.window.place is not None and self.window.place.holds(x, y)
@@ -45,26 +52,47 @@ class Prefetcher:
 
     def __init__(self, inbox: Inbox) -> None:
         self._inbox = inbox
-        self._waiting: queue.Queue[tuple[list[Transient], Consent]] = queue.Queue(8)
+        self._waiting: queue.Queue[tuple[Transient | Window, Consent]] = queue.Queue(16)
+        self._shortcuts: dict[Hashable, dict[str, Action]] = {}
 
     def survey(self, filtered: FilteredScreen, earlier: list[Transient]) -> list[Transient]:
         """From the front."""
         inputs = self._inbox.inputs
         usable = {(each.window, each.window.place): each for each in earlier if each.inputs == inputs}
-        windows = transient_windows(filtered.screen)
-        transients = [usable.get((window, window.place)) or Transient(window, inputs) for window in windows]
-        if unlisted := [each for each in transients if not each.controls and filtered.consent.app_of(each.window)]:
-            with contextlib.suppress(queue.Full):
-                self._waiting.put_nowait((unlisted, filtered.consent))
+        defaults = {each.window: each.default for each in earlier}
+        transients = [
+            usable.get((window, window.place)) or Transient(window, inputs, default=defaults.get(window))
+            for window in transient_windows(filtered.screen)
+        ]
+        for each in transients:
+            if not each.controls and filtered.consent.app_of(each.window):
+                self._ask(each, filtered.consent)
         return transients
 
+    def note_front(self, window: Window, consent: Consent) -> None:
+        if not window.is_transient and window.main not in self._shortcuts:
+            self._shortcuts = dict(list(self._shortcuts.items())[-_REMEMBERED_WINDOWS:]) | {window.main: {}}
+            self._ask(window, consent)
+
+    def performed_by(self, window: Window, shortcut: str) -> Action | None:
+        """The menu or menu item that has this shortcut."""
+        return None if window.is_transient else self._shortcuts.get(window.main, {}).get(shortcut)
+
     def list_next(self, screen: Screen) -> None:
-        """Wait for a survey, and list its controls until the next input."""
-        transients, consent = self._waiting.get()
-        for transient in transients:
+        """Wait for work, and do all that there is. A menu or dialog is listed until the next input."""
+        while True:
+            job, consent = self._waiting.get()
             with contextlib.suppress(Unanswered):
-                if not transient.controls and transient.inputs == self._inbox.inputs:
-                    self._list(FilteredScreen(screen, consent), transient)
+                if isinstance(job, Window):
+                    self._list_shortcuts(FilteredScreen(screen, consent), job)
+                elif not job.controls and job.inputs == self._inbox.inputs:
+                    self._list(FilteredScreen(screen, consent), job)
+            if self._waiting.empty():
+                return
+
+    def _ask(self, job: Transient | Window, consent: Consent) -> None:
+        with contextlib.suppress(queue.Full):
+            self._waiting.put_nowait((job, consent))
 
     def _list(self, filtered: FilteredScreen, transient: Transient) -> None:
         window, screen = transient.window, filtered.screen
@@ -77,3 +105,18 @@ class Prefetcher:
                 return
             if target and (place or window.place is None):  # Wayland tells no places.
                 transient.controls.append((place, target))
+                transient.default = target if ancestors[-1].is_default else transient.default
+                self._note_shortcut(target)
+
+    def _list_shortcuts(self, filtered: FilteredScreen, window: Window) -> None:
+        """GTK keeps quiet about an item that is greyed out, so open menus add to these."""
+        screen, whole = filtered.screen, filtered.enter(window)
+        bar = next(iter(screen.search(window, {Kind.MENU_BAR}, lambda _: True)), None) if whole else None
+        for item in screen.node(bar[-1].handle).find({Kind.MENU, Kind.MENU_ITEM}) if bar else ():
+            if whole and item.keys.shortcut:
+                with contextlib.suppress(Unanswered):
+                    self._note_shortcut(filtered.narrow(whole, screen.ancestors(window, item.handle)))
+
+    def _note_shortcut(self, item: Target | None) -> None:
+        if item and item.down_to(Kind.MENU_BAR) and (keys := item.ancestors[-1].keys.shortcut) and item.click:
+            self._shortcuts.get(item.window.main, {})[keys] = item.click

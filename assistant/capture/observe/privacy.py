@@ -67,6 +67,10 @@ def is_site(owner: str) -> bool:
     return owner == LOCAL_FILES or bool(_HOST.fullmatch(owner))
 
 
+def keeps_passwords(site: str) -> bool:
+    return _is_within(site, _PASSWORD_SITES)
+
+
 def is_in_site(ancestors: Ancestors) -> bool:
     return any(node.kind is Kind.PAGE and site_of(node.address) for node in ancestors)
 
@@ -167,7 +171,7 @@ class Consent:
         return app if any(applications.is_named_by(app, chosen) for chosen in self.policy.apps) else None
 
     def allows_site(self, site: str) -> bool:
-        return not _is_within(site, _PASSWORD_SITES) and (EVERY_SITE in self._sites or _is_within(site, self._sites))
+        return not keeps_passwords(site) and (EVERY_SITE in self._sites or _is_within(site, self._sites))
 
     def owner_of(self, app: str, ancestors: Ancestors) -> str | None:
         """Whose control this is: the application's or, in a page, the site's. None if that site was not chosen."""

@@ -1,5 +1,6 @@
 """The capture process. It is small, and ends when its parent does or when listening breaks; its parent restarts it."""
 
+import functools
 import os
 import signal
 import sys
@@ -7,6 +8,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from typing import IO
 
 from assistant.capture.backend import Backend, Unavailable
@@ -15,6 +17,7 @@ from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.observer import Observer
 from assistant.capture.observe.prefetcher import Prefetcher
 from assistant.capture.observe.privacy import Consent, PrivateWindows
+from assistant.capture.observe.teaching import Describer
 from assistant.capture.pages.meter import PageMeter
 from assistant.capture.pages.site_map import SiteMap
 from assistant.capture.platforms import open_backend
@@ -22,7 +25,7 @@ from assistant.capture.process import wire
 from assistant.capture.process.inbox import Inbox
 from assistant.capture.process.onlooker import Onlooker
 from assistant.capture.process.query_worker import QueryWorker
-from assistant.capture.signals import Broken, Changed, Moved
+from assistant.capture.signals import Broken, Changed, Highlighted, Moved
 from assistant.errors import EXPECTED_ERRORS, explain
 
 _TIMEOUT = 0.25
@@ -41,6 +44,7 @@ class Service:
         self.queries = QueryWorker(backend, send, self._private_windows)
         self._prefetcher = Prefetcher(self.inbox)
         self._onlooker = Onlooker(backend, self.inbox, send)
+        self._describer = Describer(self._report)
         self._backend = backend
         self._send = send
         self._own_processes = own_processes
@@ -59,6 +63,7 @@ class Service:
             if isinstance(item, Broken):
                 if item.problem:
                     raise Unavailable(item.problem)
+                self._describer.finish()
                 return
             if item is None:
                 pauses = [] if self._observer is None or self._observer.settle() else pauses[1:]
@@ -73,7 +78,7 @@ class Service:
                     self._observer.observe(item)
                 if not isinstance(item, Moved):
                     self.queries.note_activity()
-                if isinstance(item, Changed) and pauses[:1] == [_SETTLE_SECONDS]:
+                if isinstance(item, Changed | Highlighted) and pauses[:1] == [_SETTLE_SECONDS]:
                     continue  # An application that never stops changing must not put the look off for ever.
                 pauses = [_SETTLE_SECONDS, *_RETRY_SECONDS]
             settle_at = time.monotonic() + (pauses[0] if pauses else 0)
@@ -84,9 +89,18 @@ class Service:
         while True:
             self._prefetcher.list_next(screen)
 
+    def describe(self) -> None:
+        open_screen = functools.cache(lambda: self._backend.open_screen(_SURVEY_TIMEOUT))
+        while True:
+            self._describer.work_next(open_screen)
+
     def _adopt(self, policy: Policy) -> None:
-        if policy == self._policy:
-            return
+        if replace(policy, teaching=False) != self._policy:
+            self._observe_afresh(replace(policy, teaching=False))
+        if self._observer:
+            self._observer.is_teaching = policy.teaching
+
+    def _observe_afresh(self, policy: Policy) -> None:
         self._policy, self._policy_problem = policy, ""
         consent = Consent(policy, self._own_processes, self._private_windows)
         self._onlooker.adopt(consent)
@@ -102,7 +116,7 @@ class Service:
             self._backend.stop_listening()
         earlier = self._observer
         self._observer = (
-            Observer(FilteredScreen(self._screen, consent), self.inbox, self._prefetcher, self._report)
+            Observer(FilteredScreen(self._screen, consent), self.inbox, self._prefetcher, self._describer)
             if policy.apps
             else None
         )
@@ -148,8 +162,8 @@ def main(arguments: list[str]) -> None:
     threading.excepthook = lambda failure: fail(failure.exc_value)
     try:
         service = Service(open_backend(), send, set(map(int, arguments)))
-        threading.Thread(target=service.queries.run, daemon=True).start()
-        threading.Thread(target=service.survey, daemon=True).start()
+        for work in (service.queries.run, service.survey, service.describe):
+            threading.Thread(target=work, daemon=True).start()
         threading.Thread(target=_serve, args=(requests, service), daemon=True).start()
         service.run()
     except Exception as error:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from assistant.capture.events import Policy
 from assistant.capture.process.wire import Ping
-from assistant.capture.signals import Away, Broken, Changed, Key, Moved, Pressed, Scrolled, Signal
+from assistant.capture.signals import Away, Broken, Changed, Highlighted, Key, Moved, Pressed, Scrolled, Signal
 
 Item: TypeAlias = Signal | Policy | Ping
 
@@ -36,7 +36,7 @@ class Inbox:
         elif isinstance(item, Pressed | Key | Scrolled):
             self.inputs += 1
         with self._arrival:
-            if isinstance(item, Moved | Changed) and self._items and type(self._items[-1]) is type(item):
+            if isinstance(item, Moved | Changed | Highlighted) and self._items and type(self._items[-1]) is type(item):
                 return
             if len(self._items) >= self._capacity and not isinstance(item, Policy | Ping | Away | Broken):
                 self.dropped += 1

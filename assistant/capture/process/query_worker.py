@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.backend import Backend, Screen, Unanswered
-from assistant.capture.events import Event, EventKind, Location, Rect, RunningApp, Sight
+from assistant.capture.clues import Clues
+from assistant.capture.events import Event, EventKind, Location, RunningApp
+from assistant.capture.locating.locator import Locator
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen
-from assistant.capture.observe.locator import Locator
 from assistant.capture.observe.privacy import Consent, PrivateWindows
 from assistant.capture.pages.meter import PageMeter
 from assistant.capture.process.wire import ListApps, Locate, Reply
@@ -20,8 +21,9 @@ _TIMEOUT = 1.0
 _MOST_WAITING = 64
 _PAGE_DELAYS = (0.1, 0.3, 0.6)
 """Pauses between the readings that follow some input: scrolling glides, and text arrives after its page."""
-_ABSENCE_SECONDS = (0.3, 0.6, 1.5, 3.0)
-"""How long a control that was not found is taken to stay away while nothing happens, after each search."""
+_SETTLING_SECONDS = 1.0
+_LONGEST_ABSENCE = 3.0
+"""Once the screen has settled, a control that was not found is searched for ever less often, down to this."""
 
 
 class QueryWorker:
@@ -33,7 +35,9 @@ class QueryWorker:
         self._reading: tuple[Consent, PageMeter] | None = None
         self._page_times: list[float] = []
         self._site = ""
-        self._absent: dict[Action, tuple[int, float]] = {}
+        self._absent: dict[tuple[Action, Clues | None], tuple[Location, float]] = {}
+        self._has_changed = False
+        self._active_at = 0.0
 
     def ask(self, request: Locate | ListApps) -> None:
         try:
@@ -45,7 +49,7 @@ class QueryWorker:
         self._reading = reading
 
     def note_activity(self) -> None:
-        self._absent = {}
+        self._has_changed, self._active_at = True, time.monotonic()
         if self._reading:
             was_waiting = bool(self._page_times)
             now = time.monotonic()
@@ -68,23 +72,27 @@ class QueryWorker:
                     self._read_page(screen)
                 continue
             if isinstance(request, Locate):
-                place = self._locate(locator, request.action)
-                self._send(Reply(request.number, Location(Sight.SHOWING if place else Sight.MISSING, place)))
+                self._send(Reply(request.number, self._locate(locator, request)))
             elif isinstance(request, ListApps):
                 self._send(Reply(request.number, running_apps(screen)))
 
     def _is_due_soon(self, now: float) -> bool:
         return any(due <= now + _PAGE_DELAYS[0] for due in self._page_times[:1])
 
-    def _locate(self, locator: Locator, action: Action) -> Rect | None:
-        absent = self._absent
-        searches, until = absent.get(action, (0, 0))
-        if not self._backend.has_pointer or time.monotonic() < until:
-            return None
-        place = locator.locate(action)
-        if place is None:
-            absent[action] = (searches + 1, time.monotonic() + _ABSENCE_SECONDS[: searches + 1][-1])
-        return place
+    def _locate(self, locator: Locator, request: Locate) -> Location:
+        if not self._backend.has_pointer:
+            return Location()
+        if self._has_changed:
+            self._has_changed, self._absent = False, {}
+            locator.forget()
+        key, began = (request.action, request.clues), time.monotonic()
+        location, until = self._absent.get(key, (Location(), 0))
+        if began >= until:
+            location = locator.locate(request.action, request.clues)
+            now = time.monotonic()
+            if location.place is None and now - self._active_at > _SETTLING_SECONDS:
+                self._absent[key] = (location, now + min((now - self._active_at) / 4, _LONGEST_ABSENCE))
+        return location
 
     def _read_page(self, screen: Screen) -> None:
         reading = self._reading

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from assistant.capture.backend import Kind, Unanswered, Window
+from assistant.capture.backend import Keys, Kind, Unanswered, Window
 from assistant.capture.events import Rect, RunningApp
 
 MOST_CHILDREN = 400
@@ -31,6 +31,7 @@ class Element:
     is_hidden: bool = field(default=False, compare=False)
     is_open: bool = field(default=False, compare=False)
     """Whether its menu or list has dropped down."""
+    is_heading: bool = field(default=False, compare=False)
 
 
 Chain: TypeAlias = tuple[Element, ...]
@@ -76,6 +77,17 @@ class Tree(Protocol):
         """At most MOST_CHILDREN."""
 
     def fresh(self, element: Element) -> Element: ...
+
+    def is_on(self, element: Element) -> bool | None:
+        """This and the next four are as in `backend.Node`."""
+
+    def is_default(self, button: Element) -> bool: ...
+
+    def entry(self, choice: Element) -> str: ...
+
+    def identifier(self, element: Element) -> str: ...
+
+    def keys(self, item: Element) -> Keys: ...
 
     def cell(self, sheet: Element, row: int, column: int) -> Element: ...
 

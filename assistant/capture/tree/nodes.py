@@ -1,14 +1,21 @@
 """The elements of Windows and macOS as `backend.Node`s."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property
 
-from assistant.capture.backend import Kind, Node
+from assistant.capture.backend import Keys, Kind, Node
 from assistant.capture.tree import walking
 from assistant.capture.tree.element import Element, Tree
+from assistant.capture.tree.surroundings import holders
+
+_DEEPEST_FIND = 6
+_WIDEST_FIND = 200
 
 
 class TreeNode:
+    is_clickable = is_scroller = False
+    labelled = None
+
     def __init__(self, tree: Tree, element: Element) -> None:
         self._tree, self._element = tree, element
         self.handle: Hashable = element
@@ -17,6 +24,27 @@ class TreeNode:
         self.name = "" if element.kind is Kind.MENU else element.name
         self.label = self.tooltip = ""  # Both systems give these as the name.
         self.is_text, self.is_column = element.is_text, element.kind is Kind.FIELD
+        self.is_open, self.is_heading = element.is_open, element.is_heading
+
+    @cached_property
+    def is_on(self) -> bool | None:
+        return self._tree.is_on(self._element)
+
+    @cached_property
+    def is_default(self) -> bool:
+        return self._tree.is_default(self._element)
+
+    @cached_property
+    def entry(self) -> str:
+        return self._tree.entry(self._element)
+
+    @cached_property
+    def identifier(self) -> str:
+        return self._tree.identifier(self._element)
+
+    @cached_property
+    def keys(self) -> Keys:
+        return self._tree.keys(self._element)
 
     @cached_property
     def parent(self) -> Node | None:
@@ -25,4 +53,14 @@ class TreeNode:
 
     @cached_property
     def children(self) -> Sequence[Node]:
+        if self.kind is Kind.LIST and not any(each.kind is Kind.PAGE for each in holders(self)):
+            return []  # It may be endless.
         return [TreeNode(self._tree, child) for child in walking.children(self._tree, self._element)]
+
+    def find(self, kinds: Collection[Kind]) -> Sequence[Node]:
+        found: list[Node] = []
+        level: Sequence[Node] = [self]
+        for _ in range(_DEEPEST_FIND):
+            level = [child for each in level[:_WIDEST_FIND] if not each.is_text for child in each.children]
+            found += [each for each in level if each.kind in kinds]
+        return found

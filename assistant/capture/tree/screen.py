@@ -5,7 +5,7 @@ import itertools
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator
 
-from assistant.capture.backend import Ancestors, Kind, Unanswered, Window
+from assistant.capture.backend import Ancestors, Kind, Node, Unanswered, Window
 from assistant.capture.events import Rect, RunningApp
 from assistant.capture.naming import applications
 from assistant.capture.observe import privacy
@@ -76,14 +76,20 @@ class TreeScreen:
 
     def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
         with self._asking(window.process):
-            return self._ancestors(self._chain(window, _element(handle)))
+            return self._ancestors(self._chain(window, self._tree.fresh(_element(handle))))
 
-    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
+    def node(self, handle: Hashable) -> Node:
+        with self._asking(_element(handle).process):
+            return TreeNode(self._tree, self._tree.fresh(_element(handle)))
+
+    def search(
+        self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool], scrolled: bool = False
+    ) -> Iterator[Ancestors]:
         with self._asking(window.process):
             start = self._popups.chain_to(window) if window.is_popup else (self._tree.top(window),)
-            for chain in walking.walk(self._tree, window, start, kinds):
+            for chain in walking.walk(self._tree, window, start, kinds, scrolled=scrolled):
                 ancestors = self._ancestors(chain)
-                if ancestors[-1].kind in kinds and wanted(ancestors[-1].name):
+                if ancestors[-1].kind in kinds and wanted(ancestors[-1].legacy_name or ancestors[-1].name):
                     yield ancestors
 
     def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
@@ -114,7 +120,10 @@ class TreeScreen:
             return self._reader.read(element)
 
     def _ancestors(self, chain: Chain, is_focus: bool = False) -> Ancestors:
-        return ancestors_of([TreeNode(self._tree, element) for element in chain], is_focus)
+        nodes = [TreeNode(self._tree, element) for element in chain]
+        for holder, node in itertools.pairwise(nodes):
+            node.parent = holder
+        return ancestors_of(nodes, is_focus)
 
     def _main(self, window: Window) -> Window:
         mains = (each for each in self._window_system.windows() if each.handle == window.main)

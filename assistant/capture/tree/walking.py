@@ -38,9 +38,12 @@ def children(tree: Tree, element: Element) -> list[Element]:
 
 
 def walk(
-    tree: Tree, window: Window, start: Chain, kinds: Collection[Kind], most: int = _MOST_OPENED
+    tree: Tree, window: Window, start: Chain, kinds: Collection[Kind], most: int = _MOST_OPENED, scrolled: bool = False
 ) -> Iterator[Chain]:
-    """The showing descendants that may be of these kinds, nearest first. `most` elements are looked into."""
+    """The showing descendants that may be of these kinds, nearest first. `most` elements are looked into.
+
+    With `scrolled`, also those of a page that are out of view.
+    """
     waiting = deque([start])
     for _ in range(most):
         if not waiting:
@@ -50,14 +53,20 @@ def walk(
             if not _ROW_KINDS.isdisjoint(kinds):
                 yield from _rows_in_view(tree, window, chain)
             continue
+        is_all_wanted = scrolled and any(each.kind is Kind.PAGE for each in chain)
         for child in children(tree, chain[-1]):
             # A box of no size may still hold what shows.
-            if child.place and (child.is_hidden or not meet(child.place, window.place)):
+            if child.place and not is_all_wanted and (child.is_hidden or not meet(child.place, window.place)):
                 continue
-            if child.place and (child.kind in kinds or (child.kind is Kind.OPTION and Kind.TAB in kinds)):
+            if child.place and _may_be(child, kinds):
                 yield (*chain, child)
             if _is_worth_opening(child, kinds):
                 waiting.append((*chain, child))
+
+
+def _may_be(element: Element, kinds: Collection[Kind]) -> bool:
+    other = Kind.TAB if element.kind is Kind.OPTION else Kind.TEXT if element.is_text else None
+    return element.kind in kinds or other in kinds
 
 
 def _is_worth_opening(element: Element, kinds: Collection[Kind]) -> bool:

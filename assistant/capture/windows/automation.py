@@ -9,9 +9,9 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
-from assistant.capture.backend import Inaccessible, Kind, Unanswered, Unavailable, Window
+from assistant.capture.backend import Inaccessible, Keys, Kind, Unanswered, Unavailable, Window
 from assistant.capture.events import Rect
-from assistant.capture.naming import applications
+from assistant.capture.naming import applications, labels
 from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll
 from assistant.capture.windows.window_system import Win32WindowSystem
 
@@ -38,6 +38,10 @@ class Property(IntEnum):
 
 
 _VALUE, _VERTICAL_SCROLL_PERCENT, _VERTICAL_VIEW_SIZE = 30045, 30055, 30056
+_ACCELERATOR_KEY, _ACCESS_KEY, _AUTOMATION_ID = 30006, 30007, 30011
+_IS_SELECTED, _TOGGLE_STATE, _LEGACY_STATE = 30079, 30086, 30096
+_TOGGLE_STATES = {0: False, 1: True}  # The third, "indeterminate", is also the answer of what cannot be toggled.
+_STATE_SYSTEM_DEFAULT = 0x100
 _GRID_PATTERN = 10006
 _TREE_SCOPE_CHILDREN = 2
 _EXPANDED = 1
@@ -57,6 +61,7 @@ _KINDS = {
     50010: Kind.MENU_BAR,
     50011: Kind.MENU_ITEM,
     50013: Kind.OPTION,  # RadioButton
+    50014: Kind.SCROLL_BAR,
     50015: Kind.SLIDER,
     50016: Kind.FIELD,  # Spinner
     50018: Kind.TAB_LIST,  # Tab
@@ -159,6 +164,28 @@ class Automation:
         with self._calling():
             return self._element(element.native.BuildUpdatedCache(self._request))
 
+    def is_on(self, element: Element) -> bool | None:
+        if element.kind in (Kind.OPTION, Kind.TAB):
+            return bool(self._current(element, _IS_SELECTED))
+        state = _TOGGLE_STATES.get(self._current(element, _TOGGLE_STATE))
+        return bool(state) if element.kind is Kind.CHECK_BOX else state
+
+    def is_default(self, button: Element) -> bool:
+        return bool((self._current(button, _LEGACY_STATE) or 0) & _STATE_SYSTEM_DEFAULT)
+
+    def entry(self, choice: Element) -> str:
+        is_editable = any(child.kind is Kind.FIELD for child in self.children(choice))
+        return "" if is_editable else str(self._current(choice, _VALUE) or "")
+
+    def identifier(self, element: Element) -> str:
+        return str(self._current(element, _AUTOMATION_ID) or "")
+
+    def keys(self, item: Element) -> Keys:
+        shortcut, access = (
+            labels.shortcut(self._current(item, each) or "") for each in (_ACCELERATOR_KEY, _ACCESS_KEY)
+        )
+        return Keys(shortcut or (access if "+" in access else ""), access.casefold() if len(access) == 1 else "")
+
     def cell(self, sheet: Element, row: int, column: int) -> Element:
         with self._calling():
             pattern = sheet.native.GetCurrentPattern(_GRID_PATTERN)
@@ -173,6 +200,10 @@ class Automation:
             return None
         height = page.place.height * 100 / view
         return Scroll((height - page.place.height) * percent / 100, page.place.height, height)
+
+    def _current(self, element: Element, number: int) -> Any:
+        with self._calling():
+            return element.native.GetCurrentPropertyValue(number)
 
     def _element(self, native: Any) -> Element:
         if not native:
@@ -192,6 +223,7 @@ class Automation:
             is_text=facts[Property.CONTROL_TYPE] == _TEXT and kind is None,
             is_hidden=bool(facts[Property.IS_OFFSCREEN]),
             is_open=facts[Property.EXPAND_COLLAPSE_STATE] == _EXPANDED,
+            is_heading=facts[Property.ARIA_ROLE] == "heading",
         )
 
     def _kind(self, facts: dict[Property, Any]) -> Kind | None:

@@ -35,6 +35,15 @@ _KEEP_KEYBOARD_STATE = 0x4
 """Without this flag ToUnicodeEx would swallow the accent of a dead key."""
 
 
+def held_modifiers(api: Api) -> Modifier:
+    """Asked afresh, since a modifier's release may have been missed on the lock screen."""
+    modifiers = Modifier.NONE
+    for key, modifier in _MODIFIERS.items():
+        if api.GetAsyncKeyState(key) < 0:
+            modifiers |= modifier
+    return modifiers
+
+
 def key_of(api: Api, event: KBDLLHOOKSTRUCT, now: float) -> Key | None:
     """None for a modifier or a media key. No call here waits for another program."""
     code, scan = event.vkCode, event.scanCode
@@ -44,11 +53,7 @@ def key_of(api: Api, event: KBDLLHOOKSTRUCT, now: float) -> Key | None:
     symbol = _NAMES.get(code) or _character(api, code, layout)
     if symbol is None:
         return None
-    # Asked afresh, since a modifier's release may have been missed on the lock screen.
-    modifiers = Modifier.NONE
-    for key, modifier in _MODIFIERS.items():
-        if api.GetAsyncKeyState(key) < 0:
-            modifiers |= modifier
+    modifiers = held_modifiers(api)
     is_alt_code = modifiers == Modifier.ALT and scan in _KEYPAD_SCAN_CODES and not event.flags & _LLKHF_EXTENDED
     if is_alt_code:
         return Key(now, "", Modifier.ALT_GR)  # Alt with 0233 on the keypad types "é".

@@ -13,18 +13,18 @@ from ctypes.wintypes import MSG
 
 from assistant.capture.backend import Unavailable
 from assistant.capture.events import GapReason
-from assistant.capture.signals import Away, Broken, Changed, Moved, Pressed, Released, Scrolled, Signal
+from assistant.capture.signals import Away, Broken, Button, Changed, Moved, Pressed, Released, Scrolled, Signal
 from assistant.capture.windows import win32
-from assistant.capture.windows.keyboard import key_of
+from assistant.capture.windows.keyboard import held_modifiers, key_of
 
 NO_HOOKS = "Windows would not let Foretask hear the keyboard and mouse: allow it in your security software."
 
 _WH_KEYBOARD_LL, _WH_MOUSE_LL, _HC_ACTION = 13, 14, 0
 _WM_CLOSE, _WM_TIMER, _WM_POWERBROADCAST, _WM_WTSSESSION_CHANGE = 0x10, 0x113, 0x218, 0x2B1
 _KEY_DOWN = (0x100, 0x104)  # WM_KEYDOWN, WM_SYSKEYDOWN
+_BUTTON_DOWN = {0x201: Button.LEFT, 0x204: Button.RIGHT, 0x207: Button.MIDDLE}
 _POINTER: dict[int, Callable[[float, int, int], Signal]] = {
     0x200: Moved,
-    **dict.fromkeys((0x201, 0x204, 0x207), Pressed),  # WM_LBUTTONDOWN, WM_RBUTTONDOWN, WM_MBUTTONDOWN
     **dict.fromkeys((0x202, 0x205, 0x208), Released),
     **dict.fromkeys((0x20A, 0x20E), Scrolled),  # WM_MOUSEWHEEL, WM_MOUSEHWHEEL
 }
@@ -117,7 +117,9 @@ class WindowsListener:
     def _on_mouse(self, code: int, message: int, details: int) -> int:
         if code == _HC_ACTION:
             now, point = self._hear(), win32.MSLLHOOKSTRUCT.from_address(details).pt
-            if signal := _POINTER.get(message):
+            if button := _BUTTON_DOWN.get(message):
+                self._post(Pressed(now, point.x, point.y, button, held_modifiers(self._api)))
+            elif signal := _POINTER.get(message):
                 self._post(signal(now, point.x, point.y))
         return int(self._api.CallNextHookEx(None, code, message, details))
 

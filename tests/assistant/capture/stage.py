@@ -7,6 +7,7 @@ from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.observer import Observer
 from assistant.capture.observe.prefetcher import Prefetcher
 from assistant.capture.observe.privacy import Consent
+from assistant.capture.observe.teaching import Describer
 from assistant.capture.process.inbox import Inbox
 from assistant.capture.signals import Changed, Key, Modifier, Moved, Pressed, Released
 
@@ -34,8 +35,9 @@ class Stage:
         self._windows = []
         self.inbox = Inbox()
         self.prefetcher = Prefetcher(self.inbox)
+        self.describer = Describer(self.reports.append)
         filtered = FilteredScreen(self, Consent(Policy(apps, sites), {OWN_PROCESS}))
-        self.observer = Observer(filtered, self.inbox, self.prefetcher, self.reports.append, lambda: self.now)
+        self.observer = Observer(filtered, self.inbox, self.prefetcher, self.describer, lambda: self.now)
 
     @property
     def names(self):
@@ -65,6 +67,8 @@ class Stage:
             self.observer.observe(item)
         self.now += seconds
         self.observer.settle()
+        while self.describer.is_busy:
+            self.describer.work_next(lambda: self)
 
     def move(self, index):
         self.inbox.post(Moved(self.now, 10 * index + 5, 5))
@@ -109,8 +113,14 @@ class Stage:
         self._ask(window)
         return self.focused
 
-    def search(self, window, kinds, wanted):
+    def search(self, window, kinds, wanted, scrolled=False):
         return [control for control in self._ask(window)[1] if control[-1].kind in kinds and wanted(control[-1].name)]
+
+    def ancestors(self, window, handle):
+        return next((control for control in self._ask(window)[1] if control[-1].handle == handle), None)
+
+    def node(self, handle):
+        raise Unanswered
 
     def place(self, window, control):
         controls = self._ask(window)[1]

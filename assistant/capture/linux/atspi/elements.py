@@ -1,7 +1,7 @@
 """Asks about accessible objects, many at a time."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from assistant.capture.backend import Kind, Unanswered
 from assistant.capture.events import Rect
@@ -13,6 +13,12 @@ FIREFOX, GTK_4 = "Gecko", "GTK 4"
 _TOOLKIT = ("Application.ToolkitName", "Application.Version")
 _REMEMBERED = 5000
 _DEEPEST = 100
+_ALL, _ANY = 1, 2
+_DOCUMENT_ORDER = 1
+_MOST_MATCHES = 1000
+_LAYOUT_BOXES = (AtspiRole.FILLER, AtspiRole.PANEL, AtspiRole.GROUPING, AtspiRole.SCROLL_PANE, AtspiRole.VIEWPORT)
+_NOWHERE = -(2**30)
+"""GTK 3 puts what is out of view further left than this."""
 _SCREEN_COORDINATES, _WINDOW_COORDINATES = 0, 1
 _GTK_CLASS = re.compile(r"(Gtk|Adw)[A-Z]\w+")
 _WITH_MNEMONIC = re.compile(r"([^_]*)_?(.+) (\1\2)")
@@ -55,7 +61,8 @@ class Elements:
         return KINDS.get(self.roles([ref])[0])
 
     def states(self, refs: Sequence[Ref]) -> list[int]:
-        found = [words[0] if words else 0 for words in self.bus.ask_all(method(r, "Accessible.GetState") for r in refs)]
+        answers = self.bus.ask_all(method(ref, "Accessible.GetState") for ref in refs)
+        found = [sum(word << 32 * index for index, word in enumerate(words or ())) for words in answers]
         if refs and self.toolkit(refs[0]) == GTK_4:  # It says of windows alone that they show.
             return [state | AtspiState.SHOWING if state & AtspiState.VISIBLE else state for state in found]
         return found
@@ -74,13 +81,33 @@ class Elements:
     def extents(self, refs: Iterable[Ref]) -> list[Rect | None]:
         """In the toolkit's own pixels."""
         found = self.bus.ask_all(method(ref, "Component.GetExtents", "u", self._coordinates(ref)) for ref in refs)
-        return [Rect(*box) if box and box[2] > 0 and box[3] > 0 else None for box in found]
+        return [Rect(*box) if box and box[2] > 0 and box[3] > 0 and box[0] > _NOWHERE else None for box in found]
+
+    def have_size(self, refs: Iterable[Ref]) -> list[bool]:
+        """True also of an object that has no place of its own."""
+        found = self.bus.ask_all(method(ref, "Component.GetExtents", "u", _WINDOW_COORDINATES) for ref in refs)
+        return [box is None or min(box[2:]) > 0 for box in found]
 
     def children(self, ref: Ref) -> list[Ref]:
         """Nothing for a sheet or a long list, whose application would hang while it made them all."""
-        count = self.bus.ask_all([attribute(ref, "Accessible.ChildCount")])[0] or 0
-        found = self.bus.ask_all([method(ref, "Accessible.GetChildren")])[0] if 0 < count <= MOST_CHILDREN else None
-        return [child for child in map(real, found or ()) if child]
+        return self.children_of([ref])[0]
+
+    def children_of(self, refs: Sequence[Ref]) -> list[list[Ref]]:
+        risky = [ref for ref in refs if self._roles.get(ref) not in _LAYOUT_BOXES]
+        counts = self.bus.ask_all(attribute(ref, "Accessible.ChildCount") for ref in risky)
+        left_out = {ref for ref, count in zip(risky, counts, strict=True) if not 0 < (count or 0) <= MOST_CHILDREN}
+        asked = [ref for ref in refs if ref not in left_out]
+        found = dict(zip(asked, self.bus.ask_all(method(ref, "Accessible.GetChildren") for ref in asked), strict=True))
+        return [[child for child in map(real, (found.get(ref) or ())[:MOST_CHILDREN]) if child] for ref in refs]
+
+    def matches(self, root: Ref, roles: Collection[int], state: int = 0, most: int = _MOST_MATCHES) -> list[Ref] | None:
+        """The application's own search for descendants in this state that have one of these roles, if it has one."""
+        bits = sum(1 << role for role in set(roles))
+        words = [(bits >> shift & 0xFFFFFFFF ^ 1 << 31) - (1 << 31) for shift in range(0, 160, 32)]
+        rule: tuple[object, ...] = ([int(state), 0], _ALL, {}, _ALL, words, _ANY, [], _ALL, False)
+        question = method(root, "Collection.GetMatches", "(aiia{ss}iaiiasib)uib", rule, _DOCUMENT_ORDER, most, True)
+        (found,) = self.bus.ask_all([question])
+        return None if found is None else [ref for ref in map(real, found) if ref]
 
     def child_at(self, ref: Ref, x: int, y: int) -> Ref | None:
         question = method(ref, "Component.GetAccessibleAtPoint", "iiu", x, y, self._coordinates(ref))

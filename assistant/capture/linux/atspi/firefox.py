@@ -51,9 +51,7 @@ def _choice_beside(elements: Elements, window: Ref, menu: list[Ref]) -> Ref:
     """Only its place links a drop-down list to the choice that opened it."""
     place = next(iter(elements.extents(menu)), None)
     pages = [page for group in walking.walk(elements, window, {Kind.PAGE}) for page in group]
-    choices = [
-        ref for page in pages for ref in walking.matches(elements, page, [AtspiRole.COMBO_BOX], AtspiState.SHOWING)
-    ]
+    choices = [ref for page in pages for ref in elements.matches(page, [AtspiRole.COMBO_BOX], AtspiState.SHOWING) or ()]
     boxes = zip(choices, elements.extents(choices), strict=True)
     beside = [choice for choice, box in boxes if box and place and _hangs_from(place, box)]
     if len(beside) != 1:

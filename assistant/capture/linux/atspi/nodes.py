@@ -1,20 +1,23 @@
 """Accessible objects as `backend.Node`s. Siblings are asked together, which costs little more than asking one."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
-from assistant.capture.backend import Ancestors, Kind, Unanswered
+from assistant.capture.backend import Ancestors, Keys, Kind, Unanswered
 from assistant.capture.events import Rect
 from assistant.capture.linux.atspi.bus import Ref, attribute, method
-from assistant.capture.linux.atspi.elements import GTK_4, Elements, real
-from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState
+from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements, real
+from assistant.capture.linux.atspi.roles import BLOCK_ROLES, KINDS, TEXT_ROLES, AtspiRole, AtspiState, roles_of
+from assistant.capture.naming import labels
+from assistant.capture.tree import surroundings
 from assistant.capture.tree.ancestors import ancestors_of
 
-_LABELLED_BY = 2
+_LABEL_FOR, _LABELLED_BY = 1, 2
 _DEEPEST = 100
-_TEXTS = (AtspiRole.LABEL, AtspiRole.STATIC)
-_MAY_BE_EDITABLE = (AtspiRole.SECTION, AtspiRole.PARAGRAPH)
+_LONGEST_TEXT = 200
+_EMBEDDED = "\ufffc"
+_TOGGLES = (AtspiRole.CHECK_BOX, AtspiRole.SWITCH, AtspiRole.RADIO_BUTTON, AtspiRole.CHECK_MENU_ITEM)
 _TEXT_KINDS = frozenset({Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD})
 
 
@@ -40,7 +43,7 @@ def ancestors(elements: Elements, ref: Ref, is_focus: bool = False) -> Ancestors
     chain = chain_to(elements, ref)
     kinds = [node.kind for node in chain]
     if Kind.PAGE in kinds and _TEXT_KINDS.isdisjoint(kinds):
-        blocks = [node for node in chain if node.role in _MAY_BE_EDITABLE][-4:]
+        blocks = [node for node in chain if node.role in BLOCK_ROLES][-4:]
         editable = elements.having(AtspiState.EDITABLE, [node.ref for node in blocks])
         for node in blocks:
             node.kind = Kind.TEXT_AREA if [node.ref] == editable[:1] else node.kind
@@ -73,6 +76,10 @@ class AtspiNode:
             return None
         if role in (AtspiRole.TEXT, AtspiRole.ENTRY) and self._state & AtspiState.MULTI_LINE:
             return Kind.TEXT_AREA
+        if role == AtspiRole.ICON and self.parent and self.parent.role == AtspiRole.LAYERED_PANE:
+            return Kind.ROW
+        if role == AtspiRole.LAYERED_PANE and [each.role for each in self.children[:1]] == [AtspiRole.ICON]:
+            return Kind.LIST  # GTK's view of icons.
         return kind
 
     @cached_property
@@ -81,7 +88,7 @@ class AtspiNode:
             return ""  # Qt names it after the application or its window; the entry that opens it has the name.
         if self.role == AtspiRole.COMBO_BOX and not self._is_in_page:
             return ""  # GTK and Qt name a choice after its value.
-        return self._given_name
+        return self._given_name or self._own_text
 
     @cached_property
     def label(self) -> str:
@@ -102,7 +109,98 @@ class AtspiNode:
 
     @cached_property
     def is_text(self) -> bool:
-        return self.role in _TEXTS
+        return self.role in TEXT_ROLES or bool(self._own_text)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.role == AtspiRole.HEADING
+
+    @property
+    def is_scroller(self) -> bool:
+        return self.role in (AtspiRole.SCROLL_PANE, AtspiRole.VIEWPORT)
+
+    @property
+    def is_clickable(self) -> bool:
+        return self._is_in_page and self._ask(method(self.ref, "Action.GetName", "i", 0)) == "click"
+
+    @property
+    def is_on(self) -> bool | None:
+        state = self._state
+        if self.role == AtspiRole.PAGE_TAB:
+            return bool(state & AtspiState.SELECTED)
+        if self.role == AtspiRole.TOGGLE_BUTTON:
+            is_menu_button = state & AtspiState.HAS_POPUP or (self.parent and self.parent.kind is Kind.BUTTON)
+            return (
+                None
+                if is_menu_button
+                else bool(state & (AtspiState.CHECKED | AtspiState.PRESSED | AtspiState.EXPANDED))
+            )
+        is_toggle = self.role in _TOGGLES or (state & AtspiState.CHECKABLE and self.role != AtspiRole.RADIO_MENU_ITEM)
+        return bool(state & AtspiState.CHECKED) if is_toggle else None
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._state & AtspiState.EXPANDED)
+
+    @property
+    def is_default(self) -> bool:
+        return bool(self._state & AtspiState.IS_DEFAULT)
+
+    @cached_property
+    def entry(self) -> str:
+        if self._state & AtspiState.EDITABLE or any(each.kind in _TEXT_KINDS for each in self.children):
+            return ""
+        if not self._is_in_page and self._given_name and self._given_name != self.label:
+            return self._given_name
+        for holder in (self, *(each for each in self.children if each.kind in (Kind.MENU, Kind.LIST))):
+            if chosen := real(self._ask(method(holder.ref, "Selection.GetSelectedChild", "i", 0))):
+                return self._elements.names([chosen])[0]
+        shown = self._ask(method(self.ref, "Text.GetText", "ii", 0, _LONGEST_TEXT)) or ""
+        return shown.replace(_EMBEDDED, "").strip() or surroundings.text_within(self)
+
+    @cached_property
+    def identifier(self) -> str:
+        questions = (method(self.ref, "Accessible.GetAttributes"), attribute(self.ref, "Accessible.AccessibleId"))
+        attributes, given = self._elements.bus.ask_all(questions)
+        return str((attributes or {}).get("id") or given or "")
+
+    @property
+    def keys(self) -> Keys:
+        """ATK gives "mnemonic;path;shortcut". Qt gives the shortcut, or else the mnemonic with Alt."""
+        together = [each for each in self._siblings if each.role == self.role]
+        first, *others = str(self._fact(_key_bindings, together)).split(";", 2)
+        mnemonic = labels.shortcut(first).removeprefix("Alt+").casefold()
+        is_in_bar = first.startswith(("<Alt>", "Alt+")) and self.parent and self.parent.kind is Kind.MENU_BAR
+        shortcut = first if is_in_bar or not (others or len(mnemonic) == 1) else others[-1] if others[1:] else ""
+        return Keys(labels.shortcut(shortcut), mnemonic if len(mnemonic) == 1 else "")
+
+    @cached_property
+    def labelled(self) -> "AtspiNode | None":
+        if self.role == AtspiRole.LIST_ITEM and self._elements.toolkit(self.ref) == GTK_4:
+            switches = self._walk({AtspiRole.CHECK_BOX, AtspiRole.SWITCH}, depth=3)  # A row of preferences.
+            return next((each for each in switches if each.name == self.name), None)
+        controls = self._related(_LABEL_FOR) if self.role == AtspiRole.LABEL else ()
+        return chain_to(self._elements, controls[0])[-1] if controls else None
+
+    def find(self, kinds: Collection[Kind]) -> "list[AtspiNode]":
+        found = self._elements.matches(self.ref, roles_of(kinds))
+        return self._walk(roles_of(kinds), depth=6) if found is None else nodes_of(self._elements, found)
+
+    def _walk(self, roles: Collection[int], depth: int) -> "list[AtspiNode]":
+        found, level = [], [self]
+        for _ in range(depth):
+            families = self._elements.children_of([each.ref for each in level])
+            level = nodes_of(self._elements, [child for children in families for child in children])
+            found += [each for each in level if each.role in roles]
+        return found
+
+    @cached_property
+    def _own_text(self) -> str:
+        """Firefox gives text no node of its own. What a person can edit is not read."""
+        is_block = self.role in (*BLOCK_ROLES, AtspiRole.STATIC, AtspiRole.LABEL)
+        if not is_block or self._elements.toolkit(self.ref) != FIREFOX or self._state & AtspiState.EDITABLE:
+            return ""
+        return str(self._fact(_texts, [each for each in self._siblings if each.role == self.role]))
 
     @cached_property
     def parent(self) -> "AtspiNode | None":
@@ -162,3 +260,12 @@ class AtspiNode:
 
 def _name(ref: Ref) -> Any:
     return attribute(ref, "Accessible.Name")
+
+
+def _key_bindings(elements: Elements, refs: list[Ref]) -> list[str]:
+    return [keys or "" for keys in elements.bus.ask_all(method(ref, "Action.GetKeyBinding", "i", 0) for ref in refs)]
+
+
+def _texts(elements: Elements, refs: list[Ref]) -> list[str]:
+    texts = elements.bus.ask_all(method(ref, "Text.GetText", "ii", 0, -1) for ref in refs)
+    return [(text or "")[:_LONGEST_TEXT].replace(_EMBEDDED, "").strip() for text in texts]

@@ -7,7 +7,6 @@ from assistant.capture.events import Rect
 from assistant.capture.linux.atspi.bus import Ref, attribute, method
 from assistant.capture.linux.atspi.elements import Elements
 from assistant.capture.linux.atspi.roles import AtspiRole
-from assistant.capture.linux.atspi.walking import matches
 from assistant.capture.pages.meter import MAX_TEXT, RawPage
 
 _MOST_BLOCKS = 5000
@@ -68,8 +67,8 @@ class AtspiPageReader:
         raise Unanswered
 
     def _read_text(self, page: Ref) -> _Text:
-        blocks = [page, *matches(self._elements, page, _BLOCKS, most=_MOST_BLOCKS)]
-        links = set(matches(self._elements, page, [AtspiRole.LINK], most=_MOST_BLOCKS))
+        blocks = [page, *(self._elements.matches(page, _BLOCKS, most=_MOST_BLOCKS) or ())]
+        links = set(self._elements.matches(page, [AtspiRole.LINK], most=_MOST_BLOCKS) or ())
         step = -(-len(blocks) // _BLOCKS_READ)  # Of a long page, an even sample.
         sample = blocks[::step]
         answers = self._elements.bus.ask_all(method(block, "Text.GetText", "ii", 0, -1) for block in sample)

@@ -1,5 +1,6 @@
 """AT-SPI's numbers (AtspiRole, AtspiStateType). Names cannot be used: Qt calls a password field "text"."""
 
+from collections.abc import Collection
 from enum import IntEnum, IntFlag
 
 from assistant.capture.backend import Kind
@@ -13,10 +14,15 @@ class AtspiRole(IntEnum):
     COLUMN_HEADER = 10
     COMBO_BOX = 11
     DIALOG = 16
+    DIRECTORY_PANE = 17
     FILE_CHOOSER = 19
+    FILLER = 20
     FONT_CHOOSER = 22
     FRAME = 23
+    ICON = 26
+    IMAGE = 27
     LABEL = 29
+    LAYERED_PANE = 30
     LIST = 31
     LIST_ITEM = 32
     MENU = 33
@@ -32,6 +38,9 @@ class AtspiRole(IntEnum):
     RADIO_MENU_ITEM = 45
     ROOT_PANE = 46
     ROW_HEADER = 47
+    SCROLL_BAR = 48
+    SCROLL_PANE = 49
+    SEPARATOR = 50
     SLIDER = 51
     SPIN_BUTTON = 52
     TABLE = 55
@@ -44,11 +53,14 @@ class AtspiRole(IntEnum):
     TOOL_BAR = 63
     TREE = 65
     TREE_TABLE = 66
+    VIEWPORT = 68
     WINDOW = 69
     PARAGRAPH = 73
     APPLICATION = 75
     ENTRY = 79
+    CAPTION = 81
     DOCUMENT_FRAME = 82
+    HEADING = 83
     SECTION = 85
     FORM = 87
     LINK = 88
@@ -60,6 +72,7 @@ class AtspiRole(IntEnum):
     DOCUMENT_WEB = 95
     DOCUMENT_EMAIL = 96
     LIST_BOX = 98
+    GROUPING = 99
     LANDMARK = 110
     STATIC = 116
     PUSH_BUTTON_MENU = 129
@@ -68,13 +81,19 @@ class AtspiRole(IntEnum):
 
 class AtspiState(IntFlag):
     ACTIVE = 1 << 1
+    CHECKED = 1 << 4
     EDITABLE = 1 << 7
+    EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
     FOCUSED = 1 << 12
     MULTI_LINE = 1 << 17
+    PRESSED = 1 << 20
     SELECTED = 1 << 23
     SHOWING = 1 << 25
     VISIBLE = 1 << 30
+    IS_DEFAULT = 1 << 39
+    CHECKABLE = 1 << 41
+    HAS_POPUP = 1 << 42
 
 
 _R = AtspiRole
@@ -96,7 +115,7 @@ _ROLES_OF_KIND = {
     Kind.TAB_LIST: (_R.PAGE_TAB_LIST,),
     Kind.TAB: (_R.PAGE_TAB,),
     Kind.LINK: (_R.LINK,),
-    Kind.LIST: (_R.LIST, _R.LIST_BOX, _R.TABLE, _R.TREE, _R.TREE_TABLE),
+    Kind.LIST: (_R.LIST, _R.LIST_BOX, _R.TABLE, _R.TREE, _R.TREE_TABLE, _R.DIRECTORY_PANE),
     Kind.ROW: (_R.LIST_ITEM, _R.TABLE_ROW, _R.TREE_ITEM),
     Kind.CELL: (_R.TABLE_CELL, _R.COLUMN_HEADER, _R.ROW_HEADER, _R.TABLE_COLUMN_HEADER, _R.TABLE_ROW_HEADER),
     Kind.AREA: (_R.FORM, _R.LANDMARK),
@@ -108,5 +127,22 @@ _ROLES_OF_KIND = {
         _R.DOCUMENT_EMAIL,
     ),
     Kind.PAGE: (_R.DOCUMENT_WEB,),
+    Kind.SCROLL_BAR: (_R.SCROLL_BAR,),
 }
 KINDS: dict[int, Kind] = {role: kind for kind, roles in _ROLES_OF_KIND.items() for role in roles}
+TEXT_ROLES = (_R.LABEL, _R.STATIC, _R.HEADING, _R.CAPTION)
+BLOCK_ROLES = (_R.SECTION, _R.PARAGRAPH)
+
+
+def roles_of(kinds: Collection[Kind]) -> set[int]:
+    """Those that an element of one of these kinds may have."""
+    roles = {role for role, kind in KINDS.items() if kind in kinds}
+    return roles.union(*(others for kind, others in _OTHER_ROLES.items() if kind in kinds))
+
+
+_OTHER_ROLES = {
+    Kind.TEXT_AREA: (_R.TEXT, _R.ENTRY),
+    Kind.ROW: (_R.ICON,),
+    Kind.LIST: (_R.LAYERED_PANE,),
+    Kind.TEXT: (*TEXT_ROLES, *BLOCK_ROLES, _R.IMAGE),
+}

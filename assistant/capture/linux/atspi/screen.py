@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 
 from jeepney import message_bus
 
-from assistant.capture.backend import Ancestors, Kind, Unanswered, Window
+from assistant.capture.backend import Ancestors, Kind, Node, Unanswered, Window
 from assistant.capture.events import RunningApp
 from assistant.capture.linux.atspi import firefox, nodes, walking
 from assistant.capture.linux.atspi.bus import DESKTOP, Bus, Ref, attribute, method
@@ -18,8 +18,17 @@ from assistant.capture.linux.versions import version_of
 from assistant.capture.pages.meter import RawPage
 from assistant.capture.tree.ancestors import name_of
 
-_FOCUSABLE = frozenset(Kind) - {Kind.WINDOW, Kind.DIALOG, Kind.MENU_BAR, Kind.TOOLBAR, Kind.ROW, Kind.CELL, Kind.AREA}
-_SAME_ROLES = {Kind.TEXT_AREA: Kind.FIELD}
+_FOCUSABLE = frozenset(Kind) - {
+    Kind.WINDOW,
+    Kind.DIALOG,
+    Kind.MENU_BAR,
+    Kind.TOOLBAR,
+    Kind.ROW,
+    Kind.CELL,
+    Kind.AREA,
+    Kind.TEXT,
+    Kind.SCROLL_BAR,
+}
 
 
 def ref_of(handle: Hashable) -> Ref:
@@ -90,14 +99,20 @@ class AccessibleScreen(abc.ABC):
             self._last_focus = list(dict.fromkeys([found[0], *self._last_focus]))[:4]
         return found[1]
 
-    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
-        return self.describe(walking.walk(self.elements, self.top_level(window), _with_same_roles(kinds)), wanted)
+    def search(
+        self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool], scrolled: bool = False
+    ) -> Iterator[Ancestors]:
+        return self.describe(walking.walk(self.elements, self.top_level(window), kinds, scrolled), wanted)
+
+    def node(self, handle: Hashable) -> Node:
+        return nodes.chain_to(self.elements, ref_of(handle))[-1]
 
     def describe(self, groups: Iterable[list[Ref]], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
         for refs in groups:
             for node in nodes.nodes_of(self.elements, refs):
                 with contextlib.suppress(Unanswered):
-                    if (kind := KINDS.get(node.role)) and (kind is Kind.CHOICE or wanted(name_of(node, kind))):
+                    kind = KINDS.get(node.role)
+                    if (kind or node.name) and (kind is Kind.CHOICE or wanted(name_of(node, kind))):
                         yield self.ancestors_of(node.ref)
 
     def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
@@ -144,7 +159,3 @@ class AccessibleScreen(abc.ABC):
         documents = [ref for ref in refs if self.elements.kind(ref) is Kind.DOCUMENT]
         refs += [child for document in documents for child in self.elements.children(document)]
         return self.elements.having(AtspiState.FOCUSED, refs)[::-1]
-
-
-def _with_same_roles(kinds: Collection[Kind]) -> set[Kind]:
-    return {*kinds, *(_SAME_ROLES[kind] for kind in kinds if kind in _SAME_ROLES)}

@@ -1,69 +1,102 @@
-"""Searches an accessible tree, visiting only what shows.
+"""Searches an accessible tree a level at a time, visiting only what shows or can be scrolled into view.
 
 AT-SPI's own search is used inside pages and toolbars alone: elsewhere it would walk every cell of a sheet.
 """
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from assistant.capture.backend import Kind
-from assistant.capture.linux.atspi.bus import Ref, method
-from assistant.capture.linux.atspi.elements import Elements, real
-from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState
+from assistant.capture.linux.atspi.bus import Ref
+from assistant.capture.linux.atspi.elements import GTK_4, Elements
+from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState, roles_of
 
-_ALL, _ANY = 1, 2
-_DOCUMENT_ORDER = 1
 _DEEPEST = 60
-_MOST_MATCHES = 1000
 _MOST_ROWS = 80
+_MOST_ROWS_OF_CONTROLS = 40
 _LEAVES = frozenset({Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION, Kind.FIELD, Kind.PASSWORD, Kind.SLIDER, Kind.LINK})
+_BARE_ROLES = (AtspiRole.LABEL, AtspiRole.IMAGE, AtspiRole.ICON, AtspiRole.SEPARATOR, AtspiRole.SCROLL_BAR)
+_LISTS_OF_CONTROLS = (AtspiRole.LIST, AtspiRole.LIST_BOX, AtspiRole.DIRECTORY_PANE)
+_SCROLLERS = (AtspiRole.SCROLL_PANE, AtspiRole.VIEWPORT, AtspiRole.LIST_BOX)
 _OPEN = AtspiState.SELECTED | AtspiState.EXPANDED | AtspiState.FOCUSED
 _MENUS = (Kind.MENU, Kind.MENU_BAR)
 
 
-def matches(
-    elements: Elements, root: Ref, roles: Collection[int], state: int = 0, most: int = _MOST_MATCHES
-) -> list[Ref]:
-    """The application's own search for descendants in this state that have one of these roles."""
-    bits = sum(1 << role for role in set(roles))
-    words = [(bits >> shift & 0xFFFFFFFF ^ 1 << 31) - (1 << 31) for shift in range(0, 160, 32)]
-    rule: tuple[object, ...] = ([int(state), 0], _ALL, {}, _ALL, words, _ANY, [], _ALL, False)
-    question = method(root, "Collection.GetMatches", "(aiia{ss}iaiiasib)uib", rule, _DOCUMENT_ORDER, most, True)
-    return [ref for ref in map(real, elements.bus.ask_all([question])[0] or ()) if ref]
+class _Branch(NamedTuple):
+    ref: Ref
+    role: int
+    is_scrolled: bool
+    """What it holds may be out of view, and is wanted even so."""
 
 
-def walk(elements: Elements, root: Ref, kinds: Collection[Kind], depth: int = 0) -> Iterator[list[Ref]]:
-    """The showing descendants of these kinds, a few siblings at a time."""
-    root_kind = elements.kind(root)
-    if root_kind is Kind.PAGE:
-        if set(kinds) != {Kind.PAGE}:
-            yield matches(elements, root, _roles_of(kinds), AtspiState.SHOWING)
-        return
-    if root_kind is Kind.TOOLBAR:
-        yield matches(elements, root, _roles_of(kinds), AtspiState.SHOWING)
-        return
-    if root_kind is Kind.LIST and {Kind.ROW, Kind.CELL}.isdisjoint(kinds):
-        return
-    children = elements.children(root)
-    if root_kind is Kind.LIST and not children:
-        yield list(_rows_in_view(elements, root))
-        return
-    showing = [
-        (ref, state)
-        for ref, state in zip(children, elements.states(children), strict=True)
-        if state & AtspiState.SHOWING
-    ]
-    found = [KINDS.get(role) for role in elements.roles([ref for ref, _ in showing])]
-    if wanted := [ref for (ref, _), kind in zip(showing, found, strict=True) if kind in kinds]:
-        yield wanted
-    for (ref, state), kind in zip(showing, found, strict=True):
-        is_closed = kind is Kind.MENU and root_kind in _MENUS and not state & _OPEN
-        is_beside_the_point = kind is Kind.DOCUMENT and Kind.LIST not in kinds
-        if not (kind in _LEAVES or is_closed or is_beside_the_point) and depth < _DEEPEST:
-            yield from walk(elements, ref, kinds, depth + 1)
+def walk(elements: Elements, root: Ref, kinds: Collection[Kind], scrolled: bool = False) -> Iterator[list[Ref]]:
+    """The descendants of these kinds, a few siblings at a time, nearest first."""
+    roles, wants_rows = roles_of(kinds), not {Kind.ROW, Kind.CELL}.isdisjoint(kinds)
+    level = [_Branch(root, elements.roles([root])[0], False)]
+    for _ in range(_DEEPEST):
+        opened = []
+        for branch in level:
+            kind = KINDS.get(branch.role)
+            if kind is Kind.PAGE and set(kinds) == {Kind.PAGE}:
+                continue
+            state = AtspiState.VISIBLE if scrolled and kind is Kind.PAGE else AtspiState.SHOWING
+            found = elements.matches(branch.ref, roles, state) if kind in (Kind.PAGE, Kind.TOOLBAR) else None
+            if found is not None:
+                yield found
+            elif kind is not Kind.LIST or wants_rows or branch.role in _LISTS_OF_CONTROLS:
+                opened.append(branch)
+        families = elements.children_of([branch.ref for branch in opened])
+        for branch, children in zip(opened, families, strict=True):
+            if KINDS.get(branch.role) is Kind.LIST and wants_rows and not children:
+                yield list(_rows_in_view(elements, branch.ref))
+            elif KINDS.get(branch.role) is Kind.LIST and not wants_rows and len(children) > _MOST_ROWS_OF_CONTROLS:
+                children.clear()
+        everyone = [child for children in families for child in children]
+        states = dict(zip(everyone, _states(elements, everyone), strict=True))
+        families = [
+            [child for child in children if _is_reachable(branch, states[child], scrolled)]
+            for branch, children in zip(opened, families, strict=True)
+        ]
+        elements.roles([child for children in families for child in children])
+        level = []
+        for branch, children in zip(opened, families, strict=True):
+            found_roles = elements.roles(children)
+            if wanted := [child for child, role in zip(children, found_roles, strict=True) if role in roles]:
+                yield wanted
+            for child, role in zip(children, found_roles, strict=True):
+                if _is_worth_opening(branch, role, states[child], kinds, elements.toolkit(child) == GTK_4):
+                    level.append(_Branch(child, role, scrolled and (branch.is_scrolled or role in _SCROLLERS)))
+        if not level:
+            return
 
 
-def _roles_of(kinds: Collection[Kind]) -> list[int]:
-    return [role for role, kind in KINDS.items() if kind in kinds]
+def _states(elements: Elements, refs: list[Ref]) -> list[int]:
+    """In GTK 4 all that is listed claims to be visible, and only its size tells. A stack's page has none at all."""
+    if not refs or elements.toolkit(refs[0]) != GTK_4:
+        return elements.states(refs)
+    return [AtspiState.SHOWING | _OPEN if has_size else 0 for has_size in elements.have_size(refs)]
+
+
+def _is_reachable(holder: _Branch, state: int, scrolled: bool) -> bool:
+    if state & AtspiState.SHOWING:
+        return True
+    is_row = scrolled and KINDS.get(holder.role) is Kind.LIST and state != 0  # Qt's are not even visible.
+    return is_row or (holder.is_scrolled and bool(state & AtspiState.VISIBLE))
+
+
+def _is_worth_opening(holder: _Branch, role: int, state: int, kinds: Collection[Kind], is_gtk_4: bool) -> bool:
+    kind = KINDS.get(role)
+    if kind is Kind.MENU:
+        return bool(state & _OPEN if KINDS.get(holder.role) in _MENUS else state & AtspiState.SHOWING)
+    if kind is Kind.TAB:
+        return bool(state & (AtspiState.SELECTED | AtspiState.FOCUSED))
+    if kind in (Kind.CHOICE, Kind.PAGE):
+        return bool(state & AtspiState.SHOWING)
+    if kind is Kind.CELL:
+        return is_gtk_4
+    if kind is Kind.DOCUMENT:
+        return Kind.LIST in kinds
+    return kind not in _LEAVES and role not in _BARE_ROLES
 
 
 def descend(elements: Elements, root: Ref, x: int, y: int) -> Ref:

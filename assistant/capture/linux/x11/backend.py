@@ -1,6 +1,6 @@
 """The X11 back end: input and windows from the X server, controls from AT-SPI."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,12 +10,13 @@ from assistant.capture.linux.atspi import gtk4, walking
 from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4
 from assistant.capture.linux.atspi.notices import Announcements
+from assistant.capture.linux.atspi.roles import AtspiState
 from assistant.capture.linux.atspi.screen import AccessibleScreen, ref_of
 from assistant.capture.linux.x11.pairing import Pairings
 from assistant.capture.linux.x11.pixels import Pixels
 from assistant.capture.linux.x11.popups import X11Popups
 from assistant.capture.linux.x11.windows import WindowWatcher, X11Windows
-from assistant.capture.signals import Signal
+from assistant.capture.signals import Highlighted, Signal
 
 if TYPE_CHECKING:
     from assistant.capture.linux.x11.input import InputListener
@@ -38,7 +39,11 @@ class X11Backend:
     def listen(self, post: Callable[[Signal], None]) -> None:
         from assistant.capture.linux.x11.input import InputListener
 
-        self._announcements.listen(post)
+        def hear(name: str, _source: Ref, is_on: bool) -> None:
+            if name == "selected" and is_on:
+                post(Highlighted())
+
+        self._announcements.listen(post, ["object:state-changed:selected"], hear)
         self._watcher.post = post
         self._listener = InputListener(post)
         self._listener.start()
@@ -99,16 +104,26 @@ class X11Screen(AccessibleScreen):
         raise Unanswered
 
     def focus(self, window: Window) -> Ancestors | None:
+        if lit := self._lit_item(window):
+            return lit
         ancestors = super().focus(window)
         return ancestors and _as_dialog(window, ancestors)
 
-    def search(self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
+    def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
+        ancestors = super().ancestors(window, handle)
+        return ancestors if window.is_popup else ancestors and _as_dialog(window, ancestors)
+
+    def search(
+        self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool], scrolled: bool = False
+    ) -> Iterator[Ancestors]:
         if not window.is_popup:
-            return (_as_dialog(window, ancestors) for ancestors in super().search(window, kinds, wanted))
+            return (_as_dialog(window, ancestors) for ancestors in super().search(window, kinds, wanted, scrolled))
         groups = [self._popups.items(window)]
-        if not groups[0] and (top := self._popups.top_level(window)):
-            groups = list(walking.walk(self.elements, top, kinds))
-        return (ancestors for ancestors in self.describe(groups, wanted) if ancestors[-1].kind in kinds)
+        if groups[0] and scrolled:
+            groups = [self.elements.children(self.elements.ancestry(groups[0][0])[-2]) or groups[0]]
+        elif not groups[0] and (top := self._popups.top_level(window)):
+            groups = list(walking.walk(self.elements, top, kinds, scrolled))
+        return (each for each in self.describe(groups, wanted) if each[-1].kind in kinds)
 
     def place(self, window: Window, ancestors: Ancestors) -> Rect | None:
         ref = ref_of(ancestors[-1].handle)
@@ -116,6 +131,18 @@ class X11Screen(AccessibleScreen):
         if box is None or self.elements.is_in_left_page(ref):
             return None
         return self._pixels(window, ref).to_device(box)
+
+    def _lit_item(self, window: Window) -> Ancestors | None:
+        """An open menu takes the keys, though GTK 3 leaves the focus where it was. With no item lit, the menu."""
+        menu = None
+        for popup in (each for each in self.popups() if each.main == window.main):
+            items = self._popups.items(popup)
+            if items and self.elements.kind(items[0]) in (Kind.MENU, Kind.MENU_ITEM):
+                for state in (AtspiState.FOCUSED, AtspiState.SELECTED):
+                    if lit := self.elements.having(state, items):
+                        return self.ancestors_of(lit[0])
+                menu = menu or self.ancestors_of(items[0])[:-1]
+        return menu
 
     def _pixels(self, window: Window, ref: Ref) -> Pixels:
         if window.is_popup and self.elements.toolkit(ref) == GTK_4:

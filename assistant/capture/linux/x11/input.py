@@ -12,7 +12,7 @@ from Xlib.ext import record
 
 from assistant.capture.observe.keyboard import US_LAYOUT
 from assistant.capture.process.inbox import MOVE_INTERVAL
-from assistant.capture.signals import Broken, Key, Modifier, Moved, Pressed, Released, Scrolled, Signal
+from assistant.capture.signals import Broken, Button, Key, Modifier, Moved, Pressed, Released, Scrolled, Signal
 
 _REQUEST = struct.Struct("=BBHI")
 _ENABLE_CONTEXT = 5
@@ -41,7 +41,7 @@ def recorded_events(connection: Any, context: int) -> Iterator[bytes]:
         yield bytes(events)
 
 
-_CLICK_BUTTONS = (1, 2, 3)
+_CLICK_BUTTONS = {1: Button.LEFT, 2: Button.MIDDLE, 3: Button.RIGHT}
 _WHEEL_BUTTONS = (4, 5, 6, 7)
 _CHARACTERS = {keysym: character for keysym, character in SYMBOLS.values() if character}
 _UNICODE = 0x01000000
@@ -134,14 +134,19 @@ class InputListener(mouse.Listener):
                     self._post(key)
             elif kind == X.ButtonPress and detail in _WHEEL_BUTTONS:
                 self._post(Scrolled(now, x, y))
-            elif kind in (X.ButtonPress, X.ButtonRelease) and detail in _CLICK_BUTTONS:
-                self._post((Pressed if kind == X.ButtonPress else Released)(now, x, y))
+            elif kind == X.ButtonPress and detail in _CLICK_BUTTONS:
+                self._post(Pressed(now, x, y, _CLICK_BUTTONS[detail], self._modifiers(state)))
+            elif kind == X.ButtonRelease and detail in _CLICK_BUTTONS:
+                self._post(Released(now, x, y))
 
-    def _key(self, code: int, state: int, now: float) -> Key | None:
+    def _modifiers(self, state: int) -> Modifier:
         modifiers = Modifier.NONE
         for mask, modifier in self._masks.items():
             if state & mask:
                 modifiers |= modifier
+        return modifiers
+
+    def _key(self, code: int, state: int, now: float) -> Key | None:
         if not 0 <= now - self._layout_read < _LAYOUT_SECONDS:  # The layout may have been changed meanwhile.
             self._layout, self._layout_read = {}, now
         if code not in self._layout:
@@ -152,7 +157,11 @@ class InputListener(mouse.Listener):
         if len(keysyms) > 1 and keysyms[1] in _KEYPAD:
             keysym = keysyms[1]
         symbol = _symbol(keysym)
-        return None if symbol is None else Key(now, symbol, modifiers, US_LAYOUT.get(code - _SCAN_CODE_OFFSET, ""))
+        return (
+            None
+            if symbol is None
+            else Key(now, symbol, self._modifiers(state), US_LAYOUT.get(code - _SCAN_CODE_OFFSET, ""))
+        )
 
 
 def _symbol(keysym: int) -> str | None:

@@ -84,7 +84,12 @@ def screen_of(monkeypatch):
     """The real X11 screen. The first of the windows is MAIN, and is in front."""
 
     def make(toolkit, *windows):
-        x_server = Mock(active=lambda: MAIN, showing=lambda: [MAIN], outline=lambda _: (MAIN.place, windows[0].name))
+        x_server = Mock(
+            active=lambda: MAIN,
+            popups=lambda _: [],
+            showing=lambda: [MAIN],
+            outline=lambda _: (MAIN.place, windows[0].name),
+        )
         monkeypatch.setattr("assistant.capture.linux.atspi.screen.Bus", lambda _: FakeBus(toolkit, windows))
         monkeypatch.setattr(
             "assistant.capture.linux.atspi.screen.processes_on", lambda *_: {windows[0].parent.ref: MAIN.process}
@@ -92,7 +97,7 @@ def screen_of(monkeypatch):
         monkeypatch.setattr("assistant.capture.linux.x11.backend.X11Windows", lambda: x_server)
         announcements = Announcements()
         announcements.focused.extend(each.ref for window in windows for each in window.family() if each.state)
-        return backend.X11Screen(None, announcements, 1)
+        return backend.X11Screen(Mock(), announcements, 1)
 
     return make
 
@@ -179,12 +184,12 @@ def test_a_pages_prompt_in_firefox_needs_a_chosen_site_also_when_it_passes_for_a
 
 @pytest.mark.parametrize(
     ("given", "name"),
-    [("New tab", "New tab"), ("_Save Save", "Save"), ("Cancel Cancel", "Cancel"), ("GtkImage", None)],
+    [("New tab", "New tab"), ("_Save Save", "Save"), ("Cancel Cancel", "Cancel"), ("GtkImage", "")],
 )
 def test_a_gtk_4_button_is_named_through_its_icon(gtk_4, given, name):
     button = Widget(Role.PUSH_BUTTON, given, (94, 11, 24, 24)).holding(Widget(IMAGE, box=(98, 15, 16, 16)))
     screen = gtk_4(Widget(Role.FRAME, "Editor").holding(button))
-    assert clicked(screen.control_at(MAIN, 311, 128)) == (name and (f"App: button {name}", False))
+    assert clicked(screen.control_at(MAIN, 311, 128)) == (f"App: button {name}".strip(), False)
 
 
 def test_a_gtk_4_click_is_not_put_down_to_a_neighbour(gtk_4):

@@ -1,5 +1,5 @@
 from assistant.capture.actions import Action
-from assistant.capture.observe.locator import Locator
+from assistant.capture.locating.locator import Locator
 from tests.assistant.capture.stage import Stage, ancestors
 
 CONTROLS = (
@@ -11,7 +11,7 @@ CONTROLS = (
 
 
 def left_edge(locator, canonical):
-    place = locator.locate(Action.parse(canonical))
+    place = locator.locate(Action.parse(canonical)).place
     return place and place.x
 
 
