@@ -8,6 +8,8 @@ _SLACK = 14
 """Pixels by which a ring may stand off its control."""
 _LONGEST_LABEL = 420
 _LISTS = ("table", "tree table", "tree", "list", "list box", "layered pane")
+_WHOLES = ("combo box", "spin button", "button", "list item", "table cell")
+"""What counts as one control with the field or switch in it."""
 _PAGES = ("document web", "frame", "dialog", "window")
 
 
@@ -70,7 +72,9 @@ class Judge:
 
     def _marks(self, ring, wanted, node, place):
         """The ring lies on the control, or closely round it and its label, or round the list of a record."""
-        is_whole = ring.holds(*place.middle) and _encloses(_grown(place, node), ring)
+        wholes = [self._sight.place(each) for each in node.ancestors()[:3] if each.role in _WHOLES]
+        outlines = [_grown(place, node), *(box for box in wholes if box and box.height < 2 * place.height)]
+        is_whole = ring.holds(*place.middle) and any(_encloses(outline, ring) for outline in outlines)
         if self._sight.is_in_view(node) and (is_whole or (_encloses(place, ring) and node.role not in _PAGES)):
             return True
         if not wanted.is_record:

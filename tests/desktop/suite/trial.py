@@ -1,6 +1,7 @@
 """One task from end to end: taught, exported as a guide, and followed by a colleague on another desktop."""
 
 import contextlib
+import itertools
 import random
 import shutil
 import subprocess
@@ -17,7 +18,7 @@ from tests.desktop.suite.overlay import Overlay
 from tests.desktop.x11 import Desktop
 
 AUTHOR = (1440, 1040), Rect(0, 0, 1280, 820)
-COLLEAGUE = (1520, 960), Rect(440, 40, 1060, 700)
+COLLEAGUE = (1640, 960), Rect(440, 40, 1170, 700)
 """The size of each one's screen, and the place of the application's window on it."""
 MOST_UNAIDED = 3
 _GLANCE, _HESITATION = 2.0, 7.0
@@ -174,7 +175,8 @@ def count_false_hints(kind, guides, folder, actions=300):
         foretask.wait_until_recording()
         application.focus()
         while done < actions:
-            for step in chance.choice(application.other_work()):
+            work = application.other_work()
+            for step in itertools.chain(*chance.sample(work, len(work))):
                 application.person.do(step)
                 done += 1
                 trace(step)

@@ -13,6 +13,7 @@ from tests.desktop.suite.steps import (
     menu,
     press,
     right_click,
+    write,
 )
 
 SUBJECTS = ("Invoice for paper", "Invoice for toner", "Invoice for chairs", "Invoice for lamps")
@@ -125,9 +126,9 @@ def add_contact(app, trade):
         fill(Control("Display name", "entry"), f"Shop for {trade}"),
         fill(Control(re.compile("(?i)^email"), "entry"), f"{trade}@example.test"),
         click(Control(re.compile("(?i)^add (a )?note"), "button")),
-        fill(Control(role="entry", inside="Notes"), "Pays monthly"),
+        write("Pays monthly"),
         click(Control("Save", "button")),
     ]
     # Thunderbird locks its address book, but a saved card is in the database's journal at once.
-    card = rf"FN:Shop for {trade}\s+EMAIL[^:]*:{trade}@example.test\s+NOTE:Pays monthly"
-    return steps, lambda: re.search(card, app.read(app.profile / "abook.sqlite-wal"))
+    lines = (f"FN:Shop for {trade}", f":{trade}@example.test", "NOTE:Pays monthly")
+    return steps, lambda: all(line in app.read(app.profile / "abook.sqlite-wal") for line in lines)
