@@ -69,6 +69,8 @@ class Follower:
         point = None
         if " that you need" in words:
             point = self._record(ring)
+        elif not ring and words.endswith((" in the text", " of the page")):
+            point = self._application.window.middle
         elif not ring and names and len(found := self._sight.named(names[0])) == 1:
             point = self._sight.place(found[0]).middle
         if not (point := point or (ring and ring.middle)):

@@ -2,6 +2,7 @@
 
 from assistant.capture.events import Rect
 from tests.desktop.suite.person import is_on
+from tests.desktop.suite.sight import Control
 from tests.desktop.suite.steps import key_name
 
 _SLACK = 14
@@ -40,7 +41,7 @@ class Judge:
         for number, wanted, node, place in self._due:
             if _grown(self._sight.place(node) or place if wanted.is_record else place, node).holds(*point):
                 step = self._steps[number]
-                has_more = step.gesture == "fill" or (step.gesture == "choose" and wanted is step.target)
+                has_more = step.gesture in ("fill", "write") or (step.gesture == "choose" and wanted is step.target)
                 self._done = number + (not has_more)
                 return
 
@@ -51,13 +52,14 @@ class Judge:
                 return
 
     def _note(self, number):
-        step, nodes = self._steps[number], []
-        for wanted in filter(None, (step.target, step.second)):
-            node = self._sight.find(wanted)
+        step = self._steps[number]
+        found = [(wanted, self._sight.find(wanted)) for wanted in (step.target, step.second) if wanted]
+        if step.gesture == "write":
+            found = [(Control(role=node.role), node) for node in self._sight.focused()]
+        for wanted, node in found:
             if place := node and self._sight.place(node):
                 self._due.append((number, wanted, node, wanted.part(place) if wanted.part else place))
-            nodes.append(node)
-        return nodes[0] if nodes else None
+        return found[0][1] if found else None
 
     def _is_needless(self, step, node):
         if step.gesture == "press":  # The same may be done with the pointer, and a missed key shows in the result.

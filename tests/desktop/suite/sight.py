@@ -171,9 +171,12 @@ class Sight:
         (name,) = self._ask([_get(chosen, "Name")]) if chosen and chosen[0] else [None]
         return (name and name[1]) or (text or "").strip("\ufffc") or node.name
 
+    def focused(self):
+        nodes = [node for window in self.windows() if window.has("active") for node in self.read(window).walk()]
+        return [node for node in nodes if node.has("focused")]
+
     def has_text_to_replace(self):
-        fields = [node for window in self.windows() if window.has("active") for node in self.read(window).walk()]
-        texts = self._ask([_get(node.ref, "CharacterCount", "Text") for node in fields if node.has("focused")])
+        texts = self._ask([_get(node.ref, "CharacterCount", "Text") for node in self.focused()])
         return not any(texts) or any(text[1] for text in texts if text)
 
     def description(self, node):

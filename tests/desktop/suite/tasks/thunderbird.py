@@ -47,7 +47,7 @@ def folder(name):
 
 
 def message(subject):
-    return record(re.compile(subject), "list item")
+    return record(re.compile(f", {subject}"))
 
 
 class Thunderbird(Application):
