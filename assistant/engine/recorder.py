@@ -8,7 +8,7 @@ from uuid import UUID
 from assistant.capture.actions import Role
 from assistant.capture.clues import Clues
 from assistant.capture.events import Event, EventKind, Gap, Picture, Report
-from assistant.engine.hints.step import TaughtControl, is_moving_about
+from assistant.engine.hints.step import TaughtControl, is_moving_about, telling_aliases
 from db.writer import NewEvent, Writer
 
 NOT_ACTIONS = frozenset({EventKind.UNKNOWN, EventKind.PAGE})
@@ -100,7 +100,7 @@ def _is_step(event: Event) -> bool:
 def _notes_on(event: Event) -> dict[str, Any] | None:
     if not (_is_step(event) and (event.clues or event.aliases)):
         return None
-    notes = TaughtControl(event.clues or Clues(), tuple(alias.canonical for alias in event.aliases)).to_json()
+    notes = TaughtControl(event.clues or Clues(), tuple(alias.canonical for alias in telling_aliases(event))).to_json()
     return notes | ({"legacy": event.legacy.canonical} if event.legacy else {})
 
 

@@ -71,7 +71,11 @@ def _counted(node: Node, control: Control, kinds: list[Kind | None]) -> Control:
     if control.kind in _WITH_NUMBERS and Kind.CELL not in kinds and (fixed := _fixed_part(node, name)) != name:
         is_alone = all(_fixed_part(each, each.name) != fixed for each in surroundings.neighbours(node))
         name = fixed if is_alone else name
-    return control if name == control.name else replace(control, name=name, legacy_name=control.legacy_name or control.name)
+    return (
+        control
+        if name == control.name
+        else replace(control, name=name, legacy_name=control.legacy_name or control.name)
+    )
 
 
 def _fixed_part(node: Node, name: str) -> str:

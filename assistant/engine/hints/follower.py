@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from assistant.capture.actions import Action, Role
+from assistant.capture.clues import Layer
 from assistant.capture.events import Location, Rect, Sight
 from assistant.engine.hints.progress import STRAY_COST, UNITS_PER_NAT, Progress, Verdict
 from assistant.engine.hints.step import Deed, Step, Way, is_moving_about
@@ -401,10 +402,9 @@ def _dialog_opened(steps: Sequence[Step], index: int) -> int | None:
     action = steps[after].action if after < len(steps) and steps[after - 1].role is Role.MENU_ITEM else None
     if action is None or action.role in _MENU_ROLES or not steps[after].has_place:
         return None
-    # The last part of a member's path is its list.
-    dialog = action.path[: -1 if action.role in (Role.ROW, Role.CELL, Role.LINK, Role.TAB) else None][:1]
-    is_new = all(step.action is None or step.action.path[:1] != dialog for step in steps[:index])
-    return after if dialog and is_new else None
+    clues = steps[after].clues
+    is_new = all(step.action is None or step.action.path[:1] != action.path[:1] for step in steps[:index])
+    return after if clues and clues.layer in (Layer.DIALOG, Layer.INLINE_DIALOG) and is_new else None
 
 
 def _common_start(one: Sequence[Step], other: Sequence[Step]) -> int:

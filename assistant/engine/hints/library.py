@@ -38,6 +38,8 @@ class Library:
         self._wordings: dict[tuple[str, str], str] = {}
         self._clues: dict[tuple[str, str], Sequence[Mapping[str, object]]] = {}
         self._has_clues: set[str] = set()
+        self._performed_by: dict[str, str] = {}
+        """A step's token, by the token of another action that does the same."""
         self._history_tokens: frozenset[str] = frozenset()
         self._predictor: Predictor | None = None
         self._predicted_for: Profile = {}
@@ -90,7 +92,8 @@ class Library:
     def evidence(self, deed: Deed) -> list[str]:
         """The deed as the models know it. A shortcut that they know as a menu's item comes with that item's menus."""
         legacy = [token for token in deed.legacy if token not in self._has_clues]
-        token = known_form([*deed.tokens, *legacy], self._labels, self._history_tokens)
+        performed = self._performed_by.get(deed.tokens[0])
+        token = known_form([*deed.tokens, *filter(None, [performed]), *legacy], self._labels, self._history_tokens)
         item = Action.parse(self._labels.get(token, "")) if token != deed.tokens[0] else None
         if not (item and item.role is Role.MENU_ITEM and deed.action and deed.action.role is Role.SHORTCUT):
             return [token]
@@ -161,6 +164,8 @@ class Library:
             for label, uses in model.notes.get("clues", {}).get(goal, {}).items():
                 self._clues[name, self._key.token(label)] = uses
                 self._has_clues.add(self._key.token(label))
+                for alias in (alias for use in uses for alias in TaughtControl.from_json(use).aliases):
+                    self._performed_by[self._key.token(alias)] = self._key.token(label)
 
     def _free_name(self, goal: str, guide_title: str) -> str:
         while goal in self._model_of:

@@ -74,7 +74,7 @@ def instruction(label: str, clues: Clues | None = None) -> str:
         return f"Click {target}"
     if (action.role, action.name) == (Role.TYPING, Role.DOCUMENT):
         return "Type your text"
-    if action.name in ("", ANY_NAME):
+    if action.name in ("", ANY_NAME) or action.role is Role.LIST:
         return f"{_VERBS.get(action.role, 'Click')} {target}"
     return _INSTRUCTIONS.get(action.role, "Click {}").format(_quoted(action.name)) + _among_twins(action, clues)
 
@@ -87,12 +87,17 @@ def named_target(action: Action, clues: Clues | None = None) -> str:
         entry = "the entry that you need" if action.value == ANY_NAME else _quoted(action.value)
         group = _first_name(action.name, *((clues.holder, clues.caption) if clues else ()))
         return f"{entry} {'under' if action.role is Role.OPTION else 'in'} {_quoted(group)}" if group else entry
+    if action.role is Role.LIST:
+        # Of a list that does not tell its rows, only the author knows whether one was meant.
+        part = "an empty part of" if clues is None or clues.is_findable else "the place that you need in"
+        name = _first_name(action.name, clues.holder if clues else "")
+        return f"{part} {_quoted(name) if name else 'the ringed area'}"
     noun = _NOUNS.get(action.role, action.role.value)
     if action.name == ANY_NAME:
         holder = _holder(action, clues)
         return f"the {noun} that you need" + (f" in {_quoted(holder)}" if holder else "")
     if not action.name:
-        return f"the {noun}" + (f" under {_quoted(clues.caption)}" if clues and clues.caption else "")
+        return f"the {noun}{nearby}" if (nearby := _nearby(action, clues)) else f"the ringed {noun}"
     return _quoted(action.name) + _among_twins(action, clues)
 
 
@@ -122,8 +127,11 @@ def _toggling(action: Action, target: str) -> str:
 def _drop_target(onto: Action | None, clues: Clues | None) -> str:
     if onto and onto.name not in _STAND_INS:
         return _quoted(onto.name)
+    if onto and clues and clues.twins:
+        # It was taught on one row, and on another each time. A drop on the list itself has no twins counted.
+        return named_target(onto, clues)
     holder = _holder(onto, clues) if onto else ""
-    return _quoted(holder) if holder else "where it belongs"
+    return _quoted(holder) if holder else "the place that you need"
 
 
 def _holder(action: Action, clues: Clues | None) -> str:
@@ -131,7 +139,11 @@ def _holder(action: Action, clues: Clues | None) -> str:
 
 
 def _among_twins(action: Action, clues: Clues | None) -> str:
-    if clues is None or clues.twins < 2:
+    return _nearby(action, clues) if clues and clues.twins > 1 else ""
+
+
+def _nearby(action: Action, clues: Clues | None) -> str:
+    if clues is None:
         return ""
     if clues.row and clues.row != action.name:
         return f" beside {_quoted(clues.row)}"

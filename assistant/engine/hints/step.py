@@ -98,7 +98,9 @@ class Step:
             return ""
         if self.role is Role.UNKNOWN:
             return "has no name"
-        return "cannot be found on screen" if self.has_place and self.clues and not self.clues.is_findable else ""
+        if self.clues is None or self.clues.is_findable or not self.has_place:
+            return ""
+        return "is among items that have no names" if self.role is Role.LIST else "cannot be found on screen"
 
     def is_begun_by(self, action: Action) -> bool:
         """Whether this action only starts the step: its field, its drop-down, its menu, or half its gesture."""
@@ -141,7 +143,7 @@ class Deed:
         def tokens(*actions: Action | None) -> tuple[str, ...]:
             return tuple(token(form.canonical) for action in actions if action for form in forms_of(action))
 
-        own = (*tokens(event.action), *(token(alias.canonical) for alias in event.aliases))
+        own = (*tokens(event.action), *(token(alias.canonical) for alias in telling_aliases(event)))
         return cls(event.action, own, tokens(event.legacy), event.point, event.replaces_last)
 
     @classmethod
@@ -154,6 +156,11 @@ class Deed:
         if step.clues is None:
             return step.token in self.legacy
         return step.action is not None and self.action == Action(step.action.app, Role.SHORTCUT, step.clues.shortcut)
+
+
+def telling_aliases(event: Event) -> list[Action]:
+    """Enter may press this button here, but it presses any other elsewhere. Its own event says which."""
+    return [alias for alias in event.aliases if (alias.role, alias.name) != (Role.SHORTCUT, "Enter")]
 
 
 def is_moving_about(action: Action | None) -> bool:

@@ -47,7 +47,31 @@ def fold_examples(
 ) -> list[list[str]]:
     """One goal's examples, step for step, with the record at hand replaced by its family and slips put right.
 
-    In each list, a member stays if most examples that use the list agree on it. If most of them also use some other
+    The two ends of a drag are judged apart, each with the other members of its own list.
+    """
+    drags = {label: action for label in set().union(*examples) if (action := Action.parse(label)) and action.onto}
+    ends = {label: (replace(drag, onto=None), drag.onto) for label, drag in drags.items() if drag.onto}
+    parts = {label: [end.canonical for end in both] for label, both in ends.items()}
+    own = {end.canonical: forms[1].canonical for both in ends.values() for end in both if (forms := forms_of(end))[1:]}
+    split = [[part for label in example for part in parts.get(label, [label])] for example in examples]
+    # The click with which a drag begins is its own action, and tells whether that is a record.
+    clicks = {source.canonical: source.control.canonical for source, _ in ends.values()}
+    folded = _fold(split, {**families, **own} if own else families, lambda label: is_record(clicks.get(label, label)))
+    return [
+        [_joined_drag(next(rest), next(rest)) if label in parts else next(rest) for label in example]
+        for example, rest in zip(examples, map(iter, folded), strict=True)
+    ]
+
+
+def _joined_drag(source: str, onto: str) -> str:
+    drag = Action.parse(source)
+    return replace(drag, onto=Action.parse(onto)).canonical if drag else source
+
+
+def _fold(
+    examples: Sequence[Sequence[str]], families: Mapping[str, str], is_record: Callable[[str], bool]
+) -> list[list[str]]:
+    """In each list, a member stays if most examples that use the list agree on it. If most of them also use some other
     member, those are records and become "any row". A member that one example chose in place of the usual is a slip.
     """
     members: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))

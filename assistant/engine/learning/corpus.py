@@ -57,7 +57,11 @@ def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Colle
         labels = {label for label in labels if store.key.token(label) not in unfolded}
         families = {label: family for label, family in families.items() if label in labels}
     families = {label: family for label in labels if (family := chosen_family(label))} | families
-    episodes = fold_content(episodes, families, {label: note.get("is_record", False) for label, note in notes})
+    records = {label: note.get("is_record", False) for label, note in notes}
+    for label, note in notes:
+        if "onto" in note and (drag := Action.parse(label)) and drag.onto:
+            records[drag.onto.canonical] = note["onto"].get("is_record", False)
+    episodes = fold_content(episodes, families, records)
     return Corpus(episodes, _agreed_clues(episodes, taught), families, in_examples)
 
 

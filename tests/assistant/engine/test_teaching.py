@@ -136,6 +136,20 @@ def test_predict_and_the_overlay_know_an_action_by_the_same_name(desk, label):
     assert known == ("Writer: link list > *" if "list" in label else label)
 
 
+@pytest.mark.parametrize(
+    ("folders", "drop"), [(("Bills", "Bills", "Bills"), "“Bills”"), (("Bills", "Plans", "Trips"), "“Folders”")]
+)
+def test_each_end_of_a_drag_may_be_any_row(desk, folders, drop):
+    def move(number, folder):
+        return [f"Writer: drag row Files > {number}.txt → Writer: row Folders > {folder}", "Writer: button Save"]
+
+    desk.teach("Move", *(move(*each) for each in enumerate(folders)))
+    assert words(desk, "Move")[0] == f"Drag the item that you need in “Files” to {drop}"
+    desk.assistant.guidance.walk_through("Move")
+    desk.do(move(7, folders[0])[0])
+    assert desk.look() == "Click “Save”"
+
+
 def test_a_guide_carries_the_clues_that_its_author_saw_and_none_that_were_withheld(desk, tmp_path):
     desk.teach("Grant", grant("ann", "Editors"))
     store, path = desk.assistant.store, tmp_path / "guide"
@@ -159,6 +173,8 @@ def test_a_guide_carries_the_clues_that_its_author_saw_and_none_that_were_withhe
         ("App: set choice Customer = *", "Choose the entry that you need in “Customer”"),
         ("App: right-click row list > *", "Right-click the item that you need"),
         ("App: cell sheet > *", "Select the cell that you need"),
+        ("App: button", "Click the ringed button"),
+        ("App: right-click list Files", "Right-click an empty part of “Files”"),
         ("App: typing in document", "Type your text"),
         ("App: drag row Files > a → App: row list > Archive", "Drag “a” to “Archive”"),
     ],

@@ -104,7 +104,7 @@ def test_a_slow_dialog_is_waited_for(desk):
 
 
 def test_a_dialog_that_is_open_already_needs_no_menu(desk):
-    assert walk(desk, MENU, ITEM, GRID, OK).look(MAIN | DIALOG) == "Tick “Grid”"
+    assert walk(desk, MENU, ITEM, event(GRID, clues=Clues(layer="dialog")), OK).look(MAIN | DIALOG) == "Tick “Grid”"
 
 
 def test_a_dialog_that_keys_open_is_opened_by_them_again(desk):
