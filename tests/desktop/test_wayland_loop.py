@@ -38,7 +38,7 @@ def test_teach_train_and_hint_on_wayland(wayland_desktop):
     desktop.type("Tidy the view")
     desktop.key("Return")
     for number, button in enumerate(("Finish and repeat", "Finish and repeat", "Finish")):
-        foretask.wait_for("Go back to the start" if number else "Do the task now")
+        foretask.wait_for("Go back to the start. The next example begins with:" if number else "Do the task now")
         desktop.wait_until(lambda: "Foretask teaching" in desktop.swaymsg("-t", "get_tree"))
         desktop.swaymsg('[title="Foretask teaching"] move position 800 700; [app_id="mousepad"] focus')
         for step in STEPS:

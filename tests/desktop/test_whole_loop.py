@@ -47,7 +47,7 @@ def test_consent_teach_train_and_be_guided_in_writer(desktop):
     for step in steps[:2]:
         foretask.wait_for_ring("Writer", *step)
         foretask.click_in_ring()
-    foretask.wait_for("Step 3 of 4")
+    foretask.wait_for_ring("Writer", *steps[2])
     assert_nothing_typed_is_kept(foretask)
 
 
