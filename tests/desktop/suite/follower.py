@@ -30,7 +30,6 @@ class Follower:
 
     def obey(self, view):
         words = view.instruction
-        names = re.findall("“(.*?)”", words)
         if keys := re.fullmatch(r"Press (\S+)", words):
             self._person.press(key_name(keys[1]))
             self._witness.saw_keys(keys[1])
@@ -39,14 +38,15 @@ class Follower:
         elif words.startswith("Switch to "):
             self._application.focus()
         elif words.startswith("Type "):
-            self._type(view, names)
+            self._type(view)
         elif words.startswith("Drag "):
-            start = self._point(view.ring, names[:1], words.partition(" to ")[0])
-            self._person.drag(start, self._point(view.drop, names[-1:], words.partition(" to ")[2]))
+            source, _, destination = words.rpartition(" to ")
+            end, start = self._point(view.drop, destination), self._point(view.ring, source)
+            self._person.drag(start, end)
             self._witness.saw_pointer(start)
         elif manner := re.match(_CLICKS, words):
             gesture = f"{manner[1].lower()}-click" if manner[1] else "click"
-            self._click(self._point(view.ring, names[:1], words), gesture, (manner[2] or "").lower())
+            self._click(self._point(view.ring, words), gesture, (manner[2] or "").lower())
         else:
             raise Lost(f"does not understand “{words}”")
 
@@ -56,17 +56,17 @@ class Follower:
         self._witness.saw_pointer(point)
         self._person.click(point, *manner)
 
-    def _type(self, view, names):
+    def _type(self, view):
         if not self._values:
             raise Lost("has nothing more to type")
         if is_field := needs_pointer(view):
-            self._click(self._point(view.ring, names[:1], view.instruction))
+            self._click(self._point(view.ring, view.instruction))
         self._person.write(self._values[0], over=is_field)
         self._witness.saw_keys(self._values.pop(0))
 
-    def _point(self, ring, names, words):
+    def _point(self, ring, words):
         """The ring's middle, or the wanted record in it. With no ring, the one control that has the card's name."""
-        point = None
+        point, names = None, re.findall("“(.*?)”", words)
         if " that you need" in words:
             point = self._record(ring)
         elif not ring and words.endswith((" in the text", " of the page")):

@@ -61,9 +61,9 @@ def write(text):
     return Step("write", text=text)
 
 
-def press(*keys):
-    """Such as "ctrl+a", or "Down", "Down", "Return" for one choice in a menu."""
-    return Step("press", text=" ".join(keys))
+def press(*keys, picking=None):
+    """Such as "ctrl+a", or "Down", "Down", "Return" for one choice in a menu. A ring may mark the control picked."""
+    return Step("press", picking and control(picking), text=" ".join(keys))
 
 
 def key_name(keys):

@@ -225,7 +225,7 @@ def _obey_until_the_end(application, overlay, steps, is_done, result, trace, pic
         trace(f"card: {view}")
         judge.look()
         is_wrong = any(not judge.is_right(ring) for ring in (view.ring, view.drop) if ring)
-        is_bare = needs_pointer(view) and not view.ring
+        is_bare = needs_pointer(view) and not (view.drop if view.instruction.startswith("Drag ") else view.ring)
         if view not in obeyed:
             result.pointer_steps += needs_pointer(view)
             result.ringed += needs_pointer(view) and not (is_bare or is_wrong)

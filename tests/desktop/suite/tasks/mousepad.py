@@ -64,7 +64,7 @@ def save_for_windows(app, name):
         *menu("Document", "Line Ending"),
         click("DOS / Windows (CR LF)"),
         click("File"),
-        press(*["Down"] * 7, "Return"),
+        press(*["Down"] * 7, "Return", picking="Save As"),
         fill(Control(role="text", inside=Control(role="file chooser")), name),
         press("Return"),
     ]
