@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
 from trainer.inputs import as_episodes, check_count
+from trainer.runtime.arrays import Flags
 from trainer.runtime.episodes import Episode
 from trainer.runtime.errors import TrainerError
 from trainer.runtime.model import Model
 from trainer.runtime.model_file import MAX_ACTIONS, MAX_GOALS
+from trainer.runtime.trees.chain import Chain
 from trainer.runtime.trees.hmm import MAX_STATES
-from trainer.runtime.trees.tree import Stop
+from trainer.runtime.trees.tree import Node, Stop
 from trainer.streams import fit_stream
 from trainer.trees import pruning
 from trainer.trees.auto import growth as auto_growth
@@ -61,6 +64,7 @@ def fit(
     if method.startswith("single"):
         corpus = corpus.without_attributes()
     report(0.05, "Growing the trees")
+    learner = None
     if method == "auto":
         roots = auto_growth.grow(corpus, prune)
         report(0.2, "Calibrating on held-out people")
@@ -74,7 +78,8 @@ def fit(
         model = _assemble(corpus, method, roots, learner.uses_prior)
     if stream:
         report(0.7, "Learning to follow unbroken work")
-        model = replace(model, open_world=fit_stream(episodes, model.goals, model.attributes, seed))
+        retrain = partial(_retrained, corpus, model, roots, learner)
+        model = replace(model, open_world=fit_stream(episodes, corpus, model, retrain, seed))
     report(1.0, "Trained")
     return model
 
@@ -129,6 +134,30 @@ def _assemble(corpus: Corpus, method: str, roots: Sequence[Branch], uses_prior: 
     goals = {name: root.finished(corpus) for name, root in zip(corpus.goal_names, roots, strict=True)}
     prior = fit_prior(corpus, np.arange(len(corpus.goals))) if uses_prior else None
     return Model(method, corpus.vocabulary, corpus.attributes, goals, prior)
+
+
+def _retrained(
+    corpus: Corpus, model: Model, roots: Sequence[Branch], learner: NodeLearner | None, known: Flags
+) -> dict[str, Node]:
+    """The same trees as if only the `known` episodes had been seen. A node that has none of them is left out."""
+    nodes = (node for tree in model.goals.values() for node in tree.nodes)
+    groups = {
+        node: replace(branch.group, episodes=branch.group.episodes[known[branch.group.episodes]])
+        for node, branch in zip(nodes, (branch for root in roots for branch in root.walk()), strict=True)
+        if known[branch.group.episodes].any()
+    }
+    models = {node: node.model for node in groups}  # A CRF's weights play no part in a stream.
+    if learner is None:
+        for node, group in groups.items():
+            models[node] = auto_growth.count_chain(corpus, group.episodes, cast(Chain, node.model).smoothing)
+    elif "hmm" in model.method:
+        models = {node: fit.model for node, fit in zip(groups, learner.fit(corpus, list(groups.values())), strict=True)}
+
+    def rebuilt(node: Node) -> Node:
+        children = {value: rebuilt(child) for value, child in node.children.items() if child in models}
+        return replace(node, model=models[node], episodes=len(groups[node].episodes), children=children)
+
+    return {goal: rebuilt(tree) for goal, tree in model.goals.items() if tree in models}
 
 
 def _labelled(episodes: Sequence[Episode]) -> Corpus:

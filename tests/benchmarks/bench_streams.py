@@ -14,7 +14,6 @@ from trainer.discovery import discover
 from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
 from trainer.runtime.predictor import Predictor
-from trainer.streams import fit_stream
 
 
 def run(data):
@@ -34,8 +33,7 @@ def run(data):
 
 
 def training(name, episodes, target=""):
-    model = fit(episodes, stream=False)
-    seconds, _ = processor_time(fit_stream, episodes, model.goals, model.attributes)
+    seconds = processor_time(fit, episodes)[0] - processor_time(lambda: fit(episodes, stream=False))[0]
     return Figure(f"stream model, {name}", seconds, "s", target)
 
 

@@ -59,7 +59,7 @@ def test_the_profile_tells_goals_with_the_same_actions_apart(method):
 def test_the_papers_belief_is_bayes_rule_over_hmmlearns_likelihoods():
     episodes = planted(20)[:-1]
     model, actions = fit(episodes, "single-hmm", stream=False), ["file", "never seen", "name"]
-    symbols = np.array([[model.action_codes.get(action, len(model.vocabulary))] for action in actions])
+    symbols = np.array([[model.action_codes[action]] for action in actions if action != "never seen"])
     joint = [
         np.exp(trainer.to_hmmlearn(model, goal).score(symbols)) * (tree.episodes + 0.5)
         for goal, tree in model.goals.items()

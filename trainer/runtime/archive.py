@@ -19,7 +19,7 @@ from trainer.runtime.errors import ModelFileError
 Document: TypeAlias = dict[str, Any]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"goal": 2, "background": 2}  # By kind; any other kind is at 1.
 MAX_BYTES = 512 * 2**20
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_ARRAYS = 20_000
@@ -33,7 +33,8 @@ _WRONG_CONTAINER = (EOFError, RuntimeError, SyntaxError, TokenError, zipfile.Bad
 
 def write_archive(path: Path, kind: str, document: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
     """Replace `path` in one step with a file that only its owner can read. Equal content gives equal bytes."""
-    text = json.dumps({"kind": kind, "version": FORMAT_VERSION, "document": document}, allow_nan=False).encode()
+    version = FORMAT_VERSIONS.get(kind, 1)
+    text = json.dumps({"kind": kind, "version": version, "document": document}, allow_nan=False).encode()
     _check_limits(path, len(text), [array.nbytes for array in arrays.values()])
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
@@ -65,10 +66,10 @@ def read_archive(path: Path, kind: str) -> tuple[Document, Arrays]:
             raise ModelFileError(f"{path} unpacks to over {MAX_COMPRESSION} times its size, which no real model does.")
         with archive.open(_DOCUMENT) as text:
             header = json.loads(text.read(size), parse_constant=lambda name: require(False, name))
-        if header["version"] > FORMAT_VERSION:
-            raise ModelFileError(f"{path} was made by a newer version of Foretask. Update Foretask to open it.")
         if header["kind"] != kind:
             raise ModelFileError(f"{path} is a {header['kind']!s:.40} model, but a {kind} model is needed here.")
+        if header["version"] > FORMAT_VERSIONS.get(kind, 1):
+            raise ModelFileError(f"{path} was made by a newer version of Foretask. Update Foretask to open it.")
         require(isinstance(header["document"], dict), "document")
         return header["document"], {
             member.filename.removesuffix(".npy"): _read_array(archive, member) for member in members

@@ -24,6 +24,11 @@ def distinct(values: Ints) -> Ints:
     return ordered[is_new]
 
 
+def sums(groups: Ints, values: Floats | Ints, size: int) -> Floats:
+    """The sum of the values in each of `size` groups. `np.bincount` gives integers when there are no values."""
+    return np.bincount(groups, values, size).astype(float, copy=False)
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges start..start+length, end to end."""
     places: Ints = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from trainer.runtime.errors import TrainerError
+from trainer.runtime.model_file import read_fields, write_model
 from trainer.runtime.stream.model import StreamModel
 from trainer.runtime.trees.attributes import Attribute
 from trainer.runtime.trees.blend import Blend
@@ -59,13 +60,9 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the file in one step: a failure leaves whatever was there."""
-        from trainer.runtime.model_file import write_model
-
         write_model(Path(path), self)
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "Model":
         """Raises ModelFileError if the file is damaged, too large or from a newer version."""
-        from trainer.runtime.model_file import read_model
-
-        return read_model(Path(path))
+        return Model(*read_fields(Path(path)))

@@ -4,12 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trainer.runtime.archive import Arrays, Document, read_archive, require, require_numbers, validating, write_archive
-from trainer.runtime.model import Model
+from trainer.runtime.archive import Arrays, Document, read_archive, require, validating, write_archive
 from trainer.runtime.stream.model import StreamModel
 from trainer.runtime.trees.attributes import Attribute
 from trainer.runtime.trees.blend import Blend
@@ -20,13 +19,16 @@ from trainer.runtime.trees.nodes import NodeModel
 from trainer.runtime.trees.prior import GoalPrior
 from trainer.runtime.trees.tree import Node, Stop, UsualPath
 
+if TYPE_CHECKING:
+    from trainer.runtime.model import Model
+
 KIND = "goal"
 NODE_KINDS: dict[str, type[NodeModel]] = {Crf.kind: Crf, Chain.kind: Chain, Hmm.kind: Hmm}
 MAX_GOALS = 2000
 MAX_ACTIONS = 1_000_000
 
 
-def write_model(path: Path, model: Model) -> None:
+def write_model(path: Path, model: "Model") -> None:
     writer = _TreeWriter(model)
     document: Document = {
         "method": model.method,
@@ -38,7 +40,7 @@ def write_model(path: Path, model: Model) -> None:
     }
     arrays = {f"node_{name}": np.concatenate(pieces) for name, pieces in writer.pieces.items()}
     if model.prior:
-        arrays["prior"] = np.vstack([model.prior.base, *model.prior.weights])
+        arrays["prior"] = model.prior.to_array()
     if model.blend:
         arrays |= {f"blend_{name}": array for name, array in model.blend.to_arrays().items()}
     if model.open_world:
@@ -47,7 +49,8 @@ def write_model(path: Path, model: Model) -> None:
     write_archive(path, KIND, document, arrays)
 
 
-def read_model(path: Path) -> Model:
+def read_fields(path: Path) -> tuple[Any, ...]:
+    """The fields of a `Model`, in their order."""
     document, arrays = read_archive(path, KIND)
     with validating(path):
         vocabulary = _names(document["vocabulary"], "actions")
@@ -56,17 +59,18 @@ def read_model(path: Path) -> Model:
         attributes = tuple(map(_read_attribute, document["attributes"]))
         reader = _TreeReader(NODE_KINDS[document["nodes"]], arrays, vocabulary, attributes)
         goals = {name: reader.read(tree, frozenset()) for name, tree in document["goals"].items()}
-        prior = _read_prior(arrays, attributes, len(goals)) if "prior" in arrays else None
+        prior = GoalPrior.from_array(arrays["prior"], attributes, len(goals)) if "prior" in arrays else None
         blend = _read_blend(arrays, len(vocabulary), goals) if document["nodes"] == Chain.kind else None
-        stream = StreamModel.from_archive(document["stream"], arrays) if "stream" in document else None
-        require(stream is None or stream.goals.keys() == goals.keys(), "stream")
-        return Model(document["method"], vocabulary, attributes, goals, prior, blend, stream, document["notes"])
+        stream = None
+        if "stream" in document:
+            stream = StreamModel.from_archive(document["stream"], arrays, goals, attributes, prior)
+        return document["method"], vocabulary, attributes, goals, prior, blend, stream, document["notes"]
 
 
 class _TreeWriter:
     """Arrays of the same name from all nodes are joined: a file of thousands of tiny members is slow to open."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: "Model") -> None:
         self._attributes = model.attributes
         self._actions = model.action_codes
         self.pieces: dict[str, list[Any]] = defaultdict(list)
@@ -119,13 +123,6 @@ def _read_attribute(attribute: Document) -> Attribute:
     values, cuts = _names(attribute["values"], "values"), tuple(map(float, attribute["cuts"]))
     require(isinstance(attribute["name"], str) and len(cuts) < len(values) and list(cuts) == sorted(cuts), "attribute")
     return Attribute(attribute["name"], values, cuts)
-
-
-def _read_prior(arrays: Arrays, attributes: tuple[Attribute, ...], goals: int) -> GoalPrior:
-    ends = np.cumsum([1, *(len(attribute.values) for attribute in attributes)])
-    require_numbers(arrays["prior"], (ends[-1], goals), "prior")
-    base, *weights = np.split(arrays["prior"].astype(float), ends[:-1])
-    return GoalPrior(base[0], tuple(weights))
 
 
 def _read_blend(arrays: Arrays, vocabulary_size: int, goals: dict[str, Node]) -> Blend:

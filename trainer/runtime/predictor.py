@@ -82,9 +82,10 @@ class _EpisodeBelief:
         self._log_prior = np.zeros(len(trees))
         if model.prior:
             self._log_prior = model.prior.log_probabilities(np.array([codes], dtype=np.int64))[0]
+        self._before_any_action: Floats = np.zeros(len(trees))
         if model.blend:
             self._scorer: ForwardScorer = BlendScorer(model.blend, trees, profile, codes, self._log_prior, size)
-            self._log_prior = np.zeros(len(trees))
+            self._before_any_action, self._log_prior = self._log_prior, np.zeros(len(trees))
         else:
             leaves = [cast(ScoringModel, tree.leaf(profile).model) for tree in trees]
             self._scorer = leaves[0].scorer(leaves, size)
@@ -93,10 +94,14 @@ class _EpisodeBelief:
     def reset(self) -> None:
         self._scorer.reset()
         self._offsets = self._log_prior.copy()
+        self._scores = self._before_any_action
         self._is_over = False
 
     def update(self, action: str) -> Floats:
-        self._beliefs = softmax(self._scorer.update(self._codes.get(action, len(self._vocabulary))) + self._offsets)
+        # An unknown action is no evidence. Scoring it would favour the goal that has seen least.
+        if (code := self._codes.get(action)) is not None:
+            self._scores = self._scorer.update(code)
+        self._beliefs = softmax(self._scores + self._offsets)
         return np.zeros(len(self.goals)) if self._is_over else self._beliefs
 
     def next_action(self) -> str | None:

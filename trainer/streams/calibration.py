@@ -1,33 +1,33 @@
-"""Replays held-out activity as unbroken streams, so that a confidence is the chance of being right."""
+"""Replays held-out activity as unbroken streams, so that a confidence is the probability of being right."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from trainer.runtime.arrays import Flags, Floats, Ints
-from trainer.runtime.stream.dynamics import Dynamics
-from trainer.runtime.stream.filter import StreamFilter
+from trainer.runtime.arrays import Flags, Floats, Ints, sums
+from trainer.runtime.episodes import Profile
+from trainer.runtime.model import Model
+from trainer.runtime.stream.combined import CombinedModels
+from trainer.runtime.stream.constants import Tuned
+from trainer.runtime.stream.counts import FIRST_ACTION
 from trainer.runtime.stream.model import Calibration, CurvePoint, Recognition
-from trainer.streams.activity import USUAL_EXAMPLES, Activity
-from trainer.streams.history import StepScores
+from trainer.streams.activity import Activity
+from trainer.streams.adoption import Adopted
+from trainer.streams.history import BEGIN, GO_ON
 
 _NO_GOAL = -1  # An example of a goal that the fold was not taught.
 UNLABELLED = -2  # History that no goal adopted: untaught work, or a taught task done another way.
 _MOST_ACTIONS = 4000  # In one fold.
-_BROKEN_OFF = 0.15
-_PRIOR_WEIGHT = 20.0
-# Precision comes first: the more correction a model needs, the wider the margin in log-odds.
-_DISTRUST, _SOUND_SLOPE = 0.5, 0.75
 _THRESHOLDS = tuple(percent / 100 for percent in range(50, 100, 5))
 _USUAL_THRESHOLD = 0.7
-_ENOUGH_EXAMPLES = 10
+_USUAL_EXAMPLES, _ENOUGH_EXAMPLES = 3, 10
 
 
 class HeldOutTask(NamedTuple):
     person: int
-    user_type: int
+    profile: Profile
     goal: int
     actions: Ints
 
@@ -41,80 +41,90 @@ class ReplayedTask(NamedTuple):
 
 
 def held_out_tasks(
-    activity: Activity, examples: Flags, pieces: Flags, shares: StepScores, rng: np.random.Generator
+    activity: Activity, examples: Flags, pieces: Flags, adopted: Adopted, rng: np.random.Generator
 ) -> list[HeldOutTask]:
     """The held-out examples, and the unadopted stretches of the held-out history, in their true proportion.
 
     What was adopted has no sure label, so the examples stand in for it.
     """
-    is_taught = np.bincount(activity.goal[~examples], minlength=activity.goal_count) > 0
-    goals = np.where(is_taught[activity.goal], activity.goal, _NO_GOAL)
+    corpus = activity.corpus
+    goals = np.where(np.isin(corpus.goals, corpus.goals[~examples]), corpus.goals, _NO_GOAL)
     taught = [
-        HeldOutTask(activity.person[at], activity.user_type[at], goals[at], activity.examples[at])
-        for at in np.flatnonzero(examples)
+        HeldOutTask(
+            activity.example_person[at], activity.example_profiles[at], goals[at], corpus.sequence(at) + FIRST_ACTION
+        )
+        for at in np.flatnonzero(examples).tolist()
     ]
-    untaught = list(_unadopted_stretches(activity, pieces, shares, rng))
-    untaught = _sample(untaught, len(taught) / (len(taught) + shares.begin[:, pieces, :-1].sum() + 1e-9), rng)
+    found = sum(
+        shares[(places < activity.history.size) & pieces[places % len(pieces)]].sum()
+        for places, shares in adopted.goals.values()
+    )
+    untaught = list(_unadopted_stretches(activity, pieces, adopted.background, rng))
+    untaught = _sample(untaught, len(taught) / (len(taught) + found + 1e-9), rng)
     untaught = _sample(untaught, max(_MOST_ACTIONS / 10, 10 * _size(taught)) / _size(untaught), rng)
     tasks = taught + untaught
     return _sample(tasks, _MOST_ACTIONS / _size(tasks), rng)
 
 
 def replay(
-    tasks: Sequence[HeldOutTask], dynamics: Callable[[int], Dynamics], rng: np.random.Generator
+    model: Model, goals: Sequence[str], tasks: Sequence[HeldOutTask], rng: np.random.Generator
 ) -> list[ReplayedTask]:
-    """Join each person's tasks in random order, breaking some off for the next one, and follow the stream."""
-    queues: dict[tuple[int, int], list[int]] = {}
-    for at in rng.permutation(len(tasks)):
-        queues.setdefault(tasks[at][:2], []).append(at)
-    beliefs: list[list[Floats]] = [[] for _ in tasks]
-    for (_, user_type), queue in queues.items():
-        follower = StreamFilter(dynamics(user_type))
+    """Join each person's tasks in random order, breaking some off for the next one, and run the live filter."""
+    combined, numbers = CombinedModels([model]), np.searchsorted(goals, list(model.goals))
+    queues: dict[tuple[int, ...], list[int]] = {}
+    for at in rng.permutation(len(tasks)).tolist():
+        codes = (attribute.code(tasks[at].profile) for attribute in model.attributes)
+        queues.setdefault((tasks[at].person, *codes), []).append(at)
+    leaders: list[list[tuple[int, float]]] = [[] for _ in tasks]
+    for queue in queues.values():
+        follower = combined.filter(tasks[queue[0]].profile)
         while queue:
             at = queue.pop()
             half = len(tasks[at].actions) // 2
             parts = [(at, tasks[at].actions)]
-            if queue and half > 1 and rng.random() < _BROKEN_OFF:
+            if queue and half > 1 and rng.random() < Tuned.broken_off:
                 other = queue.pop()
                 parts = [(at, tasks[at].actions[:half]), (other, tasks[other].actions), (at, tasks[at].actions[half:])]
             for task, actions in parts:
-                beliefs[task] += map(follower.update, actions.tolist())
-    by_goal = [np.array(each)[:, :-1] for each in beliefs]
+                for beliefs in map(follower.update, actions.tolist()):
+                    leader = beliefs[: len(numbers)].argmax()
+                    leaders[task].append((numbers.item(leader), beliefs.item(leader)))
     return [
-        ReplayedTask(task.goal, each.argmax(axis=1), each.max(axis=1))
-        for task, each in zip(tasks, by_goal, strict=True)
+        ReplayedTask(task.goal, *map(np.array, zip(*each, strict=True)))
+        for task, each in zip(tasks, leaders, strict=True)
     ]
 
 
-def calibrate(outcomes: Sequence[ReplayedTask], may_raise: bool, is_absent: Flags) -> Calibration:
-    """Platt scaling by Newton's method, held toward no change so that a few examples cannot move it far.
+def calibrate(
+    outcomes: Sequence[ReplayedTask], may_raise: bool, is_absent: Flags
+) -> tuple[list[Calibration], list[ReplayedTask]]:
+    """Platt scaling with an intercept for each goal, held toward no change; and the outcomes as it scales them.
 
     Unlabelled work counts against a goal only if the goal `is_absent` from the history. Any other goal may be right
     about it, so its mistakes on other goals' examples count twice instead.
     """
     belief, leader, truth = _flatten(outcomes)
-    right = leader == truth
-    in_earnest = belief > 0.4
-    bounded = np.minimum(belief[in_earnest], 1 - 1e-6)
-    inputs = np.column_stack([np.log(bounded / (1 - bounded)), np.ones(len(bounded))])
-    weight = np.where(right | is_absent[leader], 1, np.where(truth == UNLABELLED, 0, 2))[in_earnest]
+    in_earnest = belief > Tuned.least_belief
+    bounded, leader, truth = np.minimum(belief[in_earnest], 1 - 1e-6), leader[in_earnest], truth[in_earnest]
+    inputs, right = np.column_stack([np.log(bounded / (1 - bounded)), np.ones(len(bounded))]), leader == truth
+    weight = np.where(right | is_absent[leader], 1.0, np.where(truth == UNLABELLED, 0, 2))
     line = unchanged = np.array([1.0, 0.0])
-    stiffness = _PRIOR_WEIGHT * np.diag([1.0, 0.25])
-    # The curvature's upper bound in place of the curvature: slower, but it never overshoots.
-    step = np.linalg.inv(inputs.T * weight @ inputs / 4 + stiffness)
+    offsets, penalty = np.zeros(len(is_absent)), np.diag([Tuned.slope_penalty, Tuned.intercept_penalty])
+
+    def errors() -> Floats:
+        found: Floats = weight * (right - 1 / (1 + np.exp(-inputs @ line - offsets[leader])))
+        return found
+
+    # Newton's method with the curvature's upper bound in place of the curvature: slower, but it never overshoots.
+    step = np.linalg.inv(inputs.T * weight @ inputs / 4 + penalty)
+    curvature = sums(leader, weight, len(offsets)) / 4 + Tuned.goal_penalty
     for _ in range(200):
-        error = right[in_earnest] - 1 / (1 + np.exp(-inputs @ line))
-        line = line + step @ (inputs.T @ (weight * error) - stiffness @ (line - unchanged))
-    slope = float(np.clip(line[0], 0.01, 3))
-    return Calibration(slope, float(line[1]) - _DISTRUST * max(0, _SOUND_SLOPE - slope), may_raise)
-
-
-def calibrated(outcomes: Sequence[ReplayedTask], calibrations: Sequence[Calibration]) -> list[ReplayedTask]:
-    return [
-        ReplayedTask(
-            goal, leader, np.array([calibrations[g].apply(p) for g, p in zip(leader, belief.tolist(), strict=True)])
-        )
-        for goal, leader, belief in outcomes
+        line = line + step @ (inputs.T @ errors() - penalty @ (line - unchanged))
+        offsets += (sums(leader, errors(), len(offsets)) - Tuned.goal_penalty * offsets) / curvature
+    lines = [Calibration(float(line[0].clip(0.01, 3)), float(line[1] + offset), may_raise) for offset in offsets]
+    return lines, [
+        each._replace(belief=np.array([lines[g].apply(p) for g, p in zip(each.leader, each.belief, strict=True)]))
+        for each in outcomes
     ]
 
 
@@ -139,25 +149,24 @@ def recognition(outcomes: Sequence[ReplayedTask], examples_of: Ints) -> list[Rec
 
 
 def _more_examples(share: float | None, count: int) -> int:
-    if count < USUAL_EXAMPLES:
-        return USUAL_EXAMPLES - count
+    if count < _USUAL_EXAMPLES:
+        return _USUAL_EXAMPLES - count
     return 2 if share is not None and share < 0.6 and count < _ENOUGH_EXAMPLES else 0
 
 
 def _unadopted_stretches(
-    activity: Activity, pieces: Flags, shares: StepScores, rng: np.random.Generator
+    activity: Activity, pieces: Flags, background: Floats, rng: np.random.Generator
 ) -> Iterator[HeldOutTask]:
-    history = activity.history
-    begins = rng.random(history.actions.shape) < shares.begin.sum(axis=2)
-    is_background = shares.begin[..., -1] + shares.go_on[..., -1] > 0.5
-    for piece in np.flatnonzero(pieces):
-        length = history.is_real[:, piece].sum()
-        cuts = [0, *np.flatnonzero(begins[1:length, piece]) + 1, length]
-        for first, last in pairwise(cuts):
-            if is_background[first:last, piece].all():
-                yield HeldOutTask(
-                    history.person[piece], history.user_type[piece], UNLABELLED, history.actions[first:last, piece]
-                )
+    share = background[BEGIN] + background[GO_ON]
+    is_background = share > 0.5
+    begins = rng.random(share.shape) * share < background[BEGIN]
+    begins[1:] |= is_background[1:] != is_background[:-1]
+    for piece in np.flatnonzero(pieces).tolist():
+        length = activity.is_real[:, piece].sum()
+        for first, last in pairwise([0, *np.flatnonzero(begins[1:length, piece]) + 1, length]):
+            if is_background[first, piece]:
+                person, profile = activity.piece_person[piece], activity.piece_profiles[piece]
+                yield HeldOutTask(person, profile, UNLABELLED, activity.history[first:last, piece])
 
 
 def _size(tasks: Sequence[HeldOutTask]) -> int:

@@ -1,6 +1,5 @@
 """A tree while it is being grown and pruned."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,10 +9,9 @@ from trainer.runtime.trees.nodes import NodeModel
 from trainer.runtime.trees.tree import Node, Stop, UsualPath
 from trainer.trees.corpus import Corpus
 from trainer.trees.learner import Group
+from trainer.trees.paths import usual_paths
 
 MIN_EPISODES = 20  # The paper's least number of sequences in a node that may split.
-USUAL_PATHS = 3
-PATH_STEPS = 40
 
 
 @dataclass(eq=False)
@@ -71,11 +69,6 @@ def possible_splits(corpus: Corpus, group: Group) -> dict[int, dict[int, Group]]
 
 
 def _usual_paths(corpus: Corpus, group: Group) -> tuple[UsualPath, ...]:
-    """The commonest sequences; among equally common ones, those nearest the usual length."""
-    copies = corpus.first_copies[group.episodes]
-    oddness = np.abs(corpus.lengths[copies] - np.median(corpus.lengths[copies]))
-    counts = Counter(copies[np.argsort(oddness, kind="stable")].tolist())
-    return tuple(
-        UsualPath(tuple(corpus.vocabulary[action] for action in corpus.sequence(episode)[:PATH_STEPS]), count)
-        for episode, count in counts.most_common(USUAL_PATHS)
-    )
+    copies = corpus.first_copies[group.episodes].tolist()
+    paths = {copy: tuple(map(corpus.vocabulary.__getitem__, corpus.sequence(copy).tolist())) for copy in set(copies)}
+    return usual_paths(map(paths.__getitem__, copies))

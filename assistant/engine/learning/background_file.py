@@ -17,4 +17,4 @@ def load_background(path: Path) -> Model:
     """As a model without goals, which a predictor takes before the guides. Its actions are tokens already."""
     document, arrays = read_archive(path, _KIND)
     with validating(path):
-        return Model(_KIND, (), (), {}, None, open_world=StreamModel.from_archive(document, arrays))
+        return Model(_KIND, (), (), {}, None, open_world=StreamModel.from_archive(document, arrays, {}))

@@ -15,7 +15,7 @@ from db.queries.sequences import read_sequences
 from db.store import Store
 from trainer.fitting import Progress, fit
 from trainer.runtime.model import Model
-from trainer.streams.background import fit_background
+from trainer.streams import fit_background
 
 RECENT_HISTORY = 100_000
 """Events. More than the stream model takes, because not every event is an action."""

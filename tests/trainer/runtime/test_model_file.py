@@ -12,7 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from assistant.engine.learning.background_file import load_background
 from tests.trainer.simulated import planted
+from tests.trainer.streams.simulated import count_hints, hinted, make_tasks, unrelated_work
 from trainer import Episode, Model, fit, predict
 from trainer.runtime import archive
 from trainer.runtime.errors import ModelFileError
@@ -51,6 +53,8 @@ def assert_refused_or_sound(path):
     with suppress(ModelFileError):
         model = Model.load(path)
         assert all(0 <= found.confidence <= 1 for found in predict(model, ASKED)[0])
+        if model.open_world:
+            assert all(0 <= found.confidence <= 1 for found in predict(model, ASKED, bounded=False)[0])
 
 
 def test_a_model_comes_back_the_same(saved):
@@ -89,6 +93,18 @@ def test_files_of_format_1_still_open(method):
         assert (last.goal, last.next_action) == ("export", "name")
 
 
+@pytest.mark.parametrize("files", [["history"], ["guide"], ["background", "guide"]])
+@pytest.mark.parametrize("version", [1, 2])
+def test_models_guides_and_backgrounds_of_every_format_still_guide(files, version):
+    """Trained on simulated data: `make_tasks(3, seed=0)` shown three times, and twelve times in a working day."""
+    paths = [FIXTURES / f"{name}-{version}.foretask" for name in files]
+    models = [load_background(path) if "background" in path.name else Model.load(path) for path in paths]
+    for name, actions in make_tasks(3, seed=0).items():
+        assert list(models[-1].stream.goals[name].routes_for(())[0].actions) == actions
+        assert hinted(models, actions)[2:] == [name] * (len(actions) - 2)
+    assert count_hints(models, unrelated_work(500, seed=3)) <= 1
+
+
 def test_a_failed_save_leaves_the_old_file(saved, tmp_path, monkeypatch):
     (tmp_path / "model").write_text("old")
 
@@ -102,7 +118,7 @@ def test_a_failed_save_leaves_the_old_file(saved, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("header", "message"), [({"version": 2}, "newer version"), ({"kind": "behaviour"}, "a goal model is needed")]
+    ("header", "message"), [({"version": 3}, "newer version"), ({"kind": "behaviour"}, "a goal model is needed")]
 )
 def test_other_versions_and_kinds_are_refused(saved, header, message):
     text = json.dumps(json.loads(members_of(saved[1])["model.json"]) | header)
@@ -156,7 +172,7 @@ def test_a_wrong_value_anywhere_in_the_document_never_crashes(saved, random, wro
 )
 def test_a_wrong_array_never_crashes(saved, change):
     for name, content in members_of(saved[1]).items():
-        if name.endswith(".npy") and not name.startswith("stream_"):
+        if name.endswith(".npy"):
             assert_refused_or_sound(rewritten(saved[1], {name: as_npy(change(np.load(io.BytesIO(content))))}))
 
 

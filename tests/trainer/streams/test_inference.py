@@ -1,4 +1,4 @@
-"""The recursions against enumeration and hmmlearn, and the sparse chains against what they should sum to."""
+"""The recursions against enumeration and hmmlearn, and the automata against what they should sum to."""
 
 from itertools import product
 
@@ -8,113 +8,138 @@ from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trainer.runtime.stream.chains import BORDER, FIRST_ACTION, Moves, SmoothedChains
-from trainer.runtime.stream.dynamics import INTERRUPTION, Dynamics
-from trainer.runtime.stream.filter import StreamFilter
-from trainer.streams.history import StepScores, posterior
+from trainer.runtime.episodes import Episode
+from trainer.runtime.stream.automaton import Root, look_alike
+from trainer.runtime.stream.constants import Tuned
+from trainer.runtime.stream.counts import BORDER, FIRST_ACTION, Transitions
+from trainer.runtime.stream.filter import SharedActions, StreamFilter
+from trainer.runtime.trees.chain import OWN_ACTION_SHARE, Smoothing
+from trainer.runtime.trees.hmm import Hmm
+from trainer.streams.activity import Activity
+from trainer.streams.history import posterior
+from trainer.trees.corpus import Corpus
 
-SIZE, OWNERS = 6, 3
-
-
-def random_counts(rng, scale=5):
-    moves = Moves(rng.integers(SIZE, size=20), rng.integers(SIZE, size=20), SIZE)
-    return moves, scale * rng.poisson(1.0, (len(moves), OWNERS)).astype(float)
-
-
-@given(st.integers(0, 10**6), st.booleans())
-def test_every_smoothed_chain_is_a_distribution_with_no_impossible_move(seed, by_type):
-    rng = np.random.default_rng(seed)
-    moves, counts = random_counts(rng)
-    chains = SmoothedChains(moves, counts).chains(
-        rng.binomial(counts.sum(axis=1).astype(int), 0.3) if by_type else None
-    )
-    before, after = np.indices((SIZE, SIZE))
-    chances = chains.chance(before, after)
-    assert chances.min() > 0
-    np.testing.assert_allclose(chances.sum(axis=1), 1)
+SIZE, CLASSES = 6, 3
+ACTIONS = np.arange(FIRST_ACTION, SIZE)
 
 
-def test_with_plenty_of_counts_smoothing_leaves_the_observed_shares():
-    moves, counts = random_counts(np.random.default_rng(0))
-    counts = 1e7 * (counts + 1)
-    shares = counts / moves.sum_by_before(counts)[moves.before]
-    np.testing.assert_allclose(SmoothedChains(moves, counts).chains().of_each_move(), shares, atol=1e-4)
+def random_counts(rng, tasks=6):
+    """Of tasks that lack one action."""
+    used = rng.permutation(ACTIONS)[1:]
+    after = np.concatenate([[*rng.choice(used, rng.integers(1, 6)), BORDER] for _ in range(tasks)])
+    return Transitions.pooled([Transitions(np.roll(after, 1), after, np.ones(len(after)))])
+
+
+def random_hmm(rng, states=3):
+    start, *transition = rng.dirichlet(np.full(states, 5), states + 1)
+    return Hmm(np.arange(len(ACTIONS)), start, np.array(transition), rng.dirichlet(np.full(5, 5), states))
+
+
+def random_classes(rng):
+    """A chain two levels down, an HMM and a look-alike; and what they share."""
+    counts = [random_counts(rng) for _ in range(2)]
+    shared = SharedActions(Transitions.pooled(counts), *rng.dirichlet(np.ones(SIZE), 2))
+    path = [(counts[0], Smoothing(2.0, 0.1)), (counts[0].scaled(rng.random(len(counts[0].times))), Smoothing(0.5))]
+    chain = Root(counts[0]).chain(path, shared.opening)
+    return [chain, Root(counts[1]).hmm(random_hmm(rng), ACTIONS, shared.opening), look_alike(chain, 5)], shared
+
+
+@given(st.integers(0, 10**6))
+def test_what_may_follow_a_state_sums_to_one(seed):
+    for automaton in random_classes(np.random.default_rng(seed))[0]:
+        total = np.bincount(automaton.arcs.source, automaton.arcs.probability, len(automaton.end))
+        total += automaton.backoff + automaton.stray
+        np.testing.assert_allclose(total[1:], 1)
+        assert total[0] <= 1 + 1e-9
+
+
+def test_with_plenty_of_counts_a_leaf_has_its_own_observed_shares(monkeypatch):
+    monkeypatch.setattr(Tuned, "missed_first_step", 0)
+    rng = np.random.default_rng(0)
+    root = random_counts(rng, 200).scaled(1e7)
+    leaf = root.scaled(rng.uniform(0.1, 1, len(root.times)))
+    arcs = Root(root).chain([(root, Smoothing(2.0)), (leaf, Smoothing(2.0))], np.zeros(SIZE)).arcs
+    first = leaf.where(leaf.before == BORDER)
+    found = np.bincount(arcs.action, arcs.probability * (arcs.source == 0))
+    np.testing.assert_allclose(found[first.after], first.times / first.times.sum(), atol=1e-5)
 
 
 @given(st.integers(0, 10**6), st.integers(1, 4))
-def test_the_history_posterior_equals_enumeration_of_every_border_and_owner(seed, length):
+def test_the_history_posterior_equals_enumeration_of_every_border_and_class(seed, length):
     rng = np.random.default_rng(seed)
-    chances, prior = StepScores(*rng.uniform(0.05, 1, (3, length, 1, OWNERS))), rng.dirichlet(np.ones(OWNERS))
-    expected, total = StepScores(*np.zeros((3, length, 1, OWNERS))), 0.0
-    for owners, begins in product(product(range(OWNERS), repeat=length), product([True, False], repeat=length - 1)):
-        events = [(0, 0, owners[0])]
+    chances, prior = rng.uniform(0.05, 1, (3, length, 1, CLASSES)), rng.dirichlet(np.ones(CLASSES))
+    expected, total = np.zeros_like(chances), 0.0
+    for classes, begins in product(product(range(CLASSES), repeat=length), product([True, False], repeat=length - 1)):
+        events = [(0, 0, classes[0])]
         for step, is_new in enumerate(begins, 1):
-            events += [(2, step, owners[step - 1]), (0, step, owners[step])] if is_new else [(1, step, owners[step])]
-        if all(is_new or owners[at] == owners[at + 1] for at, is_new in enumerate(begins)):
-            weight = np.prod(
-                [chances[k][step, 0, owner] * (prior[owner] if k == 0 else 1) for k, step, owner in events]
-            )
+            events += [(2, step, classes[step - 1]), (0, step, classes[step])] if is_new else [(1, step, classes[step])]
+        if all(is_new or classes[at] == classes[at + 1] for at, is_new in enumerate(begins)):
+            weight = np.prod([chances[k, step, 0, own] * (prior[own] if k == 0 else 1) for k, step, own in events])
             total += weight
-            for kind, step, owner in events:
-                expected[kind][step, 0, owner] += weight
-    np.testing.assert_allclose(posterior(chances, prior), np.array(expected) / total, atol=1e-12)
+            for kind, step, own in events:
+                expected[kind, step, 0, own] += weight
+    example = Episode("me", "goal", ["a"])
+    activity = Activity([example, Episode("me", None, ["a"] * length)], Corpus.of([example]))
+    np.testing.assert_allclose(posterior(activity, chances, prior), expected / total, atol=1e-12)
 
 
-def enumerate_beliefs(dynamics, actions, interruption):
-    """The filter's model spelled out with nothing merged: (owner, its latest steps since, strays, waiting task)."""
-    states = {(OWNERS - 1, BORDER, 0, None): 1.0}
+def enumerate_beliefs(classes, prior, shared, actions):
+    """The model of docs/methods/streams.md without resumption, one (class, state) at a time."""
+    states, recent = {}, [BORDER]
     for action in actions:
-        new = {}
-
-        def add(state, weight, new=new):
-            new[state] = new.get(state, 0) + weight
-
-        for (owner, place, strays, waiting), mass in states.items():
-            going_on = dynamics.going_on(np.array([place]), action)[0]
-            add((owner, action, 0, waiting), mass * going_on[owner])
-            beginning = interruption if strays else dynamics.end[place, owner]
-            unfinished = 1 if strays else dynamics.unfinished[place, owner]
-            if waiting:
-                resumed = dynamics.going_on(np.array([waiting[1]]), action)[0] / dynamics.unfinished[waiting[1]]
-                add((waiting[0], action, 0, None), mass * dynamics.resuming[place, owner] * resumed[waiting[0]])
-                beginning -= dynamics.resuming[place, owner]
-            elif strays < 2:
-                add((owner, place, strays + 1, None), mass * unfinished * dynamics.stray[action, owner])
-            for other, start in enumerate(dynamics.start[action]):
-                add((other, action, 0, waiting), mass * beginning * start)
-                if not waiting and not strays:
-                    add((other, action, 0, (owner, place)), mass * unfinished * interruption * start)
-        states = new
-        beliefs = np.bincount([state[0] for state in states], list(states.values()))
-        yield beliefs / beliefs.sum()
+        predicted = {
+            (number, state): mass * (1 - Tuned.interruption) * (1 - classes[number].end[state])
+            for (number, state), mass in states.items()
+        }
+        repeating = recent[-2:].count(action) / 2 * (action >= FIRST_ACTION)
+        new = {(k, s): mass * repeating * classes[k].repetition[s] for (k, s), mass in predicted.items()}
+        ended = 1 - sum(predicted.values())
+        for number, share in enumerate(prior):
+            predicted[number, 0] = predicted.get((number, 0), 0) + ended * share
+        for (number, state), mass in predicted.items():
+            own, common = classes[number], (1 - OWN_ACTION_SHARE) * shared.following(recent[-1], action)
+            landings = [row[1:] for row in zip(*own.landings, strict=True) if row[0] == action]
+            moves = [(to, p) for at, by, to, p in zip(*own.arcs, strict=True) if (at, by) == (state, action)]
+            moves += [(to, own.backoff[state] * (OWN_ACTION_SHARE * f + common * s)) for to, s, f in landings]
+            moves += [(state, own.stray[state] * shared.stray[action] + own.backoff[state] * common * (not landings))]
+            for target, probability in moves:
+                new[number, target] = new.get((number, target), 0) + mass * probability
+        total = sum(new.values()) + ended * (1 - prior.sum()) * shared.ordinary[action]
+        states, recent = {key: mass / total for key, mass in new.items()}, [*recent, action]
+        yield np.bincount([key[0] for key in states], list(states.values()))
 
 
-@given(
-    st.integers(0, 10**6), st.lists(st.integers(1, SIZE - 1), min_size=1, max_size=5), st.sampled_from([0, 200, 9000])
-)
-def test_the_filter_is_exact_while_it_has_a_row_for_every_interruption(seed, actions, history):
-    dynamics = Dynamics(*random_counts(np.random.default_rng(seed), scale=1), None, history, np.ones(OWNERS))
-    follower = StreamFilter(dynamics)
-    expected = list(enumerate_beliefs(dynamics, actions, INTERRUPTION))
-    np.testing.assert_allclose([follower.update(action) for action in actions], expected, atol=1e-7)
+@given(st.integers(0, 10**6), st.lists(st.integers(1, SIZE - 1), min_size=1, max_size=8))
+def test_the_filter_is_exact_where_no_task_is_resumed(seed, actions):
+    rng = np.random.default_rng(seed)
+    (classes, shared), prior = random_classes(rng), rng.dirichlet(np.ones(CLASSES + 1))[:-1]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Tuned, "resumption", 0.0)
+        found = list(map(StreamFilter(classes, prior, shared).update, actions))
+    np.testing.assert_allclose(found, list(enumerate_beliefs(classes, prior, shared, actions)), atol=1e-9)
 
 
-def test_without_strays_and_interruptions_the_filter_is_hmmlearns_forward_pass(monkeypatch):
-    monkeypatch.setattr("trainer.runtime.stream.filter.INTERRUPTION", 0.0)
+def test_within_one_task_baum_welch_leaves_give_hmmlearns_posterior(monkeypatch):
+    for name, value in (
+        ("interruption", 0.0),
+        ("repetition", 0.0),
+        ("missed_first_step", 0),
+        ("stray_prior", (0.0, 1.0)),
+    ):
+        monkeypatch.setattr(Tuned, name, value)
     rng = np.random.default_rng(1)
-    dynamics = Dynamics(*random_counts(rng), None, 10_000, np.ones(OWNERS))
-    dynamics.stray[:] = 0
-    # One hidden state for each (action, owner), which emits its action; a last one takes up the rest of each row.
-    before, after = np.indices((SIZE, SIZE))
-    moves = dynamics.going_on(before, after).transpose(0, 2, 1)[..., None] * np.eye(OWNERS)[None, :, None, :]
-    moves = (moves + dynamics.end[:, :, None, None] * dynamics.start).reshape(SIZE * OWNERS, -1) / 10
-    hmm = CategoricalHMM(SIZE * OWNERS + 1, n_features=SIZE + 1)
-    hmm.transmat_ = np.block([[moves, 1 - moves.sum(axis=1, keepdims=True)], [np.zeros(SIZE * OWNERS), 1]])
-    hmm.startprob_ = np.append(dynamics.start.ravel() / dynamics.start.sum(), 0)
-    hmm.emissionprob_ = np.eye(SIZE + 1)[[*np.repeat(range(SIZE), OWNERS), SIZE]]
-
-    actions = rng.integers(FIRST_ACTION, SIZE, 25)
-    follower = StreamFilter(dynamics)
-    for step, action in enumerate(actions.tolist(), 1):
-        expected = hmm.predict_proba(actions[:step, None])[-1, :-1].reshape(SIZE, OWNERS).sum(axis=0)
-        assert follower.update(action) == pytest.approx(expected, abs=1e-6)
+    after = np.append(ACTIONS, BORDER)
+    counts = Transitions.pooled([Transitions(np.roll(after, 1), after, np.full(len(after), 1e9))])
+    shared, actions = SharedActions(counts, *np.full((2, SIZE), 0.1)), rng.choice(ACTIONS, 12)
+    classes, scores = [], []
+    for hmm in (random_hmm(rng, states) for states in (2, 3, 4)):
+        hmm.emission[:, -1] = 0
+        hmm.emission[:] /= hmm.emission.sum(axis=1, keepdims=True)
+        classes.append(Root(counts).hmm(hmm, ACTIONS, shared.opening)._replace(end=np.zeros(len(hmm.start) + 1)))
+        oracle = CategoricalHMM(len(hmm.start), n_features=5)
+        oracle.startprob_, oracle.transmat_, oracle.emissionprob_ = hmm.start, hmm.transition, hmm.emission
+        scores.append([oracle.score(actions[:step, None] - FIRST_ACTION) for step in range(1, 13)])
+    prior = np.array([0.5, 0.25, 0.25])
+    expected = np.exp(scores).T * prior
+    found = list(map(StreamFilter(classes, prior, shared).update, actions.tolist()))
+    np.testing.assert_allclose(found, expected / expected.sum(axis=1, keepdims=True), atol=1e-5)

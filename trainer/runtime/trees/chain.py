@@ -22,7 +22,7 @@ SHARED_STRENGTH = 3.0
 OWN_ACTION_SHARE = 0.3  # Of a root's fallback; the rest is the moves of all goals.
 
 
-def lean(count: Number, total: Number, strength: float, fallback: Number) -> Number:
+def smoothed(count: Number, total: Number, strength: float, fallback: Number) -> Number:
     """The posterior mean under a Dirichlet prior worth `strength` observations of `fallback`."""
     return (count + strength * fallback) / (total + strength)
 
@@ -32,7 +32,7 @@ class Smoothing(NamedTuple):
     share: float = 0.0  # What the parent keeps however many there are: rare moves never run out.
 
     def __call__(self, count: Floats, total: Floats, parent: Floats) -> Floats:
-        return (1 - self.share) * lean(count, total, self.strength, parent) + self.share * parent
+        return (1 - self.share) * smoothed(count, total, self.strength, parent) + self.share * parent
 
 
 class Tallies(NamedTuple):
@@ -93,8 +93,8 @@ class ChainSet:
         The loop spells out `Smoothing`, because calls would double its time.
         """
         shared, move = self._shared, (before, after)
-        common = lean(shared.arrivals.get(after, 0), shared.total, ACTION_STRENGTH, self._any_action)
-        common_move = lean(shared.moves.get(move, 0), shared.departures.get(before, 0), SHARED_STRENGTH, common)
+        common = smoothed(shared.arrivals.get(after, 0), shared.total, ACTION_STRENGTH, self._any_action)
+        common_move = smoothed(shared.moves.get(move, 0), shared.departures.get(before, 0), SHARED_STRENGTH, common)
         imagined, from_all = ACTION_STRENGTH * common, (1 - OWN_ACTION_SHARE) * common_move
         probabilities, frequencies = [], []
         for arrivals, scale, ancestors in self._goals:

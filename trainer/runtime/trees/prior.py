@@ -1,10 +1,13 @@
 """P(goal | attributes), before any action."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from trainer.runtime.archive import require_numbers
 from trainer.runtime.arrays import Floats, Ints, softmax
+from trainer.runtime.trees.attributes import Attribute
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +23,14 @@ class GoalPrior:
         for weights, column in zip(self.weights, codes.T, strict=True):
             scores += weights[column] * (column >= 0)[:, None]
         return np.log(np.maximum(softmax(scores), 1e-300))
+
+    def to_array(self) -> Floats:
+        return np.vstack([self.base, *self.weights])
+
+    @classmethod
+    def from_array(cls, array: Floats, attributes: Sequence[Attribute], goals: int) -> "GoalPrior":
+        """For use inside `archive.validating`."""
+        ends = np.cumsum([1, *(len(attribute.values) for attribute in attributes)])
+        require_numbers(array, (ends[-1], goals), "prior")
+        base, *weights = np.split(array.astype(float), ends[:-1])
+        return cls(base[0], tuple(weights))

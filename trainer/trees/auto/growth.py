@@ -16,7 +16,7 @@ from trainer.runtime.trees.chain import (
     START,
     Chain,
     Smoothing,
-    lean,
+    smoothed,
 )
 from trainer.runtime.trees.tree import Stop
 from trainer.trees.branch import Branch, possible_splits, reason_to_stop, root_groups
@@ -79,10 +79,12 @@ def _root_probabilities(corpus: Corpus) -> tuple[Smoothing, Floats]:
     size = len(corpus.vocabulary)
     keys = _moves(corpus, np.arange(len(units))), corpus.before - START, corpus.actions, np.zeros_like(goals)
     moves, departures, arrivals, total = (_Tally(key, units).others() for key in keys)
-    common = lean(arrivals, total, ACTION_STRENGTH, np.full(len(units), 1 / (size + 1)))
-    common_move = lean(moves, departures, SHARED_STRENGTH, common)
+    common = smoothed(arrivals, total, ACTION_STRENGTH, np.full(len(units), 1 / (size + 1)))
+    common_move = smoothed(moves, departures, SHARED_STRENGTH, common)
     moves, departures, arrivals, total = (_Tally(key * len(corpus.goal_names) + goals, units).others() for key in keys)
-    fallback = OWN_ACTION_SHARE * lean(arrivals, total, ACTION_STRENGTH, common) + (1 - OWN_ACTION_SHARE) * common_move
+    fallback = (
+        OWN_ACTION_SHARE * smoothed(arrivals, total, ACTION_STRENGTH, common) + (1 - OWN_ACTION_SHARE) * common_move
+    )
     return _best_smoothing(moves, departures, fallback)
 
 

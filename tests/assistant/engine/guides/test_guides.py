@@ -77,7 +77,7 @@ def test_a_guide_holds_no_people_keys_history_or_rare_values(author, guide):
     private = ["staff-", author.key.id, author.key.secret.hex(), "Only in history", "Divorce", "Unshared", "Private"]
     assert [text for text in (*private, "auditor", "Town", "birthplace") if text.encode() in everything] == []
     assert author.key.secret not in everything
-    assert guide.model.stream.history == 0
+    assert guide.model.stream.people == 0
     assert set(guide.model.goals["Export"].children) == {"clerk", "manager"}
 
 

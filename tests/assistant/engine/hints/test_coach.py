@@ -192,7 +192,7 @@ def test_an_interrupted_task_is_taken_up_where_it_was_left(desk):
     looping = [f"Writer: button {name}" for name in ("Open", "Next", "Tick", "Next", "Sign", "Open")]
     desk.teach("Sign", *[looping] * 3)
     desk.teach("Table", *[TABLE] * 3)
-    assert desk.do(*looping[:4])[1:] == looping[2:5]
+    assert desk.do(*looping[:4])[2:] == looping[3:5]
     assert desk.do(*TABLE)[-2:] == [TABLE[-1], None]
     assert desk.do(*looping[4:])[-1] is None, "it is finished, not begun again"
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.trainer.streams.simulated import make_tasks, with_slips
-from trainer.streams.routes import find_routes
+from trainer.trees.paths import usual_paths
 
 
 @pytest.mark.parametrize(
@@ -24,21 +24,21 @@ from trainer.streams.routes import find_routes
     ],
 )
 def test_the_commonest_route_is_the_clean_one(examples, route):
-    assert "".join(find_routes(examples.split())[0].actions) == route
+    assert "".join(usual_paths(examples.split())[0].actions) == route
 
 
 def test_a_rarer_way_keeps_the_steps_that_it_needs():
-    assert [route.actions for route in find_routes(["12", "12", "FbFi"])] == [("1", "2"), tuple("FbFi")]
+    assert [route.actions for route in usual_paths(["12", "12", "FbFi"])] == [("1", "2"), tuple("FbFi")]
 
 
 @given(st.lists(st.text("abcde", min_size=1, max_size=9), min_size=1, max_size=5))
 def test_a_route_ends_where_some_example_did_by_moves_that_some_example_made(examples):
-    route = "^" + "".join(find_routes(examples)[0].actions) + "$"
+    route = "^" + "".join(usual_paths(examples)[0].actions) + "$"
     assert all(any(route[at : at + 2] in f"^{example}$" for example in examples) for at in range(len(route) - 1))
 
 
 @given(st.integers(0, 10**6))
 def test_slips_in_one_example_of_three_are_never_advised(seed):
     actions = make_tasks(1, seed)["task 0"]
-    routes = find_routes([with_slips(actions, random.Random(seed), 0.4), actions, actions])
+    routes = usual_paths([with_slips(actions, random.Random(seed), 0.4), actions, actions])
     assert [list(route.actions) for route in routes] == [actions]
