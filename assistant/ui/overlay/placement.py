@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, QSizeF
+from PySide6.QtCore import QMargins, QPoint, QPointF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QGuiApplication
 
 from assistant.capture.events import Rect
@@ -12,6 +12,9 @@ _EDGE = 20
 _GAP = 20
 _CLEARANCE = 8
 _NEAR = 120
+_WORDS = QMargins(160, 40, 240, 40)
+"""Round a control of one line lie its label, its heading and the other choices."""
+_TALLEST_LINE = 60
 
 
 def screen_scales() -> list[tuple[QRect, float]]:
@@ -53,8 +56,9 @@ def card_place(size: QSize, free: QRect, rings: Sequence[QRect], work: Sequence[
     The card stays where it is `now` if that will do, so that it does not jump at every step.
     """
     target, area = rings[0], free.adjusted(_GAP, _GAP, -_GAP, -_GAP)
+    work = [*work, target.marginsAdded(_WORDS) if target.height() < _TALLEST_LINE else target]
     places = []
-    for around in (target, *(each for each in work if each.intersects(target))):
+    for around in (*(each for each in reversed(work) if each.intersects(target)), target):
         level, flush = target.top() - _GAP, target.left()
         places += [
             QRect(QPoint(*corner), size)

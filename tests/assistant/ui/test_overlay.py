@@ -94,8 +94,8 @@ def test_device_pixels_are_scaled_by_the_screen_they_are_on(device, logical):
 def test_the_card_is_on_screen_near_its_ring_and_never_covers_it(x, y):
     control = QRect(x, y, 100, 40)
     place = card_place(CARD, FREE, [control], [], None)
-    assert FREE.contains(place) and not place.intersects(control)
-    assert place.intersects(control.adjusted(-30, -30, 30, 30))
+    assert FREE.contains(place) and not place.intersects(control.adjusted(-100, -30, 200, 30)), "nor its label"
+    assert place.intersects(control.adjusted(-300, -100, 300, 100))
 
 
 @given(x=st.integers(-1280, -480), y=st.integers(0, 320))
