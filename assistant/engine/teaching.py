@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from assistant.capture.actions import Role
+from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event, EventKind, Obstacle, Report, Unheard
 from assistant.engine.hints.step import Step, join_steps
 from assistant.engine.learning.any_row import forms_of
@@ -56,7 +56,9 @@ class Teaching:
     @property
     def awaited_step(self) -> Step | None:
         """Between two examples, the step with which the last one began."""
-        return _as_steps(self._previous)[0] if self._previous and not self.steps else None
+        if not self._previous or self.steps:
+            return None
+        return join_steps(Step(label := _likeness(each), Action.parse(label), each.clues) for each in self._previous)[0]
 
     @property
     def can_allow(self) -> bool:
@@ -157,11 +159,10 @@ def way_back(previous: Sequence[Event], events: Sequence[Event]) -> int:
         return sum(block.size for block in SequenceMatcher(None, before, now[start:], False).get_matching_blocks())
 
     opening = before[: len(_as_steps(previous)[0].lead_in) + 1]
-    if starts := [at for at, action in enumerate(now) if action in opening]:
-        return max(starts, key=lambda at: (shared(at), at))
-    if shared(0) < min(2, len(before) - 1) or not shared(0):
-        return len(events)
-    return max(next(at for at, action in enumerate(now) if action in before) - 1, 0)
+    starts = [at for at, action in enumerate(now) if action in opening]
+    if shared(0) >= max(min(2, len(before) - 1), 1):
+        starts.append(max(next(at for at, action in enumerate(now) if action in before) - 1, 0))
+    return max(starts, key=lambda at: (shared(at), at), default=len(events))
 
 
 def _likeness(event: Event) -> str:

@@ -8,9 +8,11 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from assistant.capture.actions import Action, Role
+from assistant.capture.actions import Action, Gesture, Role
 from assistant.capture.clues import Layer
 from assistant.capture.events import Location, Rect, Sight
+from assistant.capture.naming.applications import is_browser
+from assistant.capture.observe.privacy import is_site
 from assistant.engine.hints.progress import STRAY_COST, UNITS_PER_NAT, Progress, Verdict
 from assistant.engine.hints.step import Deed, Step, Way, is_moving_about
 
@@ -120,7 +122,7 @@ class Follower:
         correction = best.mistakes.get(index, "")
         remaining = len(best.steps) - index
         last, wanted = self._last_action, steps[0].action
-        changes_app = bool(last and wanted and last.app != wanted.app)
+        changes_app = bool(last and wanted and last.app != wanted.app and not _is_within(last.app, wanted.app))
         return Cue(
             steps, index, remaining, self._location, self._is_missing, correction, self._quicker_way(), changes_app
         )
@@ -206,6 +208,8 @@ class Follower:
         if wanted.role is Role.UNKNOWN:
             is_click = done.role not in (Role.SHORTCUT, Role.TYPING)
             return is_click and done.app == wanted.app and not any(map(deed.does, self.steps))
+        if wanted.gesture is Gesture.DRAG and not (wanted.onto and done.onto):
+            return self._is_in_ring(deed) or shown.is_begun_by(done.control)
         if wanted.role is Role.TYPING:
             return done.role is Role.TYPING and self._has_entered
         if deed.point and self._is_ring_fresh:
@@ -389,6 +393,11 @@ class Follower:
             if fork >= self.position and stretch:
                 return stretch
         return ()
+
+
+def _is_within(one: str, other: str) -> bool:
+    """Whether one is a site and the other a browser, whose keys are named for the browser even in a page."""
+    return (is_site(one) and is_browser(other)) or (is_site(other) and is_browser(one))
 
 
 def _is_near(place: Rect, point: tuple[int, int], is_labelled: bool) -> bool:

@@ -77,7 +77,7 @@ class Hint:
         if step.action and self.cue.changes_app and not step.has_place:
             return f"In {step.action.app}"
         if step.action is None or not self.cue.is_missing:
-            return ""
+            return "Replace the text that is there." if step.overwrites else ""
         return (
             "Close the menu or window that covers it." if sight is Sight.COVERED else f"Look in {place_of(step.action)}"
         )

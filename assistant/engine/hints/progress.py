@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from assistant.capture.actions import Action, Role
 from assistant.engine.hints.phrases import wrong_choice
-from assistant.engine.hints.step import Deed, Step, Way
+from assistant.engine.hints.step import Deed, Step, Way, is_editing_key
 
 # What each departure from a way costs, in quarters of a nat; whole numbers keep ties exact.
 UNITS_PER_NAT = 4
@@ -18,7 +18,6 @@ _RETURN_COST = 4
 _ONLY_A_MEANS = frozenset({Role.MENU, Role.FIELD, Role.DOCUMENT, Role.UNKNOWN, Role.TAB})
 """Leaving these out is no departure: a shortcut needs no menu, and a tab may be in front already."""
 _CHOSEN_BY_NAME = frozenset({Role.ROW, Role.CELL, Role.OPTION})
-_EDITING_KEYS = frozenset({"A", "V", "Home", "End", "Left", "Right", "Backspace", "Delete", "Tab"})
 
 
 class Verdict(Enum):
@@ -55,7 +54,7 @@ class Progress:
         if due and deed.does(due):
             self.settle(self.position)
             return Verdict.STEP
-        if action and self._is_neutral(action):
+        if action and self._is_neutral(deed, action):
             return Verdict.NEUTRAL
         earlier = next((at for at in reversed(range(self.position)) if deed.does(self.steps[at])), None)
         if earlier is not None and earlier in self.owed:
@@ -100,17 +99,16 @@ class Progress:
         if index < self.position:
             self.owed.add(index)
 
-    def _is_neutral(self, action: Action) -> bool:
+    def _is_neutral(self, deed: Deed, action: Action) -> bool:
         near = [self.steps[at] for at in (*self.owed, self.position) if at < len(self.steps)]
         if any(step.is_begun_by(action) for step in near):
             return True
-        ahead = self.steps[self.position : self.position + 2]
-        if action.role is Role.SHORTCUT and not any(step.action == action for step in ahead):
-            is_typing = any(step.role is Role.TYPING for step in self.steps[max(self.position - 1, 0) :][:2])
-            return is_typing and action.name.rpartition("+")[2] in _EDITING_KEYS
+        if any(map(deed.does, self.steps[self.position : self.position + 3])):
+            return False
+        if action.role is Role.SHORTCUT:
+            return is_editing_key(action) and self.position > 0 and self.steps[self.position - 1].role is Role.TYPING
         # The fields of a form may be filled in any order.
-        is_step = any(step.action == action for step in ahead)
-        return not is_step and any(step.fills_in and step.is_begun_by(action) for step in self.steps)
+        return any(step.fills_in and step.is_begun_by(action) for step in self.steps)
 
     def _jump(self, deed: Deed, is_cautious: bool) -> bool:
         """Go on from a later step. One that any work may hold is believed only if nothing that matters lies before."""

@@ -16,7 +16,8 @@ TaughtClues: TypeAlias = Mapping[str, Mapping[str, Sequence[Mapping[str, Any]]]]
 """Goal, then a step's label, then a TaughtControl as JSON for each time that the task uses it. Models carry this."""
 
 _WITHOUT_PLACE = frozenset({Role.SHORTCUT, Role.DOCUMENT, Role.UNKNOWN})
-_NEXT_FIELD_KEYS = ("Tab", "Shift+Tab")
+_SELECT_ALL = ("Ctrl+A", "Cmd+A")
+_EDITING_KEYS = frozenset({"Tab", "Home", "End", "Left", "Right", "Backspace", "Delete"})
 
 
 class TaughtControl(NamedTuple):
@@ -57,6 +58,8 @@ class Step:
     lead_in: tuple[str, ...] = ()
     """The tokens that models expect just before this one and that are part of it, such as opening a drop-down."""
     is_optional: bool = False
+    overwrites: bool = False
+    """Whether what is typed replaces the field's text."""
 
     @property
     def text(self) -> str:
@@ -98,6 +101,8 @@ class Step:
             return ""
         if self.role is Role.UNKNOWN:
             return "has no name"
+        if self.action.gesture is Gesture.DRAG and self.action.onto is None:
+            return "ends on something that has no name"
         if self.clues is None or self.clues.is_findable or not self.has_place:
             return ""
         return "is among items that have no names" if self.role is Role.LIST else "cannot be found on screen"
@@ -105,13 +110,13 @@ class Step:
     def is_begun_by(self, action: Action) -> bool:
         """Whether this action only starts the step: its field, its drop-down, its menu, or half its gesture."""
         own = self.action
+        if own and own.role is Role.TYPING and action.role is Role.SHORTCUT:
+            return self.has_place and is_editing_key(action)
         if own is None or action.app != own.app or action.gesture or action.value:
             return False
         if action.role is Role.MENU and own.role in (Role.MENU, Role.MENU_ITEM):
             return own.path[: len(action.path) + 1] == (*action.path, action.name)
         if own.role is Role.TYPING:
-            if action.role is Role.SHORTCUT:
-                return action.name in _NEXT_FIELD_KEYS and self.has_place
             return action.role in (Role.FIELD, Role.CHOICE) and (action.name, action.path) == (own.name, own.path)
         if own.gesture in (Gesture.DOUBLE_CLICK, Gesture.DRAG) or own.value:
             return own.control.canonical in (form.canonical for form in forms_of(action))
@@ -163,6 +168,12 @@ def telling_aliases(event: Event) -> list[Action]:
     return [alias for alias in event.aliases if (alias.role, alias.name) != (Role.SHORTCUT, "Enter")]
 
 
+def is_editing_key(action: Action) -> bool:
+    """Whether it gets to a field, or selects, deletes or moves in its text."""
+    is_editing = action.name in _SELECT_ALL or action.name.rpartition("+")[2] in _EDITING_KEYS
+    return action.role is Role.SHORTCUT and is_editing
+
+
 def is_moving_about(action: Action | None) -> bool:
     """Scrolling and switching windows depend on the screen, not the task: they are neither steps nor strays."""
     return action is not None and action.role in (Role.SCROLL, Role.WINDOW)
@@ -177,7 +188,14 @@ def join_steps(steps: Iterable[Step]) -> tuple[Step, ...]:
         whole = step
         while joined and _is_part_of(joined[-1], whole):
             part = joined.pop()
-            whole = replace(whole, lead_in=(*part.lead_in, part.token, *whole.lead_in), words=whole.words or part.words)
+            whole = replace(
+                whole,
+                lead_in=(*part.lead_in, part.token, *whole.lead_in),
+                words=whole.words or part.words,
+                overwrites=whole.overwrites or bool(part.action and part.action.name in _SELECT_ALL),
+            )
+            if part.role is Role.FIELD and joined and joined[-1].role is Role.SHORTCUT:
+                break  # Those keys were pressed before the field had the focus.
         joined.append(whole)
     return tuple(joined)
 
@@ -195,4 +213,5 @@ def _is_same_twin(one: Step, other: Step) -> bool:
     def place(clues: Clues | None) -> tuple[object, ...]:
         return (clues.caption, clues.row, clues.position if clues.twins > 1 else 0) if clues else ()
 
-    return not one.is_any_row and place(one.clues) == place(other.clues)
+    is_known = bool(one.action and one.action.name) or bool(one.clues and one.clues.twins)
+    return is_known and not one.is_any_row and place(one.clues) == place(other.clues)

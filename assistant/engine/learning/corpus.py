@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from assistant.capture.actions import Action, Role
@@ -11,6 +12,8 @@ from assistant.engine.learning.any_row import chosen_family, fold_examples
 from db.queries.sequences import StoredSequence, read_clues, read_families, read_sequences
 from db.store import Store
 from trainer.runtime.episodes import Episode
+
+_MOST_COMPARED = 10
 
 
 class Corpus(NamedTuple):
@@ -62,6 +65,7 @@ def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Colle
         if "onto" in note and (drag := Action.parse(label)) and drag.onto:
             records[drag.onto.canonical] = note["onto"].get("is_record", False)
     episodes = fold_content(episodes, families, records)
+    _name_unnamed_steps(episodes, taught)
     return Corpus(episodes, _agreed_clues(episodes, taught), families, in_examples)
 
 
@@ -132,6 +136,34 @@ def _add_remembered_settings(episodes: list[Episode], taught: Mapping[int, list[
                 start, place = index - 1 if tab and tab.role is Role.TAB else index, labels.index(following)
                 labels[place:place], notes[place:place] = shown[start : index + 1], taught[first][start : index + 1]
         episodes[at] = replace(episodes[at], actions=labels)
+
+
+def _name_unnamed_steps(episodes: list[Episode], taught: Mapping[int, list[Mapping[str, Any] | None]]) -> None:
+    """Give an unnamed step the name that another example has in its place, or else the earliest example's number."""
+
+    def is_unnamed(label: str) -> bool:
+        return (action := Action.parse(label)) is not None and action.role is Role.UNKNOWN
+
+    by_goal = defaultdict(list)
+    for at in taught:
+        by_goal[episodes[at].goal].append(at)
+    for at in taught:
+        labels = list(episodes[at].actions)
+        for other in by_goal[episodes[at].goal][:_MOST_COMPARED] if any(map(is_unnamed, labels)) else ():
+            named, theirs = [None if is_unnamed(label) else label for label in labels], episodes[other].actions
+            for _, start, stop, their_start, their_stop in SequenceMatcher(None, named, theirs, False).get_opcodes():
+                for here, there in zip(range(start, stop), range(their_start, their_stop), strict=False):
+                    is_better = named[here] is None and (other < at or not is_unnamed(theirs[there]))
+                    if is_better and stop - start == their_stop - their_start and _may_be(labels[here], theirs[there]):
+                        labels[here], taught[at][here] = theirs[there], taught[other][there]
+        episodes[at] = replace(episodes[at], actions=labels)
+
+
+def _may_be(unnamed: str, label: str) -> bool:
+    click, action = Action.parse(unnamed), Action.parse(label)
+    return bool(
+        click and action and click.gesture == action.gesture and action.role not in (Role.SHORTCUT, Role.TYPING)
+    )
 
 
 def _agreed_clues(episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]) -> TaughtClues:

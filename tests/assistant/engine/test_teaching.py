@@ -100,6 +100,19 @@ def test_an_unnamed_step_is_kept_and_the_task_is_ready_once_it_is_described(desk
     assert said == ["Right-click the file", "Choose “Cut”", "Click the folder", "Choose “Paste”"]
 
 
+def test_a_click_that_had_no_name_in_some_examples_has_its_name_from_the_others(desk):
+    named = [event(label, clues=Clues()) for label in EXPORT]
+    desk.teach("Export", *([*named[:at], "Writer: unknown", *named[at + 1 :]] for at in (1, 2, 1)))
+    assert examples(desk) == [EXPORT] * 3
+
+
+@pytest.mark.parametrize("keys", [[], ["Ctrl+A"], ["End", "Shift+Home", "Backspace"]])
+def test_getting_into_a_field_and_clearing_it_belong_to_typing_in_it(desk, keys):
+    pressed = [f"Writer: shortcut {each}" for each in keys]
+    desk.teach("Size", ["Writer: shortcut Ctrl+A", "Writer: field Size", *pressed, "Writer: typing in Size"])
+    assert words(desk, "Size") == ["Press Ctrl+A", "Type in “Size”"]
+
+
 def test_a_setting_that_the_dialog_remembered_after_the_first_example_is_still_a_step(desk):
     tick = event("Writer: set check box PDF Options > Tagged PDF = on", clues=Clues())
     export = event(EXPORT[-1], clues=Clues())

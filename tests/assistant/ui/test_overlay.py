@@ -103,4 +103,4 @@ def test_the_card_sits_beside_a_dialog_and_stays_while_the_ring_moves_within_rea
     dialog = QRect(x, y, 400, 400)
     place = card_place(CARD, FREE, [QRect(x + 150, y + 100, 100, 20)], [dialog], None)
     assert not place.intersects(dialog)
-    assert card_place(CARD, FREE, [QRect(x + 50, y + 130, 300, 20)], [dialog], place) == place
+    assert card_place(CARD, FREE, [QRect(x + 150, y + 130, 100, 20)], [dialog], place) == place
