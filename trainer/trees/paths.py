@@ -19,12 +19,18 @@ _LONGEST_DETOUR = 30
 _START, _END = "\0start", "\0end"
 
 
-def usual_paths(examples: Iterable[Sequence[str]]) -> tuple[UsualPath, ...]:
-    """The usual ways of finishing a goal, commonest first."""
+def usual_paths(
+    examples: Iterable[Sequence[str]], did_without: float = 0.5, went_straight: float = 0.0
+) -> tuple[UsualPath, ...]:
+    """The usual ways of finishing a goal, commonest first.
+
+    A stretch is a detour if the share `did_without` of the examples lack each of its steps, and more than the share
+    `went_straight` of those that take the step before it go straight on to the step after it.
+    """
     counts = Counter(tuple(example) for example in examples)
     paths = sorted(counts, key=lambda path: (-counts[path], len(path)))[:_MOST_PATHS]
     paths = paths[: max(3, int(np.searchsorted(np.cumsum([len(path) for path in paths]), _MOST_STEPS)))]
-    cleaner = _PathCleaner({path: counts[path] for path in paths})
+    cleaner = _PathCleaner({path: counts[path] for path in paths}, did_without, went_straight)
     cleaned: Counter[Path] = Counter()
     for path in paths:
         cleaned[cleaner.cleaned(path)] += counts[path]
@@ -36,12 +42,18 @@ def usual_paths(examples: Iterable[Sequence[str]]) -> tuple[UsualPath, ...]:
 class _PathCleaner:
     """Drops the stretches of a path that the examples together show to be needless."""
 
-    def __init__(self, paths: dict[Path, int]) -> None:
+    def __init__(self, paths: dict[Path, int], did_without: float, went_straight: float) -> None:
+        self._did_without = did_without
         self._uses = [(Counter((_START, *path, _END)), count) for path, count in paths.items()]
-        self._following: dict[str, set[str]] = {}
-        for path in paths:
-            for before, after in pairwise((_START, *path, _END)):
-                self._following.setdefault(before, set()).add(after)
+        takers: Counter[str] = Counter()
+        moves: Counter[tuple[str, str]] = Counter()
+        for path, count in paths.items():
+            takers.update(dict.fromkeys((_START, *path), count))
+            moves.update(dict.fromkeys(pairwise((_START, *path, _END)), count))
+        self._following = {step: set[str]() for step in takers}
+        for (before, after), count in moves.items():
+            if count > went_straight * takers[before]:
+                self._following[before].add(after)
 
     def cleaned(self, path: Path) -> Path:
         steps, at = [_START, *path, _END], 0
@@ -57,13 +69,13 @@ class _PathCleaner:
         return tuple(steps[1:-1])
 
     def _is_detour(self, steps: list[str], leave: int, rejoin: int) -> bool:
-        """Whether at least half did without each step between these two, so that one meant to be done twice stays."""
+        """Whether enough did without each step between these two, so that one meant to be done twice stays."""
         first, last, rest = steps[leave], steps[rejoin], steps[: leave + 1] + steps[rejoin:]
         alike = [(uses, count) for uses, count in self._uses if first in uses and last in uses]
         total = sum(count for _, count in alike)
         for step in steps[leave + 1 : rejoin]:
             left = rest.count(step)
-            if 2 * sum(count for uses, count in alike if uses.get(step, 0) <= left) < total:
+            if sum(count for uses, count in alike if uses.get(step, 0) <= left) < self._did_without * total:
                 return False
         return True
 
