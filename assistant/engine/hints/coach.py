@@ -191,6 +191,8 @@ class Coach:
         if self._predictor:
             self._recent.append(deed)
             for token in self.library.evidence(deed):
+                for move in self.library.passed_over(self.latest_token, token):
+                    self._predictor.update(move)
                 self.latest_token, self.beliefs = token, self._predictor.update(token).beliefs
 
     def _confidence_in(self, goal: str) -> float:

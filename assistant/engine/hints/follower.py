@@ -252,7 +252,7 @@ class Follower:
         if (item := self._open_menu) and item.action:
             for step in (item, *(menu for menu in _menus_of(item) if menu.action and menu.action.path)):
                 if (yield step).sight is Sight.SHOWING:
-                    self._show(_Detour(Step("", Action(item.action.app, Role.SHORTCUT, "Esc"))), Location())
+                    self._show(_Detour(Step("", Action(item.action.app, Role.SHORTCUT, "Escape"))), Location())
                     return True
         self._open_menu = None
         return False

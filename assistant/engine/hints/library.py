@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event
-from assistant.engine.hints.step import Deed, Step, TaughtControl, Way, join_steps
+from assistant.engine.hints.step import Deed, Step, TaughtControl, Way, is_moving_about, join_steps
 from assistant.engine.learning.any_row import known_form
 from assistant.errors import UserError, explain
 from db.keys import ActionKey, is_token
@@ -37,6 +38,7 @@ class Library:
         self._model_of: dict[str, Model] = {}
         self._wordings: dict[tuple[str, str], str] = {}
         self._clues: dict[tuple[str, str], Sequence[Mapping[str, object]]] = {}
+        self._between: dict[tuple[str, str], Sequence[str]] = {}
         self._has_clues: set[str] = set()
         self._performed_by: dict[str, str] = {}
         """A step's token, by the token of another action that does the same."""
@@ -100,6 +102,10 @@ class Library:
         menus = (Action(item.app, Role.MENU, name, item.path[:depth]) for depth, name in enumerate(item.path))
         return [*(known for menu in menus if (known := self._key.token(menu.canonical)) in self._labels), token]
 
+    def passed_over(self, previous: str, token: str) -> Sequence[str]:
+        """The scrolls and changes of window that a model of format 1 expects between these two steps."""
+        return self._between.get((previous, token), ())
+
     def step(self, goal: str, token: str, use: int = 0) -> Step:
         """`use` counts the earlier steps of the way that have this token: they may be this control's twins."""
         label = self._labels.get(token, token)
@@ -150,6 +156,7 @@ class Library:
         names = {goal: self._free_name(goal, guide["title"] if guide else "") for goal in model.goals}
         keyed = model.renamed(actions=self._key.token, goals=names.__getitem__)
         self.models.append(keyed)
+        self._note_moves(model, keyed)
         self._model_of.update(dict.fromkeys(names.values(), keyed))
         for label in model.vocabulary:
             token = self._key.token(label)
@@ -166,6 +173,13 @@ class Library:
                 self._has_clues.add(self._key.token(label))
                 for alias in (alias for use in uses for alias in TaughtControl.from_json(use).aliases):
                     self._performed_by[self._key.token(alias)] = self._key.token(label)
+
+    def _note_moves(self, model: Model, keyed: Model) -> None:
+        if moves := {self._key.token(label) for label in model.vocabulary if is_moving_about(Action.parse(label))}:
+            for part in keyed.stream.goals.values():
+                for tokens, _ in chain.from_iterable(part.routes.values()):
+                    for one, other in pairwise(at for at, token in enumerate(tokens) if token not in moves):
+                        self._between.setdefault((tokens[one], tokens[other]), tokens[one + 1 : other])
 
     def _free_name(self, goal: str, guide_title: str) -> str:
         while goal in self._model_of:

@@ -102,6 +102,13 @@ def named_target(action: Action, clues: Clues | None = None) -> str:
     return _quoted(action.name) + _among_twins(action, clues)
 
 
+def is_per_row(action: Action, clues: Clues | None) -> bool:
+    """Whether it is a control that each record has in its row, such as Edit, and any record may be meant."""
+    if clues is None or action.name == ANY_NAME or action.role in (Role.ROW, Role.CELL):
+        return False
+    return clues.is_record and not (clues.row or clues.position)
+
+
 def wrong_choice(action: Action) -> str:
     """What to say of a choice that was made in place of the step's own."""
     if _is_toggle(action):
@@ -140,12 +147,14 @@ def _holder(action: Action, clues: Clues | None) -> str:
 
 
 def _among_twins(action: Action, clues: Clues | None) -> str:
-    return _nearby(action, clues) if clues and clues.twins > 1 else ""
+    return _nearby(action, clues) if clues and (clues.twins > 1 or is_per_row(action, clues)) else ""
 
 
 def _nearby(action: Action, clues: Clues | None) -> str:
     if clues is None:
         return ""
+    if is_per_row(action, clues):
+        return " beside the item that you need"
     if clues.row and clues.row != action.name:
         return f" beside {_quoted(clues.row)}"
     return f" under {_quoted(clues.caption)}" if clues.caption and clues.caption != action.name else ""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from assistant.capture.actions import ANY_NAME, Action, Gesture, Role
 from assistant.capture.clues import Clues
 from assistant.capture.events import Event
-from assistant.engine.hints.phrases import instruction
+from assistant.engine.hints.phrases import instruction, is_per_row
 from assistant.engine.learning.any_row import forms_of
 from db.keys import is_token
 
@@ -41,7 +41,15 @@ class TaughtControl(NamedTuple):
         """What more than half of a step's examples agree on."""
         uses = Counter(alias for example in examples for alias in example.aliases)
         aliases = tuple(alias for alias, count in uses.items() if 2 * count > len(examples))
-        return cls(Clues.shared([example.clues for example in examples]), aliases)
+        clues = Clues.shared([example.clues for example in examples])
+        if (
+            not clues.row
+            and all(each.clues.row for each in examples)
+            and any(each.clues.twins > 1 for each in examples)
+        ):
+            # Each row has such a control, and each example used that of its own record.
+            clues = replace(clues, is_record=True, position=0)
+        return cls(clues, aliases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +93,8 @@ class Step:
 
     @property
     def is_any_row(self) -> bool:
-        return bool(self.action and ANY_NAME in (self.action.name, self.action.value))
+        action = self.action
+        return bool(action and (ANY_NAME in (action.name, action.value) or is_per_row(action, self.clues)))
 
     @property
     def fills_in(self) -> bool:

@@ -29,7 +29,7 @@ def words(desk, goal):
 def grant(user, group):
     return [
         "Writer: button Users",
-        event(f"Writer: link list > {user}", clues=Clues(holder="People", is_record=True)),
+        event(f"Writer: link list > {user}", clues=Clues(holder="People", is_record=True, position=1)),
         event("Writer: button Edit", clues=Clues(row=user, caption="Accounts", twins=3)),
         event(f"Writer: row Groups > {group}", clues=Clues()),
         "Writer: button Save",
@@ -138,6 +138,11 @@ def test_the_record_is_any_row_and_the_choice_that_defines_the_task_stays(desk, 
     desk.teach("Grant", *(grant(*each) for each in shown))
     assert words(desk, "Grant")[1::2] == ["Follow the link that you need in “People”", "Select “Editors”"]
     assert len(desk.assistant.library.ways("Grant", {})) == 1
+
+
+def test_a_control_in_each_record_s_row_is_that_of_the_record_at_hand(desk):
+    desk.teach("Grant", *(grant(user, "Editors") for user in ("ann", "bob", "cy")))
+    assert words(desk, "Grant")[2] == "Click “Edit” beside the item that you need"
 
 
 @pytest.mark.parametrize("label", ["link list > dee", "link Other > dee", "row Groups > Viewers", "link list > ann"])

@@ -129,7 +129,7 @@ def test_a_submenu_that_the_author_only_hovered_over_is_asked_for(desk):
 def test_a_menu_whose_item_is_as_wanted_is_closed_first(desk):
     item = "Writer: set menu item Format > Ruler = on"
     walk(desk, MENU, item, "Writer: button Save").do(MENU)
-    assert desk.look(MAIN | {item: SATISFIED}) == "Press Esc"
+    assert desk.look(MAIN | {item: SATISFIED}) == "Press Escape"
     assert desk.look(MAIN) == "Click “Save”"
 
 
