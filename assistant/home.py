@@ -66,6 +66,11 @@ class Home:
         return self.folder / "studies.txt"
 
     @property
+    def workspaces(self) -> Path:
+        """Holds the copy of a study's materials that a participant is working on."""
+        return self.folder / "trials"
+
+    @property
     def log(self) -> Path:
         return self.folder / "foretask.log"
 

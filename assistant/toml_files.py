@@ -60,7 +60,7 @@ def parse_toml(model: type[ModelT], text: str, source: str) -> ModelT:
     try:
         return model.model_validate(_values(text))
     except ValidationError as error:
-        raise UserError("\n".join(_describe(model, detail, text, source) for detail in _causes(error))) from None
+        raise UserError("\n".join(locate(_mistake(model, detail), text, source) for detail in _causes(error))) from None
     except (tomllib.TOMLDecodeError, Mistake) as error:
         raise UserError(f"{source}: {error}.{_quote_line(str(error), text)}") from None
     except RecursionError:
@@ -70,6 +70,15 @@ def parse_toml(model: type[ModelT], text: str, source: str) -> ModelT:
 def locate(mistake: Mistake, text: str, source: str) -> str:
     """The message for a mistake that was found after reading, such as a file that is not there."""
     return _located(str(mistake), mistake.place, text, source)
+
+
+def first_mistake(model: type[BaseModel], text: str) -> Mistake | None:
+    """For an editor, which shows places in its own way. The text must be valid TOML."""
+    try:
+        model.model_validate(_values(text))
+    except ValidationError as error:
+        return _mistake(model, _causes(error)[0])
+    return None
 
 
 def _quote_line(message: str, text: str) -> str:
@@ -104,7 +113,7 @@ def _causes(error: ValidationError) -> list[ErrorDetails]:
     return sorted(details, key=lambda detail: detail["type"] != "extra_forbidden")[:_MOST_MISTAKES]
 
 
-def _describe(model: type[BaseModel], detail: ErrorDetails, text: str, source: str) -> str:
+def _mistake(model: type[BaseModel], detail: ErrorDetails) -> Mistake:
     place, cause = detail["loc"], detail.get("ctx", {}).get("error")
     if isinstance(cause, Mistake):
         place += cause.place
@@ -115,7 +124,7 @@ def _describe(model: type[BaseModel], detail: ErrorDetails, text: str, source: s
         message = "there is no such key here" + (f"; did you mean “{close[0]}”?" if close else "")
     else:
         message = _PLAIN_WORDS.get(detail["type"], detail["msg"][0].lower() + detail["msg"][1:])
-    return _located(message, place, text, source)
+    return Mistake(message, *place)
 
 
 def _located(message: str, place: Place, text: str, source: str) -> str:

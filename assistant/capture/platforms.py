@@ -23,6 +23,14 @@ def open_backend() -> Backend:
     raise Unavailable(_UNSUPPORTED)
 
 
+def can_take_pictures() -> bool:
+    if sys.platform == "linux":
+        from assistant.capture import linux
+
+        return not linux.is_wayland()
+    return False
+
+
 def platform_checks() -> list[Check]:
     if sys.platform == "linux":
         from assistant.capture.linux.checks import checks

@@ -24,8 +24,10 @@ StoreOption = Annotated[
 ]
 CodeArgument = Annotated[str, typer.Argument(metavar="CODE", help="The participant's code.")]
 PilotsOption = Annotated[bool, typer.Option("--pilots", help="Use the pilots instead of the participants.")]
-ExampleProtocol = Literal["usability", "behaviours"]
-Verdict = Literal["assisted", "faulty", "excluded", "dropout", "unmarked"]
+ExampleProtocol = Literal["usability", "behaviours", "blank"]
+Verdict = Literal[
+    "success", "failure", "abandoned", "timed-out", "assisted", "faulty", "excluded", "dropout", "unmarked"
+]
 
 
 @app.command()
@@ -110,13 +112,14 @@ def mark(
     place: StudyArgument,
     code: CodeArgument,
     verdict: Annotated[
-        Verdict, typer.Option("--as", help="Assisted and faulty are for a trial; dropout for a person.")
+        Verdict, typer.Option("--as", help="An outcome, assisted and faulty are for a trial; dropout for a person.")
     ],
     task: Annotated[str | None, typer.Option(metavar="NAME", help="Mark this trial, not the person.")] = None,
+    condition: Annotated[str | None, typer.Option(metavar="NAME", help="If the task was done in several.")] = None,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Shown in the report.")] = "",
     db: StoreOption = None,
 ) -> None:
-    """Mark a trial or a participant. On their own machine, the next participant replaces one who is left out."""
+    """Overrule or mark a trial, or mark a participant. One who is left out is replaced on their own machine."""
     from assistant.study.analysis import outcomes
     from assistant.study.folder import Study
     from db.queries.studies import Mark, Participant, Trial
@@ -126,9 +129,16 @@ def mark(
     participant = outcomes.find_participant(records, code)
     changed: Participant | Trial
     if task and verdict != "dropout":
-        chosen = Mark.NONE if verdict == "unmarked" else Mark(verdict)
-        changed = outcomes.marked(outcomes.find_trial(records, participant, task), chosen, reason)
-    elif task or verdict in ("assisted", "faulty"):
+        trial = outcomes.find_trial(records, participant, task, condition)
+        if verdict == "unmarked":
+            changed = outcomes.marked(outcomes.overruled(trial, None, ""), Mark.NONE, "")
+        elif verdict in ("assisted", "faulty", "excluded"):
+            changed = outcomes.marked(trial, Mark(verdict), reason)
+        elif trial.mark == Mark.EXCLUDED:
+            raise UserError("This trial is excluded, so it has no outcome. Undo that first, with --as unmarked.")
+        else:
+            changed = outcomes.overruled(trial, outcomes.TrialOutcome(verdict.replace("-", " ")), reason)
+    elif task or verdict not in ("dropout", "excluded", "unmarked"):
         raise UserError("A dropout is a person, so it takes no --task." if task else "Name the trial with --task.")
     elif verdict == "dropout":
         changed = outcomes.dropped_out(participant, reason)
@@ -138,6 +148,41 @@ def mark(
         changed = outcomes.reinstated(participant)
     outcomes.save_changes(study, changed)
     print(f"{code}{f', {task}' if task else ''}: {verdict}.", file=sys.stderr)
+
+
+@app.command()
+def rescore(place: StudyArgument = Path(), db: StoreOption = None) -> None:
+    """Score past trials by the amended protocol's success rules."""
+    from assistant.study import commands
+    from assistant.study.folder import Study
+
+    print(commands.rescore(Study.open(place, db)))
+
+
+@app.command()
+def timeline(
+    place: StudyArgument,
+    code: CodeArgument,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write subtitles here: .srt or .vtt.")] = None,
+    sync_at: Annotated[str, typer.Option(metavar="TIME", help="When the video shows the sync mark.")] = "0:00",
+    mark: Annotated[int, typer.Option(metavar="N", help="Which sync mark that is.")] = 1,
+    db: StoreOption = None,
+) -> None:
+    """List a participant's session in the order of time, or write it as subtitles for a video."""
+    from assistant.study.analysis.outcomes import find_participant
+    from assistant.study.folder import Study
+    from assistant.study.session.subtitles import parse_video_time, write_subtitles
+    from assistant.study.session.timeline import minutes_and_seconds, read_timeline
+
+    study = Study.open(place, db)
+    session = read_timeline(study, find_participant(study.records(), code).id)
+    if out:
+        write_subtitles(session, out, parse_video_time(sync_at), mark)
+        print(out)
+        return
+    entries = session.entries
+    for entry in entries:
+        print(f"{minutes_and_seconds(entry.time - entries[0].time):>6}  {entry.kind:9}  {' '.join(entry.text.split())}")
 
 
 @app.command()

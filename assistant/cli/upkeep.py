@@ -25,9 +25,11 @@ def merge(
     ],
     preview: Annotated[bool, typer.Option("--preview", help="Say what would be added, and add nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Remove people whom another store has forgotten.")] = False,
+    other_study: Annotated[bool, typer.Option("--other-study", help="Take in another study's store too.")] = False,
     db: StoreOption = None,
 ) -> None:
     """Add what other stores hold and this one lacks: all of it or nothing, and nothing twice."""
+    from assistant.study.folder import study_beside
     from db.merging import RemovalNotAgreedError, merge_stores
     from db.store import Store
 
@@ -37,6 +39,7 @@ def merge(
     try:
         with Store.open(path) as store:
             run = partial(merge_stores, store, others, preview, adopt_key=is_new, takes_studies=db is not None)
+            run = partial(run, study=study_beside(path), mixes_studies=other_study)
             try:
                 result = run(may_remove=yes)
             except RemovalNotAgreedError as warning:

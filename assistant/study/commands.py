@@ -55,7 +55,7 @@ def merge(study: Study, stores: Sequence[Path], may_remove: bool = False) -> str
     is_new = not Store.exists(study.store_path)
     try:
         with study.open_store() as store:
-            return str(merge_stores(store, stores, adopt_key=is_new, may_remove=may_remove))
+            return str(merge_stores(store, stores, adopt_key=is_new, may_remove=may_remove, study=study.protocol.name))
     except RemovalNotAgreedError as warning:
         agreed = partial(merge, stores=stores, may_remove=True)
         return Question("Nothing was merged.", "Remove people?", str(warning), "Merge and remove", agreed)
@@ -63,6 +63,12 @@ def merge(study: Study, stores: Sequence[Path], may_remove: bool = False) -> str
         if is_new:  # An empty store with a key of its own would keep the next merge from adopting the machines' key.
             study.store_path.unlink(missing_ok=True)
         raise
+
+
+def rescore(study: Study) -> str:
+    from assistant.study.session import rescoring
+
+    return str(rescoring.rescore(study))
 
 
 def train(study: Study) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import resources
@@ -11,8 +12,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from assistant.errors import UserError
 from assistant.study.design.allocation import Machine
-from assistant.study.design.protocol import Protocol
-from assistant.toml_files import Mistake, locate, parse_toml, read_toml_text
+from assistant.study.design.protocol import FileCheck, Protocol
+from assistant.toml_files import Mistake, Place, locate, parse_toml, read_toml_text
 from db.files import write_text
 from db.keys import ActionKey
 from db.queries.studies import StoredProtocol, StudyRecords, read_study
@@ -31,6 +32,8 @@ class Ticket(BaseModel):
     machine: int = Field(ge=1)
     machines: int = Field(ge=1)
     first_block: int = Field(ge=0)
+    is_staggered: bool = False
+    """False in a bundle of format 1, whose allocation must not change halfway."""
     digest: str
     key: str = Field(pattern="^[0-9a-f]{64}$")
 
@@ -52,13 +55,17 @@ class Study:
         path = protocol_path(place).absolute()
         if not path.is_file():
             raise UserError(f"There is no protocol at {path}. “foretask study new FOLDER” writes one.")
-        text = read_toml_text(path)
+        return cls.of_text(read_toml_text(path), path, store_path)
+
+    @classmethod
+    def of_text(cls, text: str, path: Path, store_path: Path | None = None) -> "Study":
+        """The study as it would be with this text in its protocol."""
         protocol = parse_toml(Protocol, text, str(path))
         try:
             digest = _digest(protocol, path.parent)
         except Mistake as mistake:
             raise UserError(locate(mistake, text, str(path))) from None
-        ticket = _read_ticket(path.parent / TICKET_FILE)
+        ticket = read_ticket(path.parent / TICKET_FILE)
         if ticket and ticket.digest != digest:
             raise UserError(
                 f"{path} is not what was prepared for this machine. "
@@ -73,7 +80,9 @@ class Study:
     @property
     def machine(self) -> Machine:
         ticket = self.ticket
-        return Machine(ticket.machine, ticket.machines, ticket.first_block) if ticket else Machine()
+        return (
+            Machine(ticket.machine, ticket.machines, ticket.first_block, ticket.is_staggered) if ticket else Machine()
+        )
 
     def open_store(self) -> Store:
         return Store.open(self.store_path, key=ActionKey(bytes.fromhex(self.ticket.key)) if self.ticket else None)
@@ -93,6 +102,13 @@ def protocol_path(place: Path) -> Path:
     return place if place.suffix.lower() == ".toml" or place.is_file() else place / PROTOCOL_FILE
 
 
+def study_beside(store: Path) -> str | None:
+    """The name of the study whose own store this is."""
+    with suppress(UserError):
+        return Study.open(store.parent).protocol.name if store.name == STORE_FILE else None
+    return None
+
+
 def write_example(place: Path, example: str = "usability") -> Path:
     path = protocol_path(place)
     if path.exists():
@@ -108,9 +124,16 @@ def protocol_of(stored: StoredProtocol) -> Protocol:
     return parse_toml(Protocol, stored.text, "The stored protocol")
 
 
-def named_files(protocol: Protocol) -> dict[tuple[str, ...], str]:
+def named_files(protocol: Protocol) -> dict[Place, str]:
     """The files that belong to a protocol, by the key that names them."""
-    named = {("guidance", "model"): protocol.guidance and protocol.guidance.model, ("site_map",): protocol.site_map}
+    named: dict[Place, str | None] = {
+        ("guidance", "model"): protocol.guidance.model if protocol.guidance else None,
+        ("site_map",): protocol.site_map,
+    }
+    for index, task in enumerate(protocol.tasks):
+        checks: dict[Place, FileCheck | None] = {(): task.success_file}
+        checks |= {("variants", number): each.success_file for number, each in enumerate(task.variants)}
+        named |= {("tasks", index, *place, "success_file"): each.same_as for place, each in checks.items() if each}
     return {key: name for key, name in named.items() if name}
 
 
@@ -121,7 +144,7 @@ def file_digest(path: Path) -> bytes:
 
 def _digest(protocol: Protocol, folder: Path) -> str:
     # Without defaults, so that a key added by a later version leaves the hash alone.
-    said = protocol.model_dump(mode="json", exclude_defaults=True, exclude={"version"})
+    said = protocol.model_dump(mode="json", exclude_defaults=True)
     digest = hashlib.sha256(json.dumps(said, sort_keys=True).encode())
     for key, name in named_files(protocol).items():
         if Path(name).anchor or ".." in Path(name).parts:
@@ -132,7 +155,7 @@ def _digest(protocol: Protocol, folder: Path) -> str:
     return digest.hexdigest()
 
 
-def _read_ticket(path: Path) -> Ticket | None:
+def read_ticket(path: Path) -> Ticket | None:
     try:
         return Ticket.model_validate_json(path.read_bytes()) if path.exists() else None
     except ValidationError:

@@ -23,7 +23,7 @@ from db.merging.records import merge_people, merge_records
 from db.merging.result import REMOVAL_WARNING, MergeResult
 from db.merging.traces import Traces
 from db.network import is_on_network
-from db.queries.studies import study_names
+from db.queries.studies import study_digests, study_names
 from db.schema import people, recordings
 from db.store import Store
 from db.versions import read_version
@@ -52,10 +52,13 @@ def merge_stores(
     adopt_key: bool = False,
     takes_studies: bool = True,
     may_remove: bool = False,
+    study: str | None = None,
+    mixes_studies: bool = False,
 ) -> MergeResult:
     """Add what `store` lacks. The other files are only read. A store that is new may `adopt_key` from them.
 
     Someone here whom another store has forgotten is removed if `may_remove`; if not, RemovalNotAgreedError names them.
+    Unless it `mixes_studies`, all the stores must be of one study, which is `study` if that is given.
     """
     result = MergeResult(is_preview=preview)
     with suppress(_Preview), hidden_batch(store) as batch, ExitStack() as stack:
@@ -67,6 +70,8 @@ def merge_stores(
                     f"{path} holds a study, whose participants would be mixed with your own history."
                     " Name the store to merge into with --db."
                 )
+        if not mixes_studies:
+            _check_one_study(store, dict(zip(others, sources, strict=True)), study)
         buried = _apply_tombstones(store, sources, result)
         if buried and not (may_remove or preview):
             raise RemovalNotAgreedError(buried.values())
@@ -86,6 +91,24 @@ def merge_stores(
     if result.removed and not preview:
         result.forgotten.set_aside = set_aside_with(store.backups, result.removed)
     return result
+
+
+def _check_one_study(store: Store, sources: Mapping[Path, Store], expected: str | None) -> None:
+    """A study's machines share its key or, if they were not prepared, a version of its protocol."""
+    known, keys = study_digests(store), {store.key.secret}
+    known = known or ({expected: set()} if expected else {})
+    for path, source in sources.items():
+        theirs = study_digests(source)
+        for name, digests in theirs.items() if known else ():
+            is_namesake = known.get(name) and digests and known[name].isdisjoint(digests)
+            if name not in known or (is_namesake and source.key.secret not in keys):
+                other = f"another study that is also called “{name}”" if name in known else f"the study “{name}”"
+                raise StoreError(
+                    f"{path} holds {other}, not “{'” or “'.join(known)}”. Nothing was merged."
+                    " To keep both in one store, add --other-study to “foretask merge”."
+                )
+        known |= {name: digests | known.get(name, set()) for name, digests in theirs.items()}
+        keys.add(source.key.secret)
 
 
 def _snapshot(store: Store, path: Path, copy: Path) -> Store:

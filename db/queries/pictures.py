@@ -1,9 +1,9 @@
 """The pictures that were taken at steps. Each is kept only as long as its event is part of an episode."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import Connection, Select, delete, exists, select
 
 from db.schema import IN_EPISODE, episodes, events, pictures, recordings
 from db.store import Store
@@ -15,11 +15,9 @@ class StoredPicture(NamedTuple):
     """Its left, top, width and height, in the picture's pixels."""
 
 
-def read_picture(store: Store, recording: UUID, sequence: int) -> StoredPicture | None:
-    query = select(pictures.c.png, pictures.c.control).join(recordings).where(recordings.c.id == recording)
-    with store.reading() as connection:
-        row = connection.execute(query.where(pictures.c.sequence == sequence)).first()
-    return StoredPicture(row.png, row.control and tuple(row.control)) if row else None
+def recording_pictures(store: Store, recording: UUID) -> dict[int, StoredPicture]:
+    """By sequence number."""
+    return _read(store, select(pictures).join(recordings).where(recordings.c.id == recording))
 
 
 def example_pictures(store: Store, example: UUID) -> dict[int, StoredPicture]:
@@ -27,9 +25,12 @@ def example_pictures(store: Store, example: UUID) -> dict[int, StoredPicture]:
     within = (pictures.c.recording == episodes.c.recording) & pictures.c.sequence.between(
         episodes.c.first, episodes.c.last
     )
-    query = select(pictures).join(episodes, within).where(episodes.c.id == example).order_by(pictures.c.sequence)
+    return _read(store, select(pictures).join(episodes, within).where(episodes.c.id == example))
+
+
+def _read(store: Store, query: Select[Any]) -> dict[int, StoredPicture]:
     with store.reading() as connection:
-        rows = connection.execute(query)
+        rows = connection.execute(query.order_by(pictures.c.sequence))
         return {row.sequence: StoredPicture(row.png, row.control and tuple(row.control)) for row in rows}
 
 

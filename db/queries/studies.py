@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select, update
+from sqlalchemy import ColumnElement, Connection, Table, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from db import schema
@@ -199,9 +199,9 @@ def save(store: Store, *records: Record, trainable: Mapping[UUID, bool] | None =
             table = _TABLES[type(record)]
             changes = values | {"updated_at": _later(table, values["updated_at"])}
             connection.execute(insert(table).values(values).on_conflict_do_update(["id"], set_=changes))
-        episodes, recordings = schema.episodes.c, schema.recordings.c
+        episodes = schema.episodes.c
         for recording, allowed in (trainable or {}).items():
-            number = select(recordings.number).where(recordings.id == recording).scalar_subquery()
+            number = _number_of(recording)
             change = update(schema.episodes).where(episodes.recording == number, episodes.is_trainable != allowed)
             connection.execute(change.values(is_trainable=allowed, updated_at=_later(schema.episodes, now)))
 
@@ -232,6 +232,16 @@ def study_names(store: Store) -> list[str]:
         return list(connection.scalars(select(name).distinct().order_by(name)))
 
 
+def study_digests(store: Store) -> dict[str, set[str]]:
+    """Each study that has participants or machines here, with the digests of the protocols that were frozen."""
+    with store.reading() as connection:
+        digests: dict[str, set[str]] = {name: set() for name in connection.scalars(select(schema.machines.c.study))}
+        for stored in _read(connection, StoredProtocol):
+            if stored.frozen_at is not None:
+                digests.setdefault(stored.study, set()).add(stored.digest)
+    return digests
+
+
 def read_study(store: Store, study: str) -> StudyRecords:
     with store.reading() as connection:
         protocols = {row.id: row for row in _read(connection, StoredProtocol) if row.study == study}
@@ -246,6 +256,57 @@ def read_study(store: Store, study: str) -> StudyRecords:
             _by_participant(_read(connection, Answer, "item")),
             _by_participant(_read(connection, Note, "time")),
         )
+
+
+class TrialEvent(NamedTuple):
+    sequence: int
+    time: float
+    kind: str
+    token: str
+    name: str | None
+    family: str | None
+    family_name: str | None
+    has_picture: bool
+
+
+class TrialHint(NamedTuple):
+    time: float
+    goal: str
+    step: str
+    is_shown: bool
+    outcome: str | None
+
+
+def read_trial_events(store: Store, trial: Trial) -> list[TrialEvent]:
+    events, actions, families = schema.events.c, schema.actions.c, schema.actions.alias()
+    has_picture = exists().where(
+        schema.pictures.c.recording == events.recording, schema.pictures.c.sequence == events.sequence
+    )
+    query = (
+        select(events.sequence, events.time, events.kind, actions.token, actions.name, actions.family)
+        .add_columns(families.c.name, has_picture)
+        .join_from(schema.events, schema.actions, events.action == actions.number)
+        .outerjoin(families, families.c.token == actions.family)
+        .where(events.recording == _number_of(trial.recording))
+    )
+    with store.reading() as connection:
+        return list(map(TrialEvent._make, connection.execute(query.order_by(events.sequence))))
+
+
+def read_trial_hints(store: Store, trial: Trial) -> list[TrialHint]:
+    hints, step = schema.hints.c, func.coalesce(schema.actions.c.name, schema.hints.c.token)
+    query = (
+        select(hints.time, schema.goals.c.name, step, hints.is_shown, hints.outcome)
+        .join_from(schema.hints, schema.goals)
+        .outerjoin(schema.actions, schema.actions.c.token == hints.token)
+        .where(hints.recording == _number_of(trial.recording))
+    )
+    with store.reading() as connection:
+        return list(map(TrialHint._make, connection.execute(query)))
+
+
+def _number_of(recording: UUID) -> ColumnElement[int]:
+    return select(schema.recordings.c.number).where(schema.recordings.c.id == recording).scalar_subquery()
 
 
 def read_people(connection: Connection) -> dict[UUID, Person]:

@@ -8,7 +8,7 @@ from db.deletion.events import delete_events
 from db.deletion.forgetting import forget
 from db.merging import merge_stores
 from db.queries.goals import delete_example, delete_goal, trim_example
-from db.queries.pictures import example_pictures, read_picture
+from db.queries.pictures import example_pictures, recording_pictures
 from db.writer import Writer
 from tests.db.helpers import NOON
 
@@ -58,7 +58,7 @@ def test_a_merge_brings_pictures_but_does_not_bring_deleted_ones_back(store, new
     other = new_store("other")
     recording, example = teach(other)
     merge_stores(store, [other.path])
-    assert read_picture(store, recording, 1) == (b"pixels of step 1" * 2000, (1, 2, 3, 4))
+    assert recording_pictures(store, recording)[1] == (b"pixels of step 1" * 2000, (1, 2, 3, 4))
     delete_events(store, app="Files")
     merge_stores(store, [other.path])
     assert list(example_pictures(store, example)) == [0, 1]

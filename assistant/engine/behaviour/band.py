@@ -19,13 +19,15 @@ class BehaviourStretch(NamedTuple):
     confidence: float
 
 
-def behaviour_band(store: Store, model_path: Path, start: float, end: float) -> list[BehaviourStretch]:
+def behaviour_band(
+    store: Store, model_path: Path, start: float, end: float, person: str | None = None
+) -> list[BehaviourStretch]:
     """The best path between two times, in order. Empty without a usable model, which the tray already reports."""
     try:
         model = load_page_model(model_path)
     except EXPECTED_ERRORS:
         return []
-    frames = read_frames(store, model.seconds, start, end)
+    frames = read_frames(store, model.seconds, start, end, person)
     if not frames:
         return []
     labels, confidences = model.best_path(gather(frames, model.seconds))

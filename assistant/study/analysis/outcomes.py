@@ -6,7 +6,7 @@ from enum import StrEnum
 from assistant.errors import UserError
 from assistant.study.design.protocol import Protocol, Task
 from assistant.study.folder import Study, protocol_of
-from db.queries.studies import Ending, Mark, Participant, Status, StudyRecords, Trial, read_study, save
+from db.queries.studies import Ending, Mark, Note, Participant, Status, StudyRecords, Trial, read_study, save
 
 
 class TrialOutcome(StrEnum):
@@ -22,6 +22,7 @@ class TrialOutcome(StrEnum):
 
 
 UNMEASURED = frozenset({TrialOutcome.FAULT, TrialOutcome.EXCLUDED})
+OVERRULINGS = (TrialOutcome.SUCCESS, TrialOutcome.FAILURE, TrialOutcome.ABANDONED, TrialOutcome.TIMED_OUT)
 _WITHOUT_SUCCESS: dict[str, TrialOutcome] = {
     Ending.GAVE_UP: TrialOutcome.ABANDONED,
     Ending.TIMED_OUT: TrialOutcome.TIMED_OUT,
@@ -32,7 +33,8 @@ def outcome_of(trial: Trial, task: Task) -> TrialOutcome:
     if trial.mark == Mark.EXCLUDED:
         return TrialOutcome.EXCLUDED
     if trial.overruled_as:
-        return TrialOutcome(trial.overruled_as)
+        is_helped = trial.overruled_as == TrialOutcome.SUCCESS and trial.mark == Mark.ASSISTED
+        return TrialOutcome.ASSISTED if is_helped else TrialOutcome(trial.overruled_as)
     if trial.mark == Mark.FAULTY or trial.ending == Ending.INTERRUPTED:
         return TrialOutcome.FAULT
     if task.behaviour and not task.has_success_rule:
@@ -60,18 +62,33 @@ def find_participant(records: StudyRecords, code: str) -> Participant:
     raise UserError(f"Nobody in this study has the code {code}.")
 
 
-def find_trial(records: StudyRecords, participant: Participant, task: str) -> Trial:
+def find_trial(records: StudyRecords, participant: Participant, task: str, condition: str | None = None) -> Trial:
     """The latest, where a task was begun again."""
-    for trial in reversed(records.trials[participant.id]):
-        if trial.task.casefold() == task.strip().casefold():
-            return trial
-    raise UserError(f"{records.people[participant.person_id].code} has not begun a task “{task}”.")
+    code = records.people[participant.person_id].code
+    trials = [trial for trial in records.trials[participant.id] if trial.task.casefold() == task.strip().casefold()]
+    if condition:
+        trials = [trial for trial in trials if trial.condition.casefold() == condition.strip().casefold()]
+    if not trials:
+        raise UserError(f"{code} has not begun a task “{task}”{f' in “{condition}”' if condition else ''}.")
+    if len(conditions := dict.fromkeys(trial.condition for trial in trials)) > 1:
+        raise UserError(f"{code} did “{task}” in {' and '.join(conditions)}. Name one with --condition.")
+    return trials[-1]
 
 
 def marked(trial: Trial, mark: Mark, reason: str) -> Trial:
+    """A fault takes the place of an earlier overruling."""
     if mark and not reason.strip():
         raise UserError(f"Give the reason why the trial counts as {mark}.")
+    if mark is Mark.FAULTY and trial.mark != mark:
+        trial = overruled(trial, None, "")
     return replace(trial, mark=mark, reason=reason.strip() if mark else "")
+
+
+def overruled(trial: Trial, outcome: TrialOutcome | None, reason: str) -> Trial:
+    """The scored outcome is kept, and None goes back to it."""
+    if outcome and not reason.strip():
+        raise UserError(f"Give the reason why the trial counts as {outcome}.")
+    return replace(trial, overruled_as=outcome or "", overruled_because=reason.strip() if outcome else "")
 
 
 def excluded(participant: Participant, reason: str) -> Participant:
@@ -93,8 +110,8 @@ def reinstated(participant: Participant) -> Participant:
     return replace(participant, is_excluded=False, reason="")
 
 
-def save_changes(study: Study, changed: Participant | Trial) -> None:
-    """Save a participant or a trial together with what it means for training."""
+def save_changes(study: Study, changed: Participant | Trial | Note) -> None:
+    """Save a record together with what it means for training."""
     with study.open_store() as store:
         records = read_study(store, study.protocol.name)
         owner = changed.id if isinstance(changed, Participant) else changed.participant_id
@@ -104,7 +121,7 @@ def save_changes(study: Study, changed: Participant | Trial) -> None:
         if isinstance(changed, Participant):
             participant, trials = changed, records.trials[owner]
         else:
-            trials = [changed]
+            trials = [changed] if isinstance(changed, Trial) else []
         protocol = protocol_of(records.protocols[participant.protocol_id])
         save(
             store, changed, trainable={trial.recording: is_trainable(protocol, participant, trial) for trial in trials}

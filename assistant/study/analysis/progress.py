@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from assistant.study.design.protocol import Condition, Protocol, Task
 from assistant.study.folder import protocol_of
 from db.queries.studies import Ending, Participant, Status, StudyRecords
 
@@ -25,6 +26,22 @@ class Standing(NamedTuple):
     condition: str
     tasks: str
     status: str
+
+
+class Assignment(NamedTuple):
+    period: int
+    condition: Condition
+    task: Task
+
+
+def assignments(protocol: Protocol, participant: Participant) -> list[Assignment]:
+    """All that a participant is to do, in order. Practice comes in the first period only."""
+    return [
+        Assignment(period, protocol.condition(condition), task)
+        for period, condition in enumerate(participant.condition_order, start=1)
+        for task in (protocol.task(name, condition) for name in participant.task_order)
+        if period == 1 or not task.practice
+    ]
 
 
 def flow(records: StudyRecords) -> Flow:
@@ -59,13 +76,15 @@ def summary(records: StudyRecords, planned: int) -> str:
 
 def standing(records: StudyRecords, participant: Participant) -> Standing:
     protocol = protocol_of(records.protocols[participant.protocol_id])
-    due = {name for name in participant.task_order if not protocol.task(name).practice}
-    done = {trial.task for trial in records.trials[participant.id] if trial.ending != Ending.INTERRUPTED}
+    due = {(each.period, each.task.name) for each in assignments(protocol, participant) if not each.task.practice}
+    done = {
+        (trial.period, trial.task) for trial in records.trials[participant.id] if trial.ending != Ending.INTERRUPTED
+    }
     status = "excluded" if participant.is_excluded else participant.status
     return Standing(
         records.people[participant.person_id].code,
         participant.machine,
-        participant.condition,
+        ", then ".join(participant.condition_order),
         f"{len(done & due)} of {len(due)}",
         f"pilot, {status}" if participant.is_pilot else status,
     )

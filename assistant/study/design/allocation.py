@@ -1,7 +1,8 @@
 """Who gets which condition and task order.
 
 The seed fixes one endless list of slots, in permuted blocks. Machines take its blocks in turn, so they never collide,
-and together they fill the list from its start.
+and together they fill the list from its start. Neighbouring machines follow one block with its groups rotated, so
+that they balance each other after every participant, even the first.
 """
 
 import hashlib
@@ -21,6 +22,7 @@ class Machine(NamedTuple):
     number: int = 0
     of: int = 1
     first_block: int = 0
+    is_staggered: bool = True
 
 
 _ALONE = Machine()
@@ -29,6 +31,8 @@ _ALONE = Machine()
 class Slot(NamedTuple):
     number: int
     condition: str
+    """The between-subjects group."""
+    condition_order: tuple[str, ...]
     task_order: tuple[str, ...]
 
 
@@ -42,8 +46,8 @@ def williams_square(size: int) -> list[list[int]]:
 
 
 def block_size(protocol: Protocol) -> int:
-    conditions = len(protocol.conditions)
-    return conditions * _REPEATS_IN_BLOCK if conditions > 1 else 1
+    groups = len(protocol.groups)
+    return groups * _REPEATS_IN_BLOCK if groups > 1 else 1
 
 
 def task_orders(protocol: Protocol) -> list[tuple[str, ...]]:
@@ -56,20 +60,40 @@ def task_orders(protocol: Protocol) -> list[tuple[str, ...]]:
     return [(*practice, *(measured[item] for item in row)) for row in rows]
 
 
+def condition_orders(protocol: Protocol, group: str) -> list[tuple[str, ...]]:
+    conditions = protocol.groups[group]
+    return [tuple(conditions[item] for item in row) for row in williams_square(len(conditions))]
+
+
+def full_round(protocol: Protocol) -> int:
+    """The fewest participants among whom groups, condition orders and task orders are crossed evenly."""
+    orders = math.lcm(*(len(condition_orders(protocol, group)) for group in protocol.groups))
+    return len(protocol.groups) * orders * len(task_orders(protocol))
+
+
 def slot(protocol: Protocol, number: int, machine: Machine = _ALONE) -> Slot:
-    size, count = block_size(protocol), len(protocol.conditions)
+    groups, size = list(protocol.groups), block_size(protocol)
     block, place = divmod(number, size)
-    # Hashes, because Python does not promise that a seeded shuffle stays the same in its next version.
-    shuffled = sorted(range(size), key=lambda item: hashlib.sha256(f"{protocol.seed} {block} {item}".encode()).digest())
-    conditions = [item % count for item in shuffled]
-    orders, repeats = task_orders(protocol), size // count
     rounds, turn = divmod(block - machine.first_block, machine.of)
-    earlier_here = rounds * repeats + conditions[:place].count(conditions[place])
-    # Each condition's orders are dealt to the machines like cards, which crosses order with condition. The deal moves
-    # on by one seat whenever it would repeat itself, so that no machine is stuck with some of the orders.
-    session = (turn + earlier_here * math.gcd(machine.of, len(orders)) // len(orders)) % machine.of
-    dealt = machine.first_block * repeats + earlier_here * machine.of + session
-    return Slot(number, protocol.conditions[conditions[place]].name, orders[dealt % len(orders)])
+    # A team has one machine for each group; the last team may have fewer.
+    width, repeats = len(groups) if machine.is_staggered else 1, size // len(groups)
+    teams, (team, seat) = math.ceil(machine.of / width), divmod(turn, width)
+    seats = range(min(width, machine.of - team * width))
+    # Hashes, because Python does not promise that a seeded shuffle stays the same in its next version.
+    seed = f"{protocol.seed} {block - seat}"
+    shuffled = sorted(range(size), key=lambda item: hashlib.sha256(f"{seed} {item}".encode()).digest())
+    group = (shuffled[place] + seat) % len(groups)
+    earlier = rounds * repeats * len(seats)
+    earlier += sum((item + other) % len(groups) == group for item in shuffled[:place] for other in seats)
+    # Each group's orders are dealt to the teams like cards, which crosses order with group. The deal moves on by one
+    # team whenever it would repeat itself, so that none is stuck with some of the orders.
+    conditions, tasks = condition_orders(protocol, groups[group]), task_orders(protocol)
+    orders = len(conditions) * len(tasks)
+    hand = (team + earlier * math.gcd(teams, orders) // orders) % teams
+    dealt = machine.first_block * repeats + earlier * teams + hand
+    # Both orders change from one person to the next, and slip against each other until every pair has come.
+    slip = dealt // math.lcm(len(conditions), len(tasks))
+    return Slot(number, groups[group], conditions[(dealt + slip) % len(conditions)], tasks[dealt % len(tasks)])
 
 
 def next_slot(protocol: Protocol, machine: Machine, taken: Collection[int | None]) -> Slot:

@@ -6,12 +6,12 @@ from pathlib import Path
 from assistant.errors import UserError
 from assistant.study.design.allocation import block_size
 from assistant.study.design.checking import check_study
-from assistant.study.folder import PROTOCOL_FILE, TICKET_FILE, Study, Ticket, named_files
+from assistant.study.design.protocol import MATERIALS_FOLDER
+from assistant.study.folder import PROTOCOL_FILE, TICKET_FILE, Study, Ticket, named_files, read_ticket
 from db.files import replacing, write_text
 from db.queries.studies import PreparedMachine, read_study, save
 
 _MACHINES_FOLDER = "machines"
-MATERIALS_FOLDER = "materials"
 MOST_MACHINES = 99
 
 
@@ -40,9 +40,16 @@ def prepare(study: Study, machines: int) -> list[Path]:
                 "two machines would hand out the same ones."
             )
         prepared, key = read_study(store, name).machines, store.key.secret.hex()
+    earlier = (read_ticket(bundle_folder(study, machine.number) / TICKET_FILE) for machine in records.machines)
+    is_staggered = all(ticket.is_staggered for ticket in earlier if ticket)
     for machine in prepared:
         ticket = Ticket(
-            machine=machine.number, machines=machines, first_block=machine.first_block, digest=study.digest, key=key
+            machine=machine.number,
+            machines=machines,
+            first_block=machine.first_block,
+            is_staggered=is_staggered,
+            digest=study.digest,
+            key=key,
         )
         _write_bundle(study, ticket)
     return [bundle_folder(study, machine.number) for machine in prepared]
@@ -54,6 +61,7 @@ def _write_bundle(study: Study, ticket: Ticket) -> None:
     for name in named_files(study.protocol).values():
         with replacing(bundle / name) as draft:
             shutil.copyfile(study.folder / name, draft)
-    if (study.folder / MATERIALS_FOLDER).is_dir():
-        shutil.copytree(study.folder / MATERIALS_FOLDER, bundle / MATERIALS_FOLDER, dirs_exist_ok=True)
+    for name in {each.materials or MATERIALS_FOLDER for each in study.protocol.conditions}:
+        if (study.folder / name).is_dir():
+            shutil.copytree(study.folder / name, bundle / name, dirs_exist_ok=True)
     write_text(bundle / TICKET_FILE, ticket.model_dump_json(indent=2) + "\n")

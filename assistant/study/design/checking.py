@@ -1,14 +1,20 @@
 """Checks that need more than the protocol's text: its model, its programs and the store."""
 
+from collections.abc import Iterator
+
 from assistant.capture.naming.applications import why_not_recorded
 from assistant.capture.pages.site_map import SiteMap
+from assistant.capture.platforms import can_take_pictures
+from assistant.engine.hints.library import Library
 from assistant.errors import EXPECTED_ERRORS, explain
-from assistant.study.design.allocation import task_orders
-from assistant.study.design.steps import matches, step_key
+from assistant.study.design.allocation import full_round
+from assistant.study.design.protocol import MATERIALS_FOLDER, Condition, Task
+from assistant.study.design.rehearsal import gets_hint, user_types
+from assistant.study.design.success import ends_by_itself, is_file_right, is_success_action
 from assistant.study.design.versions import check_against_frozen
 from assistant.study.folder import Study
 from assistant.study.session.launcher import can_start
-from db.keys import is_token
+from db.keys import ActionKey, is_token
 from db.store import Store
 from db.words import counted
 from trainer.runtime.model import Model
@@ -32,19 +38,63 @@ def check_study(study: Study) -> list[str]:
     if Store.exists(study.store_path):
         with study.open_store() as store:
             check_against_frozen(study, store)
-    advice = []
-    for task in protocol.tasks:
-        if task.start and not can_start(task.start, study.folder):
-            advice.append(f"“{task.name}” starts {task.start[0]}, which is not on this machine.")
-        if task.success and task.shortest_path:
-            last = step_key(task.shortest_path[-1])
-            if not any(matches(step_key(action), last) for action in task.success):
-                advice.append(f"The shortest path of “{task.name}” does not end in its success action.")
-        if model and not task.behaviour and not task.practice and task.label not in model.goals:
-            advice.append(f"The model has no goal “{task.label}”, so no hint in “{task.name}” can count as right.")
+    for index, condition in enumerate(protocol.conditions):
+        if condition.materials and not (study.folder / condition.materials).is_dir():
+            raise study.refuse(
+                f"there is no folder {study.folder / condition.materials}", "conditions", index, "materials"
+            )
+    library = Library(ActionKey(), [model] if model else [])
+    advice: list[str] = []
+    for condition, task in protocol.procedures:
+        _check_task(study, condition, task, library)
+        advice += _advice_on(study, condition, task, library)
     if model and (hidden := sum(map(is_token, model.vocabulary))):
         advice.append(f"The model has {counted(hidden, 'step')} whose name is hashed; no hint can point at those.")
-    full_round = len(task_orders(protocol)) * len(protocol.conditions)
-    if protocol.participants % full_round:
-        advice.append(f"Task orders and conditions balance exactly only with a multiple of {full_round} participants.")
-    return advice
+    if protocol.participants % (whole := full_round(protocol)):
+        advice.append(f"Task orders and conditions balance exactly only with a multiple of {whole} participants.")
+    if protocol.consent.pictures and not can_take_pictures():
+        advice.append("Pictures are taken only under X11, so there will be none on this desktop.")
+    return list(dict.fromkeys(advice))
+
+
+def _check_task(study: Study, condition: Condition, task: Task, library: Library) -> None:
+    place = ("tasks", [each.name for each in study.protocol.tasks].index(task.name))
+    if condition.walkthrough and not (task.practice or task.behaviour or task.label in library.goals):
+        raise study.refuse(f"the model has no goal “{task.label}”, so “{condition.name}” has no walk-through", *place)
+    if check := task.success_file:
+        if not task.start:
+            raise study.refuse("a file is checked in the fresh materials that a start opens; add one", *place)
+        original = (condition.materials or MATERIALS_FOLDER) + check.path.removeprefix(MATERIALS_FOLDER)
+        is_right = is_file_right(check.model_copy(update={"path": original}), study.folder, study.folder)
+        if is_right and ends_by_itself(task) and not (task.success or task.success_page):
+            raise study.refuse(f"{original} passes this check as it is, so everyone would succeed at once", *place)
+
+
+def _advice_on(study: Study, condition: Condition, task: Task, library: Library) -> Iterator[str]:
+    protocol = study.protocol
+    if task.start and not can_start(task.start, study.folder):
+        yield f"“{task.name}” starts {task.start[0]}, which is not on this machine."
+    is_judged_by_action = task.success and not (task.success_page or task.question or task.success_file)
+    if is_judged_by_action and task.shortest_path:
+        ends = [is_success_action(task, [step]) for step in task.shortest_path]
+        if not ends[-1]:
+            yield f"The shortest path of “{task.name}” does not end in its success action."
+        elif any(ends[:-1]):
+            yield f"“{task.name}” would end in success at step {ends.index(True) + 1} of its path, before the last."
+    if not protocol.guidance or task.behaviour or task.practice:
+        return
+    if task.label not in library.goals:
+        yield f"The model has no goal “{task.label}”, so no hint in “{task.name}” can count as right."
+    elif condition.guidance and not condition.walkthrough:
+        if not task.shortest_path:
+            yield f"“{task.name}” has no shortest path, so it cannot be told whether “{condition.name}” gets a hint."
+            return
+        types = list(user_types(protocol))
+        unhinted = [each for each in types if not gets_hint(task, library, protocol.guidance, each)]
+        who = ", ".join(f"{name} = {value}" for each in unhinted for name, value in each.items())
+        if unhinted:
+            whom = "Nobody" if unhinted == types else f"Nobody with {who or 'no profile'}"
+            yield (
+                f"{whom} in “{condition.name}” would get a hint on the path of “{task.name}”. "
+                "Lower the threshold, train on more people, or give this condition the walk-through."
+            )

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import NormalDist
 
-from assistant.study.design.allocation import block_size, task_orders
-from assistant.study.design.protocol import Protocol, Task
+from assistant.study.design.allocation import block_size, condition_orders, task_orders
+from assistant.study.design.protocol import Condition, Protocol, Task
+from assistant.study.design.questionnaires import Item
 from assistant.study.folder import Study
 from assistant.study.session.launcher import describe
 from db.files import write_text
 
 TRAINING_QUESTION = "My recordings may be used to train a model that guides other people"
 SHARING_QUESTION = "My data may be passed on to other researchers, under my code"
+PICTURES_QUESTION = "A picture of the application may be kept at each step"
 _WIDTH = 80
 
 
@@ -26,20 +28,41 @@ def what_is_stored(protocol: Protocol) -> list[str]:
         "of window, with its time. The names of the application's own commands are stored readable.",
         f"Names that may be content, such as links, list rows, tabs and window titles, are stored {form}.",
     ]
+    if protocol.follows_pages:
+        stored.append(f"The title and address of each page reached, without its query, {form}.")
+    if protocol.consent.pictures:
+        stored.append(
+            "Only if this is allowed separately: a picture of the application's window at each step. It shows all "
+            "that the window does, typed text too; password fields and other windows are blanked."
+        )
     if protocol.read_pages:
         stored.append("Numbers about each page, such as its length, scroll position and likeness to the page before.")
     if protocol.guidance:
         stored.append("Each hint that was shown, or would have been, and whether it was followed.")
-    stored.append("How long each task took, how it ended, gaps in the recording, and the moderator's notes.")
-    if protocol.attributes or protocol.task_items or protocol.closing_items:
-        stored.append("Answers to the questions, any of which may be declined.")
+    stored.append(
+        "How long each task took, how it ended, whether work began before Start, gaps in the recording, and the "
+        "moderator's notes."
+    )
+    if any(task.success_file for _, task in protocol.procedures):
+        stored.append("Whether a task's file came out right. The file itself is deleted.")
+    if protocol.attributes or _items(protocol) or any(task.question for task in protocol.tasks):
+        stored.append("Answers to the questions, as given; any may be declined.")
     return [*stored, "A random code in place of a name, the condition, and the time and choices of this consent."]
 
 
-NEVER_STORED = (
-    "Typed text, passwords, the clipboard, pictures of the screen, the text of pages, pointer movements, "
-    "anything in other applications, and anything before consent or between tasks."
-)
+def never_stored(protocol: Protocol) -> str:
+    unless_pictured = (
+        "Keystrokes" if protocol.consent.pictures else "Text typed in the application, pictures of the screen"
+    )
+    return (
+        f"{unless_pictured}, passwords, the clipboard, pointer movements, "
+        + ("" if protocol.consent.pictures else "the text of pages, ")
+        + "anything in other applications, and any action before consent or between tasks."
+    )
+
+
+def _items(protocol: Protocol) -> tuple[Item, ...]:
+    return protocol.task_items + protocol.closing_items + protocol.final_items
 
 
 def detectable_effect(per_group: int) -> float:
@@ -50,22 +73,25 @@ def detectable_effect(per_group: int) -> float:
 
 def ethics_sheet(study: Study) -> str:
     protocol = study.protocol
-    items = protocol.task_items + protocol.closing_items
+    asked = [TRAINING_QUESTION, SHARING_QUESTION, *[PICTURES_QUESTION] * protocol.consent.pictures]
     sections = {
         "Design": _design(protocol),
         "Consent, as the participant reads it": [
             protocol.consent.text,
             f"Kept: {protocol.consent.retention}",
             f"Contact: {protocol.consent.contact}",
-            f"Asked separately, and off unless ticked: “{TRAINING_QUESTION}”; “{SHARING_QUESTION}”.",
+            f"Asked separately, and off unless ticked: “{'”; “'.join(asked)}”.",
         ],
         "Stored": what_is_stored(protocol),
-        "Never stored": [NEVER_STORED],
+        "Never stored": [never_stored(protocol)],
         "Asked about the person": [
-            f"{each.question or each.name} ({' / '.join(each.values)})" for each in protocol.attributes
+            f"{each.question or each.name} ({' / '.join(each.values) or 'a number'})" for each in protocol.attributes
         ],
-        "Ratings": [f"{item.text} (1 {item.low} to {item.points} {item.high})" for item in items],
-        "Tasks": [_task(task) for task in protocol.tasks],
+        "Questions": [
+            f"{item.text} ({'open' if item.is_open else f'1 {item.low} to {item.points} {item.high}'})"
+            for item in _items(protocol)
+        ],
+        "Tasks": list(dict.fromkeys(_task(task, each) for each, task in protocol.procedures)),
         "Programs that are started": start_commands(protocol),
         "Storage and withdrawal": [
             "Data stay in a file on the study's machines that only its owner can read; Foretask uses no network. "
@@ -83,31 +109,50 @@ def ethics_sheet(study: Study) -> str:
 
 
 def start_commands(protocol: Protocol) -> list[str]:
-    return list(dict.fromkeys(describe(task.start) for task in protocol.tasks if task.start))
+    return list(dict.fromkeys(describe(task.start) for _, task in protocol.procedures if task.start))
 
 
 def _design(protocol: Protocol) -> list[str]:
-    conditions, orders = protocol.conditions, len(task_orders(protocol))
+    groups, orders = protocol.groups, len(task_orders(protocol))
     design = [f"{protocol.participants} participants planned."]
-    if len(conditions) > 1:
-        names = ", ".join(each.name + (" (with hints)" if each.guidance else "") for each in conditions)
-        design.append(f"Each is in one condition: {names}; in random blocks of {block_size(protocol)}.")
-        if (per_group := protocol.participants // len(conditions)) >= 5:
+    if len(groups) > 1:
+        kind = "condition" if protocol.design == "between" else "group"
+        design.append(f"Each is in one {kind}: {', '.join(groups)}; in random blocks of {block_size(protocol)}.")
+        if (per_group := protocol.participants // len(groups)) >= 5:
             effect = detectable_effect(per_group)
             design.append(f"{per_group} in each detect a difference of d = {effect:.2f} with 80% power at p < 0.05.")
+    for group, conditions in groups.items():
+        if len(conditions) > 1:
+            design.append(
+                f"Everyone{f' in {group}' * (len(groups) > 1)} does the tasks in {' and '.join(conditions)}, "
+                f"in one of the {len(condition_orders(protocol, group))} orders of a balanced Latin square."
+            )
+    for each in protocol.conditions:
+        if protocol.is_guided(each.name):
+            design.append(f"{each.name} has {'a walk-through of each task' if each.walkthrough else 'hints'}.")
     if orders > 1:
         design.append(f"Tasks come in the {orders} orders of a balanced Latin square.")
     return [*design, f"Seed: {protocol.seed}."]
 
 
-def _task(task: Task) -> str:
+def _task(task: Task, condition: Condition) -> str:
     facts: Iterable[str] = (
+        f"in {condition.name}" if task.variants else "",
         "practice" if task.practice else "",
         f"behaviour: {task.behaviour}" if task.behaviour else "",
         f"at most {task.time_limit:g} s" if task.time_limit else "no time limit",
-        f"succeeds on {' or '.join(task.success)}" if task.success else "",
+        f"succeeds on {describe_success(task)}" if task.has_success_rule else "",
     )
-    return f"{task.name} ({'; '.join(filter(None, facts))}): {task.prompt}"
+    return f"{task.name} ({'; '.join(filter(None, facts))}): {task.prompt} {task.question or ''}".rstrip()
+
+
+def describe_success(task: Task) -> str:
+    parts = (
+        " or ".join([*task.success, *(f"the page {page}" for page in task.success_page)]),
+        f"the content of {task.success_file.path}" if task.success_file else "",
+        " or ".join(f"the answer “{answer}”" for answer in task.success_answer),
+    )
+    return ", with ".join(filter(None, parts))
 
 
 def _bullet(text: str) -> str:

@@ -1,6 +1,7 @@
 """What a protocol may say. Each key is declared once, here, and a file that does not fit is refused."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from assistant.capture.events import Policy
 from assistant.capture.naming.applications import everyday_name, is_browser, is_named_by, is_never_recorded
 from assistant.capture.observe import privacy
 from assistant.engine.demo import PRACTICE_APP
+from assistant.errors import UserError
 from assistant.settings import HintPolicy, Name
 from assistant.study.design.questionnaires import QUESTIONNAIRES, Item
 from assistant.study.design.steps import step_key
@@ -97,6 +99,16 @@ class AttributeQuestion(_Section):
     values: tuple[Annotated[Name, BeforeValidator(_as_text)], ...] = Field((), max_length=50)
     range: tuple[float, float] | None = None
     """The least and the most that a numeric attribute may be."""
+
+    def checked(self, answer: str) -> str:
+        """A number in one spelling, whichever way it was typed."""
+        if self.range is None:
+            return answer
+        with suppress(ValueError):
+            if self.range[0] <= (number := float(answer.replace(",", "."))) <= self.range[1]:
+                return f"{number:.12g}"
+        least, most = self.range
+        raise UserError(f"{self.question or self.name}\nGive a number from {least:g} to {most:g}, or leave it empty.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -233,7 +245,7 @@ def _lower(value: Any) -> Any:
 
 
 class Protocol(_Section):
-    version: int = Field(FORMAT_VERSION, ge=1)
+    version: int = Field(1, ge=1)
     name: Name
     seed: int
     participants: int = Field(ge=1, le=100_000)
@@ -273,6 +285,17 @@ class Protocol(_Section):
 
     def is_guided(self, condition: str) -> bool:
         return any(each.guidance or each.walkthrough for each in self.conditions if each.name == condition)
+
+    @property
+    def follows_pages(self) -> bool:
+        """Format 1 told participants of no addresses, so it stores them only for a rule that needs them."""
+        rules = (each for task in self.tasks for each in (task, *task.variants))
+        return bool(self.sites) and (self.version > 1 or any(each.success_page for each in rules))
+
+    @property
+    def procedures(self) -> list[tuple[Condition, Task]]:
+        """Every task as it is in every condition."""
+        return [(each, self.task(task.name, each.name)) for each in self.conditions for task in self.tasks]
 
     @property
     def groups(self) -> dict[str, list[str]]:

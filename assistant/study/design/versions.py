@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from assistant.study.design.protocol import Protocol
 from assistant.study.folder import Study, protocol_of
 from db.queries.studies import StoredProtocol, StudyRecords, read_study, study_names
 from db.store import Store
@@ -39,7 +40,7 @@ def check_against_frozen(study: Study, store: Store) -> None:
     latest = protocol_of(versions[-1])
     if protocol.seed != latest.seed:
         raise study.refuse(f"participants were allocated with seed {latest.seed}, so it cannot change", "seed")
-    if protocol.conditions != latest.conditions:
+    if _arms(protocol) != _arms(latest):
         raise study.refuse("participants were allocated to the conditions, so these cannot change", "conditions")
     earlier = len(latest.amendments)
     if len(protocol.amendments) <= earlier or protocol.amendments[:earlier] != latest.amendments:
@@ -49,6 +50,11 @@ def check_against_frozen(study: Study, store: Store) -> None:
             "amendments, after those it had",
             "amendments",
         )
+
+
+def _arms(protocol: Protocol) -> tuple[object, ...]:
+    """A condition's start and materials may be mended."""
+    return protocol.design, [(each.name, each.group, each.guidance, each.walkthrough) for each in protocol.conditions]
 
 
 def stored_protocol(study: Study, records: StudyRecords, freeze_at: float | None) -> StoredProtocol:

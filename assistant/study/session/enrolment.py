@@ -25,7 +25,7 @@ def unfinished_here(study: Study, records: StudyRecords) -> Participant | None:
 
 
 def choose_slot(study: Study, records: StudyRecords, pilot: bool, condition: str | None = None) -> Slot:
-    """A pilot uses up no slot, and may be put in any condition."""
+    """A pilot uses up no slot, and may begin in any condition."""
     protocol = study.protocol
     if pilot:
         names = [each.name for each in protocol.conditions]
@@ -33,7 +33,10 @@ def choose_slot(study: Study, records: StudyRecords, pilot: bool, condition: str
         chosen = next((name for name in names if name.casefold() == (condition or "").casefold()), None)
         if condition and chosen is None:
             raise UserError(f"There is no condition “{condition}”. The protocol has: {', '.join(names)}.")
-        return slot(protocol, pilots)._replace(condition=chosen or names[pilots % len(names)])
+        first = chosen or names[pilots % len(names)]
+        group, members = next(each for each in protocol.groups.items() if first in each[1])
+        order = (first, *(name for name in members if name != first))
+        return slot(protocol, pilots)._replace(condition=group, condition_order=order)
     if condition:
         raise UserError("Only a pilot's condition can be chosen; everyone else's comes from the allocation.")
     if records.machines and not study.ticket:
@@ -45,7 +48,15 @@ def choose_slot(study: Study, records: StudyRecords, pilot: bool, condition: str
 
 
 def enrol(
-    study: Study, store: Store, place: Slot, *, pilot: bool, may_train: bool, may_share: bool, now: float
+    study: Study,
+    store: Store,
+    place: Slot,
+    *,
+    pilot: bool,
+    may_train: bool,
+    may_share: bool,
+    now: float,
+    allows_pictures: bool = False,
 ) -> Participant:
     protocol = study.protocol
     # The machine's number keeps codes apart across machines.
@@ -59,9 +70,10 @@ def enrol(
         machine=study.machine.number,
         slot=None if pilot else place.number,
         condition=place.condition,
-        condition_order=[place.condition],
+        condition_order=list(place.condition_order),
         task_order=list(place.task_order),
         consented_at=now,
+        allows_pictures=allows_pictures and protocol.consent.pictures,
     )
     set_consent(store, code, may_train=may_train, may_share=may_share)
     save(store, stored, participant, *([] if pilot else [Arrival(study=protocol.name, consented=True)]))

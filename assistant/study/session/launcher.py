@@ -8,12 +8,14 @@ import subprocess
 import sys
 import webbrowser
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from assistant.engine.demo import PRACTICE_APP
 from assistant.errors import UserError
+from assistant.home import Home
 from assistant.processes import child_command
+from assistant.study.design.protocol import MATERIALS_FOLDER
+from assistant.study.session.workspace import clear_workspaces, fresh_workspace
 
 _SECONDS_TO_CLOSE = 3
 
@@ -32,26 +34,38 @@ def can_start(command: Sequence[str], folder: Path) -> bool:
 
 
 class Launcher:
-    """Keeps one program open at a time, so that each start command begins afresh."""
+    """Keeps one program open at a time, and its copy of the materials, so that each start command begins afresh."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.workspace: Path | None = None
+        self._folder, self._workspaces = folder, Home.default().workspaces
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, command: Sequence[str]) -> None:
+    @property
+    def has_crashed(self) -> bool:
+        """A program that ends without an error was closed, or handed its work to one that was running."""
+        return bool(self._process and self._process.poll())
+
+    def start(self, command: Sequence[str], materials: str | None = None) -> None:
         self.close()
         if _is_address(command):
             if not webbrowser.open(command[0]):
                 raise UserError(f"No browser could be started. Open {command[0]} by hand.")
         elif arguments := _arguments(command, self._folder):
+            self.workspace = fresh_workspace(self._workspaces, self._folder, materials or MATERIALS_FOLDER, command[1:])
             quiet = subprocess.DEVNULL
             self._process = subprocess.Popen(
-                arguments, cwd=self._folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+                arguments, cwd=self.workspace, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
             )
         else:
             raise UserError(f"{command[0]} is not on this machine. Open the application by hand.")
 
     def close(self) -> None:
+        self._end_program()
+        self.workspace = None
+        clear_workspaces(self._workspaces)
+
+    def _end_program(self) -> None:
         process, self._process = self._process, None
         if process is None or process.poll() is not None:
             return
@@ -60,8 +74,10 @@ class Launcher:
         else:
             # The whole group: many applications are started by a script.
             os.killpg(process.pid, signal.SIGTERM)
-        with suppress(subprocess.TimeoutExpired):
+        try:
             process.wait(_SECONDS_TO_CLOSE)
+        except subprocess.TimeoutExpired:
+            process.kill()  # Otherwise the next start would be handed to it, with the last trial's work.
 
 
 def _is_address(command: Sequence[str]) -> bool:

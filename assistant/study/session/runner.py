@@ -2,29 +2,42 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from enum import Enum, auto
-from typing import Any
+from dataclasses import replace
+from enum import Enum, StrEnum, auto
 
-from assistant.capture.events import Capture, Event, EventKind, Health, Policy, Report
+from assistant.capture.actions import Role
+from assistant.capture.events import Capture, Event, EventKind, Health, Policy, Report, Visit
 from assistant.engine.hints.hint import Hint
 from assistant.engine.session import Clocks, Surroundings, is_hint_key
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
 from assistant.jobs import Post
-from assistant.study.analysis.outcomes import marked
 from assistant.study.design.checking import load_model
-from assistant.study.design.protocol import Protocol
+from assistant.study.design.protocol import FileCheck, Protocol
+from assistant.study.design.success import is_file_right
 from assistant.study.design.versions import check_against_frozen
 from assistant.study.folder import Study
 from assistant.study.session.enrolment import choose_slot, enrol, unfinished_here
 from assistant.study.session.launcher import Launcher
 from assistant.study.session.live_trial import LiveTrial
 from assistant.study.session.participant_session import ParticipantSession
+from assistant.study.session.timeline import SYNC_TAG
 from db.errors import StoreError
-from db.queries.studies import Arrival, Ending, Mark, Note, Status, Trial, read_study, save
+from db.queries.studies import Arrival, Ending, Flag, Status, Trial, read_study, save
 from db.store import Store
 
 _HEARD_ACTIONS = 30
 _REAL_CLOCKS = Clocks()
+_NOT_WORK = (Role.WINDOW, Role.SCROLL, Role.DOCUMENT, Role.UNKNOWN)
+_CRASHED = "The application has stopped. Ask the moderator to begin this task again."
+
+
+class SessionKey(StrEnum):
+    """They work in the tested application too, so they have modifiers that no application uses."""
+
+    START = "Ctrl+Alt+Shift+S"
+    DONE = "Ctrl+Alt+Shift+D"
+    GIVE_UP = "Ctrl+Alt+Shift+G"
+    MODERATOR = "Ctrl+Alt+Shift+M"
 
 
 class Stage(Enum):
@@ -64,6 +77,10 @@ class Runner:
         self.trial: LiveTrial | None = None
         self.changed: Callable[[], None] = lambda: None
         self.hint_key_pressed: Callable[[], None] = lambda: None
+        self.key_pressed: Callable[[SessionKey], None] = lambda key: None
+        self._page: Visit | None = None
+        self._prompted_at, self._worked_early = 0.0, False
+        self._moderated_since: float | None = None
         self._store, self._capture, self._condition, self._clocks = store, capture, condition, clocks
         self._surroundings = Surroundings(store, capture, post, lambda topic: self.changed(), clocks)
         self._launcher, self._problem = Launcher(study.folder), store.notice
@@ -84,7 +101,16 @@ class Runner:
             return Policy()
         protocol = self.protocol
         site_map = str(self.study.folder / protocol.site_map) if protocol.site_map else ""
-        return Policy(protocol.applications, protocol.sites, protocol.read_pages, site_map)
+        # Pictures begin at the prompt, so that the first step has one. Only those of a trial's steps are kept.
+        pictures = self.stage in (Stage.PROMPT, Stage.TASK) and self.seated.participant.allows_pictures
+        return Policy(
+            protocol.applications,
+            protocol.sites,
+            protocol.read_pages,
+            site_map,
+            pictures=pictures,
+            follows_pages=protocol.follows_pages,
+        )
 
     @property
     def problem(self) -> str:
@@ -94,9 +120,17 @@ class Runner:
     @property
     def hint(self) -> Hint | None:
         """What the overlay shows: nothing in a condition without guidance, which only logs its hints."""
-        return self.trial.guidance.hint if self.trial and self.seated.is_guided else None
+        is_guided = self.trial and self.protocol.condition(self.trial.record.condition).guidance
+        return self.trial.guidance.hint if self.trial and is_guided else None
+
+    @property
+    def walkthrough_hint(self) -> Hint | None:
+        walkthrough = self.trial.guidance.walkthrough if self.trial and not self.trial.is_paused else None
+        return walkthrough.hint if walkthrough else None
 
     def observe(self, report: Report) -> None:
+        if isinstance(report, Visit):
+            self._page = report
         if isinstance(report, Health):
             if self.trial and (not report.listening or report.dropped_events > self.health.dropped_events):
                 self.trial.fault("Capture stopped listening." if not report.listening else "Capture lost events.")
@@ -104,6 +138,8 @@ class Runner:
             self.changed()
         elif is_hint_key(report):
             self.hint_key_pressed()
+        elif isinstance(report, Event) and (key := _session_key(report)):
+            self.key_pressed(key)
         elif self.trial:
             self.trial.observe(report)
             self._follow_trial()
@@ -111,8 +147,15 @@ class Runner:
             self.heard.append(report.action.canonical)
             self.capture_works |= report.kind is EventKind.CLICK
             self.changed()
+        elif self.stage is Stage.CHECK and isinstance(report, Visit):
+            self.heard.append(f"Page: {report.address}")
+            self.changed()
+        elif self.stage is Stage.PROMPT and isinstance(report, Event) and self._moderated_since is None:
+            self._worked_early |= report.time > self._prompted_at and report.action.role not in _NOT_WORK
 
     def tick(self) -> None:
+        if self.stage in (Stage.PROMPT, Stage.TASK) and self._launcher.has_crashed:
+            self._note_crash()
         if self.trial:
             self.trial.tick()
             self._follow_trial()
@@ -121,7 +164,7 @@ class Runner:
 
     def open_application(self) -> None:
         """Run the first start command, to have something to click in."""
-        self._launch(next(task.start for task in self.protocol.tasks if task.start))
+        self._launch(*next((task.start, each.materials) for each, task in self.protocol.procedures if task.start))
         self.changed()
 
     def begin(self) -> None:
@@ -148,11 +191,18 @@ class Runner:
 
     # The participant's part
 
-    def consent(self, *, may_train: bool, may_share: bool) -> None:
+    def consent(self, *, may_train: bool, may_share: bool, allows_pictures: bool = False) -> None:
         study, store = self.study, self._store
         place = choose_slot(study, read_study(store, study.protocol.name), self.pilot, self._condition)
         participant = enrol(
-            study, store, place, pilot=self.pilot, may_train=may_train, may_share=may_share, now=self._clocks.wall()
+            study,
+            store,
+            place,
+            pilot=self.pilot,
+            may_train=may_train,
+            may_share=may_share,
+            now=self._clocks.wall(),
+            allows_pictures=allows_pictures,
         )
         self.session = ParticipantSession(study, self._surroundings, participant, self._model)
         self._go_on()
@@ -169,15 +219,24 @@ class Runner:
     def start_task(self) -> None:
         if not self.health.listening:
             raise UserError(self.health.problem or "Capture is still starting. Try again in a moment.")
-        self.trial = self.seated.begin_trial()
+        self.trial = self.seated.begin_trial(self._is_file_right)
+        if self._worked_early:
+            self.trial.flag(Flag.EARLY_WORK)
+        if self._page:
+            self.trial.note_page(self._page)
         self._enter(Stage.TASK)
+
+    def write_answer(self, text: str) -> None:
+        """To the task's question, as it stands so far."""
+        if self.trial and self.trial.task.question and not self.trial.has_ended:
+            self.trial.record = replace(self.trial.record, answer=text.strip() or None)
 
     def end_task(self, ending: Ending) -> None:
         if self.trial:
             self.trial.end(ending)
             self.changed()
 
-    def answer(self, values: Mapping[str, int | None]) -> None:
+    def answer(self, values: Mapping[str, int | str | None]) -> None:
         self.seated.answer(values)
         self._go_on()
 
@@ -189,18 +248,32 @@ class Runner:
             return self.trial.record
         return self.session.trials[-1] if self.session and self.session.trials else None
 
-    def annotate(self, seen: Trial, mark: Mark, reason: str, note: str) -> None:
-        """`seen` is the trial as the moderator saw it. It may have ended, or been found faulty, while they wrote."""
-        live = self.trial if self.trial and self.trial.record.id == seen.id else None
-        trial = live.record if live else next(each for each in self.seated.trials if each.id == seen.id)
-        if (mark, reason) != (seen.mark, seen.reason):
-            trial = marked(trial, mark, reason)
-        if note.strip():
-            owners: dict[str, Any] = {"person_id": trial.person_id, "participant_id": trial.participant_id}
-            save(self._store, Note(**owners, trial_id=trial.id, time=self._clocks.wall(), text=note.strip()))
-        if live:
-            live.record = trial
-        self.seated.save_trial(trial)
+    def take_screen(self) -> None:
+        """Until `return_screen`, the task's clock stands still and nothing is recorded."""
+        self._moderated_since = self._moderated_since or self._clocks.wall()
+        if self.trial:
+            self.trial.pause()
+        self.changed()
+
+    def return_screen(self) -> None:
+        self._moderated_since = None
+        if self.trial:
+            self.trial.resume()
+        self.changed()
+
+    def add_note(self, tag: str, text: str) -> None:
+        """At the moment when the moderator took the screen."""
+        self.seated.add_note(self._moderated_since or self._clocks.wall(), tag, text.strip())
+
+    def add_sync_mark(self) -> None:
+        self.seated.add_note(self._clocks.wall(), SYNC_TAG, "")
+
+    def change_trial(self, change: Callable[[Trial], Trial]) -> None:
+        """Mark or overrule the latest trial."""
+        if latest := self.latest_trial:
+            self.seated.save_trial(changed := change(latest))
+            if self.trial:
+                self.trial.record = changed
 
     def restart_task(self) -> None:
         """Abandon the trial under way, which then counts as a technical fault, and offer its task afresh."""
@@ -230,6 +303,18 @@ class Runner:
             check_against_frozen(self.study, self._store)
         choose_slot(self.study, read_study(self._store, self.protocol.name), self.pilot, self._condition)
 
+    def _is_file_right(self, check: FileCheck) -> bool:
+        workspace = self._launcher.workspace
+        return workspace is not None and is_file_right(check, workspace, self.study.folder)
+
+    def _note_crash(self) -> None:
+        if self.trial and not self.trial.has_ended:
+            self.trial.flag(Flag.APPLICATION_DIED)
+            self.trial.fault("The application died.")
+        if not self._problem:
+            self._problem = _CRASHED
+            self.changed()
+
     def _follow_trial(self) -> None:
         if self.trial and self.trial.has_settled:
             try:
@@ -243,27 +328,29 @@ class Runner:
 
     def _close_trial(self) -> None:
         if self.trial:
-            self.seated.save_trial(self.trial.close(self.protocol.consent.readable_content))
+            self.seated.save_trial(self.trial.close())
             self.trial, self._problem = None, ""
 
     def _go_on(self) -> None:
         session = self.seated
         if session.needs_profile:
             self._enter(Stage.PROFILE)
-        elif session.open_items:
+        elif session.open_questions:
             self._enter(Stage.QUESTIONS)
-        elif session.next_task:
-            self._launch(session.next_task.start)
+        elif upcoming := session.next_assignment:
+            self._launch(upcoming.task.start, upcoming.condition.materials)
+            self._prompted_at, self._worked_early = self._clocks.wall(), False
             self._enter(Stage.PROMPT)
         else:
             session.leave(Status.FINISHED)
             self._enter(Stage.FINISHED)
 
-    def _launch(self, command: tuple[str, ...]) -> None:
+    def _launch(self, command: tuple[str, ...], materials: str | None) -> None:
         self._problem = ""
         try:
             if command:
-                self._launcher.start(command)
+                self._page = None
+                self._launcher.start(command, materials)
         except EXPECTED_ERRORS as error:
             self._problem = explain(error)
 
@@ -274,3 +361,7 @@ class Runner:
         if stage is Stage.FINISHED:
             self._launcher.close()
         self.changed()
+
+
+def _session_key(event: Event) -> SessionKey | None:
+    return next((key for key in SessionKey if (event.action.role, event.action.name) == (Role.SHORTCUT, key)), None)

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QSpinBox, QWidget
 
-from assistant.study.analysis.outcomes import Participant, Status, Trial, dropped_out, excluded, marked, reinstated
+from assistant.study.analysis.outcomes import Participant, Status, dropped_out, excluded, reinstated
 from assistant.study.design.bundles import MOST_MACHINES
 from assistant.study.design.ethics import ethics_sheet, write_sheet
 from assistant.study.design.protocol import Protocol
 from assistant.study.folder import Study
-from assistant.ui.study.moderator import MarkFields
 from assistant.ui.widgets import (
     Dialog,
     Notice,
@@ -19,26 +18,24 @@ from assistant.ui.widgets import (
     button,
     check_box,
     choice,
-    clear,
-    column,
     form,
     holding,
     line_edit,
     row,
 )
 
-_EXAMPLES = {"A usability study": "usability", "Four ways of navigating": "behaviours"}
+_EXAMPLES = {"A blank protocol": "blank", "A usability study": "usability", "Four ways of navigating": "behaviours"}
 
 
 def ask_for_new_study(parent: QWidget, then: Callable[[Path, str], object]) -> None:
-    example, folder = choice("Begin from", _EXAMPLES), line_edit("Folder", str(Path.home() / "My study"))
+    example, folder = choice("Begin from", _EXAMPLES, "usability"), line_edit("Folder", str(Path.home() / "My study"))
 
     def browse() -> None:
         mode = QFileDialog.FileMode.Directory
         ask_for_files(dialog, "The study's folder", Path.home(), "", mode, lambda path: folder.setText(str(path)))
 
     place = holding(row(folder, button("Browse…", browse), grow=folder))
-    text = "The folder gets a commented protocol that runs as it is, and later everything that the study records."
+    text = "The folder gets the protocol, which you can then edit, and later everything that the study records."
     dialog = Dialog(parent, "New study", text, "Create", form({"Begin from": example, "Folder": place}))
     dialog.require(lambda: folder.text().strip(), folder.textChanged)
     dialog.ask(lambda: then(Path.home() / Path(folder.text().strip()).expanduser(), example.currentData()))
@@ -109,23 +106,3 @@ def ask_to_mark_person(
     text = "Mark them on their own machine, and the next participant there takes their place in the allocation."
     dialog = Dialog(parent, f"Participant {code}", text, "Save", form({"Counts as": verdict, "Reason": reason}))
     dialog.ask(lambda: then(options[verdict.currentData()](reason.text())))
-
-
-def ask_to_mark_trial(parent: QWidget, code: str, trials: list[Trial], then: Callable[[Trial], object]) -> None:
-    names = {f"{number}. {trial.task} ({trial.ending})": number - 1 for number, trial in enumerate(trials, start=1)}
-    holder = column()
-    shown: list[MarkFields] = []
-
-    def show(index: int) -> None:
-        clear(holder)
-        shown[:] = [MarkFields(trials[index], dialog.verb)]
-        holder.addWidget(shown[0])
-
-    def save() -> None:
-        mark, reason, _ = shown[0].values()
-        then(marked(trials[which.currentIndex()], mark, reason))
-
-    which = choice("Trial", names, on_change=show)
-    dialog = Dialog(parent, f"A trial of {code}", "", "Save", which, holder)
-    show(0)
-    dialog.ask(save)

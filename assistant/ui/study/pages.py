@@ -7,6 +7,8 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
     QButtonGroup,
+    QComboBox,
+    QLineEdit,
     QPlainTextEdit,
     QPushButton,
     QRadioButton,
@@ -16,14 +18,16 @@ from PySide6.QtWidgets import (
 
 from assistant.study.analysis.outcomes import Status
 from assistant.study.design.ethics import (
-    NEVER_STORED,
+    PICTURES_QUESTION,
     SHARING_QUESTION,
     TRAINING_QUESTION,
+    never_stored,
     start_commands,
     what_is_stored,
 )
+from assistant.study.design.protocol import AttributeQuestion
 from assistant.study.design.questionnaires import Item
-from assistant.study.session.runner import Runner
+from assistant.study.session.runner import Runner, SessionKey
 from assistant.ui.study.moderator import moderator_button
 from assistant.ui.widgets import (
     STRETCH,
@@ -36,6 +40,7 @@ from assistant.ui.widgets import (
     choice,
     column,
     label,
+    line_edit,
     row,
     rule,
     scrolling,
@@ -44,6 +49,7 @@ from assistant.ui.widgets.layouts import Item as Part
 from assistant.ui.widgets.profile_form import DECLINED
 from trainer.runtime.trees.describe import counted
 
+_MOST_NUMBERED = 11
 _OPTIONAL = "Answer only what you wish to."
 
 
@@ -88,17 +94,19 @@ class Rating(QWidget):
         self.setAccessibleName(item.text)
         self._points = QButtonGroup(self)
         for point in range(1, item.points + 1):
-            option = QRadioButton(str(point))
+            option = QRadioButton(str(point) if item.points <= _MOST_NUMBERED else "")
             end = {1: f", {item.low}", item.points: f", {item.high}"}.get(point, "")
             option.setAccessibleName(f"{point} of {item.points}{end}: {item.text}")
             self._points.addButton(option, point)
         spread = [part for option in self._points.buttons() for part in (STRETCH, option)]
-        scale = row(label(item.low, "caption", wrap=False), *spread, STRETCH, label(item.high, "caption", wrap=False))
+        scale = row(
+            label(item.low, "caption", wrap=False), *spread, STRETCH, label(item.high, "caption", wrap=False), spacing=2
+        )
         self.setLayout(column(label(item.text, "strong"), scale, spacing=10))
         self.setFocusProxy(self._points.button(1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text().isdecimal() and (option := self._points.button(int(event.text()))):
+        if event.text().isdecimal() and (option := self._points.button(int(event.text()))) and option.text():
             option.setChecked(True)
             option.setFocus()
         else:
@@ -107,6 +115,20 @@ class Rating(QWidget):
     @property
     def value(self) -> int | None:
         return self._points.checkedId() if self._points.checkedButton() else None
+
+
+class OpenAnswer(QWidget):
+    def __init__(self, item: Item) -> None:
+        super().__init__()
+        self._text = QPlainTextEdit(tabChangesFocus=True, placeholderText="In your own words. Please use no names.")
+        self._text.setAccessibleName(item.text)
+        self._text.setFixedHeight(self.fontMetrics().lineSpacing() * 5)
+        self.setLayout(column(label(item.text, "strong"), self._text, spacing=10))
+        self.setFocusProxy(self._text)
+
+    @property
+    def value(self) -> str | None:
+        return self._text.toPlainText().strip() or None
 
 
 class _NoDoubleClick(QObject):
@@ -124,42 +146,58 @@ def action(text: str, command: Callable[[], object], primary: bool = False) -> Q
 
 def consent_page(runner: Runner) -> SessionPage:
     protocol, consent = runner.protocol, runner.protocol.consent
-    train, share = check_box(TRAINING_QUESTION), check_box(SHARING_QUESTION)
+    train, share, pictures = map(check_box, (TRAINING_QUESTION, SHARING_QUESTION, PICTURES_QUESTION))
     body: list[Part] = [
         label(consent.text),
         Card("What is stored", "", *map(_bullet, what_is_stored(protocol))),
-        Card("What is never stored", "", label(NEVER_STORED)),
+        Card("What is never stored", "", label(never_stored(protocol))),
         column(label(f"Kept: {consent.retention}"), label(f"Contact: {consent.contact}"), spacing=4),
     ]
     agree = action(
-        "I agree to take part", lambda: runner.consent(may_train=train.isChecked(), may_share=share.isChecked()), True
+        "I agree to take part",
+        lambda: runner.consent(
+            may_train=train.isChecked(), may_share=share.isChecked(), allows_pictures=pictures.isChecked()
+        ),
+        True,
     )
     decline = action("I do not agree", runner.decline)
     for decision in (agree, decline):
         decision.installEventFilter(_NoDoubleClick(decision))
-    optional = label("Optional. You can take part without either.", "caption")
-    foot: list[Part] = [optional, train, share, row(STRETCH, decline, agree)]
+    optional = label("Optional. You can take part without these.", "caption")
+    foot: list[Part] = [optional, train, share, *[pictures] * consent.pictures, row(STRETCH, decline, agree)]
     return SessionPage(protocol.name, "Please read this before you decide. Nothing has been stored yet.", body, foot)
 
 
 def profile_page(runner: Runner) -> SessionPage:
-    fields = {
-        each.name: choice(each.question or each.name, {DECLINED: ""} | {value: value for value in each.values})
-        for each in runner.protocol.attributes
-    }
+    fields = {each.name: _attribute_field(each) for each in runner.protocol.attributes}
     cards = [Card("", "", label(field.accessibleName(), "strong"), row(field, STRETCH)) for field in fields.values()]
     code = Notice(f"Your code is {runner.seated.code}. Note it down: it is how you can have your data erased.")
 
     def send() -> None:
-        runner.give_profile({name: field.currentData() for name, field in fields.items() if field.currentData()})
+        runner.give_profile(
+            {
+                name: field.text().strip() if isinstance(field, QLineEdit) else field.currentData()
+                for name, field in fields.items()
+            }
+        )
 
     foot = row(moderator_button(runner), STRETCH, action("Continue", send, primary=True))
     return SessionPage("About you", _OPTIONAL, [*cards, code], [foot])
 
 
+def _attribute_field(attribute: AttributeQuestion) -> QComboBox | QLineEdit:
+    question = attribute.question or attribute.name
+    if attribute.range:
+        return line_edit(question, placeholder="From {:g} to {:g}".format(*attribute.range), longest=20)
+    return choice(question, {DECLINED: ""} | {value: value for value in attribute.values})
+
+
 def questions_page(runner: Runner) -> SessionPage:
-    session = runner.seated
-    ratings = {item.name: Rating(item) for item in session.open_items}
+    session, questions = runner.seated, runner.seated.open_questions
+    assert questions
+    ratings: dict[str, Rating | OpenAnswer] = {
+        item.name: OpenAnswer(item) if item.is_open else Rating(item) for item in questions.items
+    }
     reminder = label(role="muted")
 
     def send() -> None:
@@ -172,7 +210,9 @@ def questions_page(runner: Runner) -> SessionPage:
         else:
             runner.answer({name: rating.value for name, rating in ratings.items()})
 
-    title = "That task is over" if session.unrated_trial else "A few last questions"
+    is_about_part = questions.period and len(session.participant.condition_order) > 1
+    closing = "About the version that you have just used" if is_about_part else "A few last questions"
+    title = "That task is over" if questions.trial_id else closing
     foot = row(moderator_button(runner), 12, reminder, action("Continue", send, primary=True), grow=reminder)
     page = SessionPage(title, _OPTIONAL, [Card("", "", rating) for rating in ratings.values()], [foot])
     return page
@@ -219,6 +259,8 @@ class CheckPage(SessionPage):
             warning = "Go on only if you trust them: they run with your rights."
             body.append(Card("The tasks start these programs", warning, *map(label, commands), opener))
         body += [Card("Capture check", "", self._verdict, self._heard), self._problem]
+        keys = ", ".join(f"{key} for {key.name.replace('_', ' ').capitalize()}" for key in SessionKey)
+        body.append(label(f"These keys work in the application too: {keys}.", "caption"))
         is_pilot = session.participant.is_pilot if session else runner.pilot
         subtitle = "For the moderator." + " This is a pilot: it is left out of the results." * is_pilot
         super().__init__("Before the participant begins", subtitle, body, [row(STRETCH, self._begin)])

@@ -4,21 +4,26 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from assistant.study.analysis.outcomes import Participant, StudyRecords, Trial
+from assistant.study.analysis.outcomes import Participant, StudyRecords
 from assistant.study.analysis.progress import standing
-from assistant.ui.study.dialogs import ask_to_mark_person, ask_to_mark_trial
+from assistant.ui.study.dialogs import ask_to_mark_person
 from assistant.ui.widgets import STRETCH, button, column, confirm, label, row
 from assistant.ui.widgets.tables import current_row, table, table_row
 
 
 class Roster(QWidget):
-    def __init__(self, save: Callable[[Participant | Trial], object], withdraw: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        review: Callable[[Participant], object],
+        save: Callable[[Participant], object],
+        withdraw: Callable[[str], object],
+    ) -> None:
         super().__init__()
-        self._save, self._withdraw = save, withdraw
+        self._review, self._save, self._withdraw = review, save, withdraw
         self._records = StudyRecords()
         self.rows = table("Participants", {"Code": 14, "Machine": 10, "Condition": 0, "Tasks": 10, "Status": 20})
-        self._mark_trial = button("Mark a trial…", self._ask_about_trial)
-        self._buttons = [self._mark_trial, button("Exclude…", self._ask_about_person)]
+        self._see = button("See the session", self._open_session)
+        self._buttons = [self._see, button("Exclude…", self._ask_about_person)]
         self._buttons.append(button("Withdraw…", self._ask_to_withdraw, "danger"))
         heading = row(label("Participants", "heading", wrap=False), STRETCH, *self._buttons)
         self.setLayout(column(heading, self.rows, grow=self.rows))
@@ -26,6 +31,7 @@ class Roster(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self.setSizePolicy(policy)
         self.rows.currentItemChanged.connect(self._allow)
+        self.rows.itemActivated.connect(self._open_session)
 
     def show_records(self, records: StudyRecords) -> None:
         if records == self._records:
@@ -54,11 +60,11 @@ class Roster(QWidget):
         selected = self._selected
         for each in self._buttons:
             each.setEnabled(selected is not None)
-        self._mark_trial.setEnabled(bool(selected and self._records.trials[selected.id]))
+        self._see.setEnabled(bool(selected and self._records.trials[selected.id]))
 
-    def _ask_about_trial(self) -> None:
-        if selected := self._selected:
-            ask_to_mark_trial(self, self._code(selected), self._records.trials[selected.id], self._save)
+    def _open_session(self) -> None:
+        if (selected := self._selected) and self._records.trials[selected.id]:
+            self._review(selected)
 
     def _ask_about_person(self) -> None:
         if selected := self._selected:

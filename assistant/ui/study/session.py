@@ -1,8 +1,10 @@
 """The process of `foretask study run`: joins the runner to capture, the overlay and the participant's windows."""
 
 import signal
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
 from assistant.capture.events import Capture
@@ -10,11 +12,12 @@ from assistant.capture.process.supervisor import CaptureProcess
 from assistant.errors import UserError
 from assistant.home import Home
 from assistant.study.folder import Study
-from assistant.study.session.runner import Runner, Stage
+from assistant.study.session.runner import Runner, SessionKey, Stage
 from assistant.ui.background import on_interface_thread, post, report_faults
 from assistant.ui.instance import take_study_lock
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.qt import start_qt
+from assistant.ui.study.moderator import open_moderator
 from assistant.ui.study.prompt import PromptWindow
 from assistant.ui.study.session_window import SessionWindow
 from assistant.ui.widgets import attempt
@@ -32,6 +35,10 @@ class StudyWindows(QObject):
         self.overlay.skipped.connect(lambda: runner.trial.guidance.skip_step() if runner.trial else None)
         runner.changed = self._show
         runner.hint_key_pressed = self.prompt.activateWindow
+        runner.key_pressed = self._press
+        for key in SessionKey:
+            for window in (self.window, self.prompt):
+                QShortcut(QKeySequence(key), window, partial(self._press, key))
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(lambda: attempt(self._front, runner.tick))
         self._ticks.start()
@@ -42,6 +49,13 @@ class StudyWindows(QObject):
     @property
     def _front(self) -> QWidget:
         return self.prompt if self._runner.stage in (Stage.PROMPT, Stage.TASK) else self.window
+
+    def _press(self, key: SessionKey) -> None:
+        if key is SessionKey.MODERATOR:
+            if self._runner.session and self._runner.stage not in (Stage.CHECK, Stage.FINISHED):
+                open_moderator(self._front, self._runner)
+        elif (control := self.prompt.buttons[key]).isVisible() and not QApplication.activeModalWidget():
+            control.click()
 
     def _show(self) -> None:
         runner = self._runner

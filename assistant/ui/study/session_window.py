@@ -27,7 +27,7 @@ class SessionWindow(QWidget):
     def refresh(self) -> None:
         runner, session = self._runner, self._runner.session
         # Questions on the last task lead straight to the closing ones, in the same stage.
-        showing = (runner.stage, session, session and session.unrated_trial and session.unrated_trial.id)
+        showing = (runner.stage, session, session and session.open_questions)
         if showing != self._showing or self.page is None:
             self._showing, self.page = showing, _PAGES[runner.stage](runner)
             clear(self._layout)
@@ -49,7 +49,7 @@ class SessionWindow(QWidget):
         if self._runner.stage in (Stage.CHECK, Stage.CONSENT, Stage.FINISHED):
             QApplication.exit()
         else:
-            ask_before_closing(self, event)
+            ask_before_closing(self, self._runner, event)
 
 
 _PAGES: dict[Stage, Callable[[Runner], pages.SessionPage]] = {

@@ -14,7 +14,7 @@ from assistant.engine.assistant import Assistant
 from assistant.engine.tasks import Store
 from assistant.jobs import Job, start_thread
 from assistant.study import commands
-from assistant.study.analysis.outcomes import Participant, StudyRecords, Trial, save_changes
+from assistant.study.analysis.outcomes import Participant, StudyRecords, save_changes
 from assistant.study.analysis.progress import flow, summary
 from assistant.study.commands import recent_studies, remember_study
 from assistant.study.design.checking import check_study
@@ -70,8 +70,8 @@ class StudiesView(Page):
         self._sharing = sharing = ExitStack()
         self.destroyed.connect(lambda: sharing.close())
         self.message, self.failure = Notice(), Notice(warning=True)
-        self.mistake = Notice("", button("Edit the protocol", self._edit), warning=True)
-        self.roster = Roster(self._save, partial(self._run_job, "Erasing…", commands.withdraw))
+        self.mistake = Notice("", button("Edit the file", self._edit_file), warning=True)
+        self.roster = Roster(self._review, self._save, partial(self._run_job, "Erasing…", commands.withdraw))
         invitation = "Begin from an example that runs as it is, or open a protocol or a machine's bundle."
         add(self.body, self.mistake, self.failure, self.message)
         self.set_content(
@@ -112,7 +112,16 @@ class StudiesView(Page):
         self._bar.setAccessibleName("Participants finished")
         self._run = button("Run the next participant", self.run_participant, "primary")
         reveal, train = lambda: self._show_file(self._study.folder), partial(self._run_job, "Training…", commands.train)
-        protocol = menu_button("Protocol", {"Edit": self._edit, "Check…": self._check, "Show the folder": reveal})
+        protocol = menu_button(
+            "Protocol",
+            {
+                "Edit…": self._edit,
+                "Edit the file": self._edit_file,
+                "Check…": self._check,
+                "Rescore past trials": partial(self._run_job, "Rescoring…", commands.rescore),
+                "Show the folder": reveal,
+            },
+        )
         machines = menu_button(
             "Machines", {"Prepare bundles…": self._prepare, "Merge their stores…": self._ask_to_merge}
         )
@@ -168,7 +177,12 @@ class StudiesView(Page):
 
     def _ask_for_new(self) -> None:
         def create(folder: Path, example: str) -> None:
-            run_in_background(self, lambda: write_example(folder, example), self.open_study)
+            def show(path: Path) -> None:
+                self.open_study(path)
+                if example == "blank":
+                    self._edit()
+
+            run_in_background(self, lambda: write_example(folder, example), show)
 
         dialogs.ask_for_new_study(self, create)
 
@@ -177,6 +191,18 @@ class StudiesView(Page):
         ask_for_files(self, "Open a protocol", Path.home(), "Protocols (*.toml)", mode, self.open_study)
 
     def _edit(self) -> None:
+        from assistant.study.design.draft import Draft
+        from assistant.ui.study.editor.window import ProtocolEditor
+
+        def show(draft: Draft) -> None:
+            ProtocolEditor(self, self._assistant, draft, self._loader.request).open()
+
+        if self._found and self._found.study.ticket:
+            self._say("", "This is a machine's bundle. Edit the protocol in the study's own folder, and prepare again.")
+        elif path := self._path:
+            run_in_background(self, lambda: Draft(Study.open(path)), show)
+
+    def _edit_file(self) -> None:
         if self._path:
             self._show_file(self._path)
 
@@ -215,7 +241,12 @@ class StudiesView(Page):
 
         run_in_background(self, self._study.open_store, share)
 
-    def _save(self, changed: Participant | Trial) -> None:
+    def _review(self, participant: Participant) -> None:
+        from assistant.ui.study.review import open_review
+
+        open_review(self, self._study, participant, self._loader.request)
+
+    def _save(self, changed: Participant) -> None:
         run_in_background(self, partial(save_changes, self._study, changed), lambda _: self._loader.request())
 
     def _run_job(

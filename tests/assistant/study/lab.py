@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.events import Event, EventKind, Health, Location, Policy
+from assistant.capture.events import Event, EventKind, Health, Location, Policy, Visit
 from assistant.engine.session import Clocks
 from assistant.study.folder import Study
 from assistant.study.session.runner import Runner, Stage
@@ -53,6 +53,10 @@ class Booth:
         action = Action.parse(label)
         action = replace(action, is_content=action.role is Role.ROW)
         self.runner.observe(Event(self.now - delay, EventKind.CLICK, action))
+
+    def visit(self, address, title="", after=1.0):
+        self.wait(after)
+        self.runner.observe(Visit(self.now, address, title))
 
     def check(self):
         self.runner.observe(Health(listening=True))

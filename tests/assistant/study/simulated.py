@@ -35,7 +35,7 @@ def run_simulated(study, participants, seed=0):
         with session_at(study) as booth:
             experience = chance.choice([BEGINNER, EXPERT])
             booth.enrol(**{ATTRIBUTE: experience, "age": chance.choice(["under 30", "30 to 54"])})
-            slip = 0.1 if booth.runner.session.is_guided else 0.3
+            slip = 0.1 if booth.runner.session.participant.condition == "guided" else 0.3
             scripts = {"Warm-up": [Ending.DONE]}
             for goal, task in TASKS.items():
                 steps = []

@@ -1,4 +1,3 @@
-import math
 from collections import Counter
 from itertools import pairwise
 
@@ -6,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assistant.study.design.allocation import Machine, next_slot, slot, williams_square
+from assistant.study.design.allocation import Machine, full_round, next_slot, slot, williams_square
 from assistant.study.design.protocol import Condition, Task
 from assistant.study.folder import Study
 from tests.assistant.study.lab import FIXTURE
@@ -62,19 +61,50 @@ def test_machines_fill_one_list_without_colliding(machines, conditions, first_bl
     assert sorted(handed_out) == list(range(first_block * size, (first_block + 2 * machines) * size))
 
 
-@given(st.integers(1, 6), st.integers(1, 6), st.integers(1, 2))
-def test_orders_stay_balanced_across_machines_and_come_round_on_each(machines, tasks, conditions):
-    protocol, orders = design(tasks, conditions), len(williams_square(tasks))
-    by_machine = []
-    for number in range(1, machines + 1):
-        slots = []
-        while len(slots) < 2 * orders * conditions:
-            slots.append(next_slot(protocol, Machine(number, machines), {each.number for each in slots}))
-        by_machine.append([each.task_order for each in slots if each.condition == "c0"])
-        assert len(set(by_machine[-1][:orders])) == orders
-    for so_far in range(1, 2 * orders + 1):
-        counts = Counter(order for dealt in by_machine for order in dealt[:so_far])
-        assert max(counts.values()) == math.ceil(so_far * machines / orders)
+def run_on(protocol, machine, count):
+    slots = []
+    while len(slots) < count:
+        slots.append(next_slot(protocol, machine, {each.number for each in slots}))
+    return slots
+
+
+def spread(counts, kinds):
+    return max(counts.values()) - (min(counts.values()) if len(counts) == kinds else 0)
+
+
+@given(st.integers(1, 21), st.integers(1, 4), st.integers(1, 3), st.integers())
+def test_machines_balance_each_other_from_their_first_participant(machines, tasks, conditions, seed):
+    protocol, orders = design(tasks, conditions, seed), len(williams_square(tasks))
+    by_machine = [run_on(protocol, Machine(number + 1, machines), 2 * conditions) for number in range(machines)]
+    for used in range(1, machines + 1):
+        assert spread(Counter(slots[0].condition for slots in by_machine[:used]), conditions) <= 1
+    for slots in by_machine:
+        assert set(Counter(each.condition for each in slots).values()) == {2}
+    for so_far in range(1, 2 * conditions + 1):
+        everyone = [each for slots in by_machine for each in slots[:so_far]]
+        assert spread(Counter(each.condition for each in everyone), conditions) <= 2 * (machines % conditions)
+        first_arm = Counter(each.task_order for each in everyone if each.condition == "c0")
+        assert not first_arm or spread(first_arm, orders) <= (3 if machines % conditions else 1)
+
+
+def test_a_bundle_of_format_1_keeps_its_allocation():
+    machines = [Machine(number, 3, 0, is_staggered=False) for number in (1, 2, 3)]
+    dealt = [" ".join(each.condition[0] + each.task_order[0][0] for each in run_on(PROTOCOL, it, 6)) for it in machines]
+    assert dealt == ["oS oO nS nO oO nO", "oO nO nS oS oS oO", "oS nS oO nO nS nO"]
+
+
+@given(st.integers(1, 4), st.integers(2, 4), st.integers(1, 2))
+def test_condition_orders_are_crossed_with_groups_and_task_orders(tasks, levels, groups):
+    conditions = [
+        Condition(name=f"{group}{level}", group=f"g{group}") for group in range(groups) for level in range(levels)
+    ]
+    protocol = design(tasks, 1).model_copy(update={"design": "mixed", "conditions": tuple(conditions)})
+    whole = full_round(protocol)
+    alone = run_on(protocol, Machine(), 2 * whole)
+    one_each = [run_on(protocol, Machine(number + 1, 2 * whole), 1)[0] for number in range(2 * whole)]
+    for slots in (alone, one_each):
+        assert list(Counter(each[1:] for each in slots).values()) == [2] * whole
+        assert all(sorted(each.condition_order) == protocol.groups[each.condition] for each in slots)
 
 
 def test_practice_comes_first_and_order_can_be_fixed():

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from assistant.errors import UserError
-from assistant.study.analysis.outcomes import excluded, save_changes
+from assistant.study.analysis.outcomes import excluded, marked, save_changes
 from assistant.study.analysis.progress import flow
 from assistant.study.analysis.results import read_results
 from assistant.study.design.bundles import prepare
@@ -63,7 +63,8 @@ def test_withdrawal_leaves_a_count_and_no_byte_anywhere_in_the_folder(tmp_path):
     with session_at(bundle) as booth:
         booth.enrol(experience="new")
         code = booth.finish()
-        booth.runner.annotate(booth.runner.latest_trial, Mark.EXCLUDED, "a telling reason", "a telling note")
+        booth.runner.change_trial(lambda trial: marked(trial, Mark.EXCLUDED, "a telling reason"))
+        booth.runner.add_note("", "a telling note")
     other = take_part(bundle)
     taken_away = shutil.copy(bundle.store_path, tmp_path / "taken away.db")
     with study.open_store() as store:

@@ -21,7 +21,7 @@ def test_format_1_keeps_its_hash_and_its_allocation():
     assert " ".join(slot(study.protocol, number).condition for number in range(8)) == "old old new new old new new old"
 
 
-@pytest.mark.parametrize("example", ["usability", "behaviours"])
+@pytest.mark.parametrize("example", ["usability", "behaviours", "blank"])
 def test_the_examples_pass_the_check_with_nothing_to_mend(tmp_path, example):
     study = Study.open(write_example(tmp_path / "study", example))
     assert check_study(study) == []

@@ -126,7 +126,7 @@ def test_a_crash_resumes_at_the_same_task_and_its_fragment_is_never_learned(stud
 
 
 def test_a_trial_waits_while_the_store_cannot_be_written(study, monkeypatch):
-    def refuse():
+    def refuse(*_):
         raise StoreError("The disk is full.")
 
     with session_at(study) as booth:
@@ -176,11 +176,10 @@ def test_marks_need_a_reason_and_decide_what_is_learned(study):
     with session_at(study) as booth:
         booth.enrol()
         booth.runner.start_task()
-        seen = booth.runner.latest_trial
         with pytest.raises(UserError, match="reason"):
-            booth.runner.annotate(seen, Mark.ASSISTED, " ", "")
+            booth.runner.change_trial(lambda trial: marked(trial, Mark.ASSISTED, " "))
         booth.click(SAVE)
-        booth.runner.annotate(seen, Mark.ASSISTED, "Pointed at File", "Looked under Edit")
+        booth.runner.change_trial(lambda trial: marked(trial, Mark.ASSISTED, "Pointed at File"))
     (attempt,) = attempts(study)
     assert (attempt.outcome, attempt.seconds) == (TrialOutcome.ASSISTED, 1)
     assert examples(study) == []
@@ -243,11 +242,11 @@ def test_both_arms_log_the_same_hints_but_only_one_sees_them_or_is_learned_from(
         assert {each.person for each in read_sequences(store)} == control
 
 
-def test_a_start_command_gets_its_arguments_as_typed_in_the_studys_folder(tmp_path):
+def test_a_start_command_gets_its_arguments_as_typed(tmp_path):
     launcher, script = Launcher(tmp_path), "import os, sys, time; os.mkdir(sys.argv[1]); time.sleep(60)"
     launcher.start([sys.executable, "-c", script, "$HOME; a b"])
     deadline = time.monotonic() + 60
-    while not (tmp_path / "$HOME; a b").exists():
+    while not (launcher.workspace / "$HOME; a b").exists():
         assert time.monotonic() < deadline
         time.sleep(0.01)
     launcher.close()

@@ -1,0 +1,1 @@
+"""Editing a protocol in a window."""

@@ -1,0 +1,62 @@
+"""A step's picture, with a ring round its control."""
+
+from PySide6.QtCore import QMarginsF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from assistant.ui.theme import colours
+
+_RING = "#f59e0b"
+_PADDING = 12
+
+
+class PictureView(QWidget):
+    """Fits the picture in, but never enlarges it. Without one it shows `placeholder`."""
+
+    def __init__(self, placeholder: str = "No picture") -> None:
+        super().__init__()
+        self.placeholder = placeholder
+        self._pixmap, self._control = QPixmap(), QRectF()
+        self.setAccessibleName("Picture")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    @property
+    def has_picture(self) -> bool:
+        return not self._pixmap.isNull()
+
+    def show_picture(self, png: bytes | None, control: tuple[int, int, int, int] | None = None) -> None:
+        self._pixmap, self._control = QPixmap(), QRectF(*control) if control else QRectF()
+        if png:
+            self._pixmap.loadFromData(png)
+        self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(240, 160)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, room = colours(), QRectF(self.rect()).marginsRemoved(QMarginsF() + _PADDING)
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setPen(QColor(theme.line))
+            painter.setBrush(QColor(theme.sidebar))
+            painter.drawRoundedRect(QRectF(self.rect()).marginsRemoved(QMarginsF() + 0.5), 10, 10)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            if not self.has_picture:
+                painter.setPen(QColor(theme.muted))
+                painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)
+                return
+            size, ratio = self._pixmap.size().toSizeF(), self.devicePixelRatioF()
+            scale = min(room.width() / size.width(), room.height() / size.height(), 1.0)
+            place = QRectF(room.topLeft(), size * scale)
+            place.moveCenter(room.center())
+            # Scaled apart, because a painter's own scaling drops pixels and makes small text ragged.
+            fitted = self._pixmap.scaledToWidth(
+                round(place.width() * ratio), Qt.TransformationMode.SmoothTransformation
+            )
+            painter.drawPixmap(place.toRect(), fitted)
+            painter.setPen(QColor(theme.edge))
+            painter.drawRect(place.toRect())
+            if not self._control.isEmpty():
+                ring = QRectF(place.topLeft() + self._control.topLeft() * scale, self._control.size() * scale)
+                painter.setPen(QPen(QColor(_RING), 3))
+                painter.drawRoundedRect(ring.marginsAdded(QMarginsF() + 3), 6, 6)
