@@ -103,7 +103,8 @@ class Node(Protocol):
     def is_text(self) -> bool: ...
 
     @property
-    def is_heading(self) -> bool: ...
+    def is_heading(self) -> bool:
+        """Of a section or, for a CELL, of a column."""
 
     @property
     def is_clickable(self) -> bool:

@@ -1,8 +1,10 @@
 """Chooses the back end for this desktop, and says what works on it and how to mend what does not."""
 
 import sys
+from collections.abc import Sequence
 
 from assistant.capture.backend import Backend, Check, Unavailable
+from assistant.capture.naming import applications
 
 _UNSUPPORTED = f"Foretask cannot record on {sys.platform}."
 
@@ -31,11 +33,11 @@ def can_take_pictures() -> bool:
     return False
 
 
-def platform_checks() -> list[Check]:
+def platform_checks(chosen: Sequence[str]) -> list[Check]:
     if sys.platform == "linux":
         from assistant.capture.linux.checks import checks
 
-        return checks()
+        return checks(chosen)
     if sys.platform == "win32":
         from assistant.capture.windows.checks import checks
 
@@ -47,6 +49,7 @@ def platform_checks() -> list[Check]:
     return [Check("Platform", False, _UNSUPPORTED)]
 
 
-def checks() -> list[Check]:
-    """Changes nothing, and asks no application about its content."""
-    return platform_checks()
+def checks(chosen: Sequence[str] = ()) -> list[Check]:
+    """`chosen` are the applications to be recorded. Changes nothing, and asks no application about its content."""
+    reasons = filter(None, map(applications.why_not_recorded, chosen))
+    return [*platform_checks(chosen), *(Check("Applications", False, reason) for reason in reasons)]

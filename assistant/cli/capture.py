@@ -55,8 +55,10 @@ def record(
 def doctor() -> None:
     """Show what works on this desktop, and how to mend what does not."""
     from assistant.capture.platforms import checks
+    from assistant.home import Home
+    from assistant.settings import load_settings
 
-    found = checks()
+    found = checks(load_settings(Home.default().settings).apps)
     width = max(len(check.name) for check in found)
     for check in found:
         typer.echo(f"{'ok' if check.ok else 'PROBLEM':<9}{check.name:<{width + 2}}{check.message}")

@@ -1,13 +1,15 @@
 """The doctor's checks on Linux."""
 
+from collections.abc import Sequence
+
 from jeepney import message_bus
 
 from assistant.capture.backend import Check, Unanswered, Unavailable
 from assistant.capture.linux import is_wayland
 from assistant.capture.linux.atspi import bus
 from assistant.capture.linux.atspi.screen import processes_on
+from assistant.capture.linux.remedies import RESTART, why_inaccessible
 from assistant.capture.linux.wayland.backend import LIMITS
-from assistant.capture.linux.x11.pairing import NOT_ON_THE_BUS
 from assistant.capture.linux.x11.windows import X11Windows, is_xwayland
 from assistant.capture.naming import applications
 
@@ -15,7 +17,7 @@ _TIMEOUT = 5
 _NO_TRAY = "There is no tray, so Foretask opens a window instead: on GNOME, switch on the AppIndicator extension."
 
 
-def checks() -> list[Check]:
+def checks(chosen: Sequence[str] = ()) -> list[Check]:
     windows = None
     try:
         if is_wayland() or is_xwayland():
@@ -27,7 +29,7 @@ def checks() -> list[Check]:
         return [Check("Display", False, str(error)), _accessibility()]
     found.append(_accessibility())
     if windows and found[-1].ok:
-        found.append(_browsers(windows))
+        found += _applications(windows, chosen)
     return [*found, _tray(windows)]
 
 
@@ -46,20 +48,39 @@ def _accessibility() -> Check:
     return Check("Accessibility", True, f"The accessibility bus is running, and accessibility {state}.")
 
 
-def _browsers(windows: X11Windows) -> Check:
+def _applications(windows: X11Windows, chosen: Sequence[str]) -> list[Check]:
+    """Of those that are open. One that was not chosen is only mentioned, unless it is a browser."""
     connection = bus.Bus(_TIMEOUT)
     try:
-        accessible = set(processes_on(connection, {}).values())
+        roots, running = processes_on(connection, {}), list(windows.applications())
+        # In a sandbox, the window and the bus know a program by different process ids.
+        unseen = [root for root, process in roots.items() if all(process != each.process for each in running)]
+        sandboxed = [name for root in unseen for name in _name_of(connection, root)]
     except Unanswered:
-        return Check("Browsers", False, bus.NO_BUS)
+        return [Check("Applications", False, bus.NO_BUS)]
     finally:
         connection.close()
-    browsers = [window for window in windows.applications() if applications.is_browser(window.program)]
-    for window in browsers:
-        if window.process not in accessible:
-            remedy = NOT_ON_THE_BUS if bus.is_enabled() else f"{NOT_ON_THE_BUS[:-1]} once Foretask is recording."
-            return Check("Browsers", False, f"{applications.everyday_name(window.program)} {remedy}")
-    return Check("Browsers", True, "Every open browser can be read." if browsers else "No browser is open.")
+    hidden = {
+        applications.everyday_name(window.program): why_inaccessible(window.process)
+        for window in running
+        if window.program and window.process not in roots.values()
+        if not any(applications.is_named_by(applications.everyday_name(window.program), name) for name in sandboxed)
+    }
+    found = []
+    for app, reason in hidden.items():
+        if reason == RESTART and not bus.is_enabled():
+            reason = f"{RESTART[:-1]} once Foretask is recording."
+        is_needed = applications.is_browser(app) or any(applications.is_named_by(app, name) for name in chosen)
+        if not applications.is_never_recorded(app):
+            found.append(Check("Applications", not is_needed, f"{app} {reason}"))
+    return found or [Check("Applications", True, "Every open application can be read.")]
+
+
+def _name_of(connection: bus.Bus, root: bus.Ref) -> list[str]:
+    try:
+        return [connection.ask(bus.attribute(root, "Accessible.Name"))]
+    except Unanswered:
+        return []
 
 
 def _tray(windows: X11Windows | None) -> Check:

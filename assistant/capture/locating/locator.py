@@ -178,10 +178,15 @@ class Locator:
         for whole in wholes:
             if whole.window.is_popup or (layer == Layer.DIALOG and not whole.window.is_transient):
                 continue
-            if whole.window.is_transient and whole.window.place:
-                dialogs = [self._screen.control_at(whole.window, *whole.window.place.middle)]
-            else:
-                dialogs = list(self._screen.search(whole.window, {Kind.DIALOG}, lambda _: True)) if layer else []
+            dialogs = []
+            with contextlib.suppress(Unanswered):
+                dialogs += (
+                    [self._screen.control_at(whole.window, *whole.window.place.middle)] if whole.window.place else []
+                )
+            if layer == Layer.INLINE_DIALOG:
+                dialogs += self._screen.search(whole.window, {Kind.DIALOG}, lambda _: True)
+            elif whole.window.is_transient and not dialogs:
+                return False
             if any(controls.dialog_of(each, whole.documents) == action.path[:1] for each in dialogs):
                 return False
         return True

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from assistant.capture.actions import ANY_NAME, Action, Role
-from assistant.capture.backend import Ancestors, Control, Kind, Node, Screen, Unanswered
+from assistant.capture.backend import Ancestors, Kind, Node, Screen, Unanswered
 from assistant.capture.clues import Clues, Layer
 from assistant.capture.naming import controls, labels
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.tree import surroundings
+from assistant.capture.tree.scrolling import out_of_view
 
 LISTS = (Kind.LIST, Kind.TAB_LIST)
 KINDS = {role: {kind for kind in controls.ROLES if controls.ROLES[kind] is role} for role in Role} | {
@@ -22,9 +23,9 @@ KINDS = {role: {kind for kind in controls.ROLES if controls.ROLES[kind] is role}
     Role.ROW: {Kind.ROW, Kind.CELL, Kind.MENU, Kind.MENU_ITEM},
     Role.CELL: {Kind.LIST},
     Role.LIST: {Kind.LIST},
-    Role.FIELD: {Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD, Kind.CHOICE},
+    Role.FIELD: {Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD},
     Role.DOCUMENT: {Kind.DOCUMENT, Kind.TEXT_AREA},
-    Role.TYPING: {Kind.FIELD, Kind.TEXT_AREA, Kind.DOCUMENT, Kind.CHOICE},
+    Role.TYPING: {Kind.FIELD, Kind.TEXT_AREA, Kind.DOCUMENT},
 }
 _NAMED_BY_NEIGHBOURS = (Role.FIELD, Role.TYPING, Role.CHOICE, Role.SLIDER, Role.CHECK_BOX, Role.OPTION, Role.BUTTON)
 _CELL_NAME = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})")
@@ -41,8 +42,6 @@ def sought(action: Action) -> Action:
 
 def means(target: Target, action: Action, or_legacy: bool = False) -> bool:
     """Whether a click on the target, or typing in it, would be this action."""
-    if action.role is Role.TYPING and target.ancestors and target.ancestors[-1].kind is Kind.CHOICE:
-        target = replace(target, ancestors=(*target.ancestors, Control(Kind.FIELD)))
     for view in (target, target.legacy) if or_legacy else (target,):
         found = view.typing if action.role is Role.TYPING else view.valued_click if action.value else view.click
         if found and action.canonical in (found.canonical, found.family and found.family.canonical):
@@ -57,7 +56,8 @@ def controls_for(
     found = (filtered.narrow(whole, each) for each in _search(filtered.screen, whole, action, clues, scrolled))
     targets = {each.ancestors[-1].handle: each for each in found if each and means(each, action, clues is None)}
     # A cell may hold cells of the same name, and a button a button.
-    return [each for each in targets.values() if all(node.handle not in targets for node in each.ancestors[:-1])]
+    twins = [each for each in targets.values() if all(node.handle not in targets for node in each.ancestors[:-1])]
+    return twins if len(twins) < 2 or twins[0].page else _without_ghosts(filtered.screen, twins)
 
 
 def lists_for(filtered: FilteredScreen, whole: Target, action: Action) -> list[Target]:
@@ -89,10 +89,13 @@ def choose_list(screen: Screen, lists: Sequence[Target], clues: Clues) -> list[T
 
 
 def read(screen: Screen, target: Target, clue: str) -> str:
-    if clue == "label":
-        return labels.tidy(target.ancestors[-1].legacy_name or "")
-    subject = target.down_to(*LISTS) if clue.startswith("holder") else target
-    return labels.tidy(_READERS[clue](screen.node(subject.ancestors[-1].handle))) if subject else ""
+    control, subject = target.ancestors[-1], target.down_to(*LISTS) if clue.startswith("holder") else target
+    if clue == "label" or subject is None:
+        text = (control.legacy_name or "") if subject else ""
+    else:
+        text = _READERS[clue](screen.node(subject.ancestors[-1].handle))
+    text = labels.tidy(labels.wording(text))
+    return "" if text == labels.tidy(control.name) and "identifier" not in clue else text
 
 
 def layer_of(target: Target) -> Layer:
@@ -115,15 +118,16 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
     if action.role is Role.DOCUMENT or action.name == Role.DOCUMENT or (target.is_browsers_own and action.is_content):
         return clues
     with contextlib.suppress(Unanswered):
-        clues = replace(clues, is_record=_is_record(screen, target, action))
         for clue in _clues_worth_reading(action):
             clues = replace(clues, **{clue: read(screen, target, clue)})  # type: ignore[arg-type]
-        is_found = True
+        clues, is_found = replace(clues, is_record=_is_record(screen, target, action, clues)), True
         if action.name != ANY_NAME:
             twins = controls_for(filtered, target, action, clues, scrolled=True)
             if position := _position(target, twins):
                 clues = replace(clues, position=position, twins=len(twins))
             is_found = bool(position) and choose_control(screen, twins, clues) == [twins[position - 1]]
+            if len(twins) == 1 and labels.looks_like_content(clues.row, target.documents):
+                clues = replace(clues, row="")  # Such as the open file's name in a title bar.
         if (holder := target.down_to(*LISTS)) and action.is_content and action.role is not Role.LIST:
             lists = lists_for(filtered, target, action)
             if position := _position(holder, lists, is_exact=True):
@@ -148,12 +152,18 @@ def _search(screen: Screen, whole: Target, action: Action, clues: Clues | None, 
     words = set(_WORD.findall(name)[: -1 if len(name) >= labels.LONGEST_LABEL - 1 else None])
 
     def is_wanted(own: str) -> bool:
-        if is_any or not (own := labels.without_icons(own)):
+        if is_any or not (own := labels.wording(own)):
             return is_any or not name or action.role in _NAMED_BY_NEIGHBOURS
         return bool(name) and words.issubset(_WORD.findall(labels.tidy(own) + " " + own))
 
     kinds = {Kind.TEXT} if clues and clues.is_text else KINDS[action.role]
     yield from screen.search(whole.window, kinds, is_wanted, scrolled)
+
+
+def _without_ghosts(screen: Screen, twins: list[Target]) -> list[Target]:
+    """LibreOffice keeps a second menu bar, which is never drawn."""
+    nodes = [screen.node(each.ancestors[-1].handle) for each in twins]
+    return [each for each, node in zip(twins, nodes, strict=True) if node.place or out_of_view(node)]
 
 
 def _narrow(
@@ -183,7 +193,8 @@ def _clues_worth_reading(action: Action) -> Sequence[str]:
 
 def _position(target: Target, twins: Sequence[Target], is_exact: bool = False) -> int:
     handles = {node.handle for node in target.ancestors[-1 if is_exact else 0 :]}
-    return next((place for place, each in enumerate(twins, 1) if each.ancestors[-1].handle in handles), 0)
+    found = ((each.ancestors[-1].handle, None if is_exact else each.handle) for each in twins)
+    return next((place for place, own in enumerate(found, 1) if not handles.isdisjoint(filter(None, own))), 0)
 
 
 def _is_still_there(filtered: FilteredScreen, target: Target) -> bool:
@@ -191,32 +202,23 @@ def _is_still_there(filtered: FilteredScreen, target: Target) -> bool:
     return is_open and filtered.screen.place(target.window, target.ancestors) is not None
 
 
-def _is_record(screen: Screen, target: Target, action: Action) -> bool:
+def _is_record(screen: Screen, target: Target, action: Action, clues: Clues) -> bool:
     holder, window = target.down_to(Kind.LIST), target.window.place
     if holder is None or window is None or action.role not in (Role.ROW, Role.LINK, Role.CELL):
         return False
-    if action.role is Role.CELL or labels.looks_like_content(action.name, ()):
+    if action.role is Role.CELL or clues.column or labels.looks_like_content(action.name, ()):
         return True
     box = screen.place(holder.window, holder.ancestors)
-    is_table = not target.page or target.down_to(Kind.CELL) is not None or action.role is Role.ROW
-    return (
-        is_table
-        and not action.path[1:]
-        and not target.window.is_transient
-        and bool(box and box.width > _WIDE_LIST * window.width)
-    )
+    is_wide = box is not None and box.width > _WIDE_LIST * window.width
+    return is_wide and action.role is Role.ROW and clues.layer == Layer.MAIN
 
 
 def _has_rows(holder: Node) -> bool:
     return any(child.kind in (Kind.ROW, Kind.CELL, Kind.LIST) for child in holder.children)
 
 
-def _row(node: Node) -> str:
-    return "" if (text := surroundings.row_text(node)) == node.name else text
-
-
 _READERS: dict[str, Callable[[Node], str]] = {
-    "row": _row,
+    "row": surroundings.row_text,
     "caption": surroundings.caption,
     "column": surroundings.column_heading,
     "identifier": lambda node: node.identifier,

@@ -17,6 +17,7 @@ _TITLE_SEPARATOR = re.compile(r" [-–—|] ")
 _TITLE_REMARK = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
 _NUMBER = re.compile(r"#?\d[\d.,/-]{2,}")
 _ICON = re.compile("[\ue000-\uf8ff]")
+_CLASS_NAME = re.compile(r"([A-Z][a-z]+)+(View|Entry|Button|Row|Box|Bar|Page|Widget|Item|Cell|Child|Window|Selector)")
 _BRACKETED_COUNT = re.compile(r"(?<=\S)(?:\s*[(\[]\s*\d[\d,.+/ ]*[)\]]|, \d+ [^\d,]+)\s*$")
 _WORD = r"[^\W\d_]{3,}\.?"
 _DATE_OR_COUNT = re.compile(
@@ -46,9 +47,9 @@ def _uncut(label: str) -> str:
     return _TRAILING_MARKS.sub("", _ACCELERATOR.sub("", label)) or label
 
 
-def without_icons(label: str) -> str:
-    """Pages draw their icons with the characters of a font of their own."""
-    return _ICON.sub("", label).strip() if _ICON.search(label) else label
+def wording(label: str) -> str:
+    """Without the characters that pages draw as icons. Nothing for a widget that goes by the name of its class."""
+    return "" if _CLASS_NAME.fullmatch(label) else _ICON.sub("", label).strip() if _ICON.search(label) else label
 
 
 def without_bracketed_count(label: str) -> str:

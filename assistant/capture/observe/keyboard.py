@@ -81,6 +81,8 @@ _TEXT_KINDS = (Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD)
 _MENU_KINDS = (Kind.MENU, Kind.MENU_ITEM)
 _PRESSED_BY_ENTER = (*_MENU_KINDS, Kind.BUTTON, Kind.LINK)
 _PRESSED_BY_SPACE = (*_MENU_KINDS, Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION)
+_INDENTING = ("Tab", "Shift+Tab")
+"""In an editor, and unless text is being typed."""
 _CHOSEN_BY_ARROWS = (Role.ROW, Role.TAB, Role.OPTION)
 
 
@@ -92,6 +94,7 @@ class Keyboard:
         self._pointer = pointer
         self._is_known = False
         self._may_have_moved = False
+        self._is_typing = False
         self._leaving: tuple[Hashable, float] | None = None
         self._undecided: Key | None = None
         self._arrow: tuple[Key, Hashable] | None = None
@@ -112,7 +115,7 @@ class Keyboard:
         """A click in a field gives it the focus, sooner than the application says so."""
         self._leaving = self._undecided = self._arrow = None
         self._is_known = bool(target and target.ancestors and target.ancestors[-1].kind in _TEXT_KINDS)
-        self._may_have_moved = self._is_choice_by_arrows = False
+        self._may_have_moved = self._is_choice_by_arrows = self._is_typing = False
         self.focus = target if target and self._is_known and not privacy.holds_secret(target.ancestors) else None
 
     def settle(self, now: float) -> Observed | None:
@@ -169,7 +172,11 @@ class Keyboard:
         if presses_control(key) and is_pressed:
             return clicked(focus, key.time) if focus.click else None
         typing = focus.typing
-        match meaning_of(key, in_text=typing is not None, in_lines=self._is_in_lines()):
+        meaning = meaning_of(key, in_text=typing is not None, in_lines=self._is_in_lines())
+        if shortcut_name(key) in _INDENTING and kind is Kind.TEXT_AREA and not (focus.page or self._is_typing):
+            meaning = Meaning.SHORTCUT
+        self._is_typing = meaning is Meaning.TEXT or (self._is_typing and key.symbol == "Tab")
+        match meaning:
             case Meaning.TEXT if typing:
                 return Observed(Event(key.time, EventKind.TYPING, typing), focus)
             case Meaning.TEXT if self._is_in_menu():

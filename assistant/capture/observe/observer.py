@@ -37,7 +37,7 @@ from assistant.capture.signals import (
 )
 
 _SCROLL_PAUSE_SECONDS = 0.5
-_MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
+_OPENING_ROLES = (Role.MENU, Role.MENU_ITEM, Role.ROW)
 
 
 class Observer:
@@ -185,19 +185,21 @@ class Observer:
             self._last_scroll = None
         if event.kind is EventKind.TYPING and event.action == self._last_action:
             return
-        observed = self._outcomes.as_entry(observed)
-        for each in (self._outcomes.follow(observed), *self._menus_leading_to(observed), observed):
+        menus, observed = self._menus_leading_to(observed), self._outcomes.as_entry(observed)
+        for each in (self._outcomes.follow(observed), *menus, observed):
             if each:
                 self._publish(each)
 
     def _menus_leading_to(self, observed: Observed) -> list[Observed]:
         """Those that were opened by hovering or by arrow keys. Whoever follows the task must still be shown them."""
         event, target = observed.event, observed.target
-        if not (self.is_teaching and event.action.role in _MENU_ROLES):
+        if not (self.is_teaching and event.kind is EventKind.CLICK and target.down_to(Kind.MENU)):
             return []
         menus: dict[str, Observed] = {}
         for end, node in enumerate(target.control[:-1], 1):
-            if node.kind in (Kind.MENU, Kind.MENU_ITEM) and node.name and not target.page:
+            # A menu right within a drop-down or a button is opened by that, and a window's own by a right-click.
+            is_opener = end > 1 and target.control[end - 2].kind in (Kind.MENU_BAR, Kind.MENU)
+            if is_opener and node.kind in (Kind.MENU, Kind.MENU_ITEM) and node.name:
                 menus.setdefault(node.name, clicked(replace(target, ancestors=target.control[:end]), event.time))
         return [menu for menu in menus.values() if menu.event.action not in self._open_menus]
 
@@ -205,7 +207,7 @@ class Observer:
         event, target = observed.event, observed.target
         self._arrive(target, event.time)
         self._last_action = event.action
-        menus = [each for each in (event.action, *event.aliases) if each.role in _MENU_ROLES]
+        menus = [each for each in (event.action, *event.aliases) if each.role in _OPENING_ROLES]
         if event.kind is not EventKind.SCROLL:
             self._open_menus = [*self._open_menus[-8:], *menus] if menus else []
         action = self._languages.marked(self._content_tracker.marked(event.action), target.window)

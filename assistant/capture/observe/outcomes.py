@@ -49,11 +49,13 @@ class Outcomes:
             self._watch_choice(focus)
 
     def as_entry(self, observed: Observed) -> Observed:
-        """A row of the list that a drop-down has just opened, though the tree keeps the two apart."""
+        """A row of the list that a drop-down has just opened, also where the tree keeps the two apart."""
         event, target = observed.event, observed.target
-        is_row = event.action.role in (Role.ROW, Role.MENU_ITEM) and event.action.gesture is Gesture.CLICK
+        is_row = event.action.role in (Role.ROW, Role.MENU_ITEM, Role.CHOICE) and event.action.gesture is Gesture.CLICK
         is_listed = target.window.is_popup or (self._is_choice_open and target.down_to(Kind.LIST, Kind.MENU))
-        if not (self._choice and is_row and is_listed) or target.down_to(Kind.CHOICE):
+        if not (self._choice and is_row and is_listed) or target.control[-1].kind in (Kind.MENU, Kind.CHOICE):
+            return observed
+        if (own := target.down_to(Kind.CHOICE)) and own.handle != self._choice.handle:
             return observed
         row = Control(Kind.ROW, target.control[-1].name, target.handle)
         entry = clicked(replace(self._choice, ancestors=(*self._choice.control, row)), event.time, event.point)
@@ -69,6 +71,7 @@ class Outcomes:
             if event.kind is not EventKind.CLICK or event.action.role is Role.ROW:
                 return None
         is_same = event.replaces_last or (event.action.role is Role.CHOICE and bool(event.action.value))
+        self._toggle = None if target.window.is_popup else self._toggle  # It was a button that opens a menu.
         late = None if is_same else self.settle(event.time, lag=_SHORTEST_LAG)
         self._toggle = self._near_toggles = self._choice = None
         self._input_time = event.time

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from assistant.capture.backend import Control, Unanswered, Window
+from assistant.capture.backend import Control, Kind, Unanswered, Window
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.observe.prefetcher import Prefetcher, Transient, transient_windows
@@ -151,7 +151,15 @@ class Pointer:
         if is_new and self._knows_windows:
             live, is_held = self._unknown(window), False  # The press itself opened it, under the pointer.
         target = live if is_held else self._recall(press, rested, window, live)
-        return self._ask_again(press, target) if target and target.is_bare_page else target
+        if target and target.is_bare_page and not (is_held and rested and self._was_as_bare(rested, target)):
+            return self._ask_again(press, target)
+        return target
+
+    def _was_as_bare(self, rested: _Look, bare: Target) -> bool:
+        """Whether the spot is truly blank: it was so a moment ago, in a page that has told of other things."""
+        with contextlib.suppress(Unanswered):
+            return rested.target == bare and bool(self._screen.node(bare.handle).find({Kind.BUTTON, Kind.LINK}))
+        return False
 
     def _recall(self, press: Point, rested: _Look | None, window: Window | None, live: Target | None) -> Target | None:
         """`live` was seen too late to be believed on its own."""

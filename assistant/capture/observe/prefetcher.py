@@ -35,7 +35,10 @@ class Transient:
 
     def control_at(self, x: int, y: int) -> Target | None:
         held = [(place.width * place.height, target) for place, target in self.controls if place and place.holds(x, y)]
-        return min(held, key=lambda control: control[0])[1] if held else None
+        innermost = min(held, key=lambda control: control[0])[1] if held else None
+        # GTK 4 keeps the places of a menu's earlier page, so two items may lie in one place.
+        holders = {node.handle for node in innermost.ancestors} if innermost else ()
+        return innermost if all(target.ancestors[-1].handle in holders for _, target in held) else None
 
     def control(self, handle: Hashable) -> Target | None:
         return next((target for _, target in self.controls if target.ancestors[-1].handle == handle), None)

@@ -38,20 +38,22 @@ def ancestors_of(chain: Sequence[Node], is_focus: bool = False) -> Ancestors:
 
 def name_of(node: Node, kind: Kind | None) -> str:
     """Its own name, or else its label, the text within it or its tooltip."""
-    if node.name:
-        return node.name
+    if name := labels.wording(node.name):
+        return name
     if kind in _NAMED_BY_CONTENTS:
-        return surroundings.text_within(node) or node.tooltip
+        return labels.wording(surroundings.text_within(node)) or node.tooltip
     if kind in _NAMED_BY_LABEL:
         return node.label or node.tooltip
     return node.label if kind in (Kind.TEXT_AREA, Kind.LIST) else ""
 
 
 def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> Control:
-    name = name_of(node, kind) if is_last or kind in (Kind.LIST, Kind.CHOICE) else node.name
-    control = Control(kind, name, node.handle, node.address)
-    if (wording := labels.without_icons(name)) != name:
-        return _counted(node, replace(control, name=wording or node.tooltip, legacy_name=name), kinds)
+    name = name_of(node, kind) if is_last or kind in (Kind.LIST, Kind.CHOICE) else labels.wording(node.name)
+    if kind is Kind.TAB_LIST and name and any(name == tab.name for tab in node.children):
+        name = ""  # Qt names it after the tab that is in front.
+    control = Control(
+        kind, name, node.handle, node.address, legacy_name=node.name if node.name not in ("", name) else None
+    )
     if name or not (kind is Kind.CHOICE or (is_last and kind in (*_LABELLED, Kind.BUTTON))):
         return _counted(node, control, kinds) if is_last or kind in _MENU_KINDS else control
     is_editor = kind is Kind.TEXT_AREA and Kind.PAGE not in kinds
@@ -60,7 +62,7 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     is_part = kind is not Kind.CHOICE and Kind.CHOICE in kinds
     if is_editor or is_of_record or is_part or not (label := node.label or surroundings.nearest_label(node)):
         return control
-    return replace(control, name=label, legacy_name="", is_inferred=not (node.label or _is_prompt(label)))
+    return replace(control, name=label, legacy_name=node.name, is_inferred=not (node.label or _is_prompt(label)))
 
 
 def _counted(node: Node, control: Control, kinds: list[Kind | None]) -> Control:
@@ -80,7 +82,7 @@ def _counted(node: Node, control: Control, kinds: list[Kind | None]) -> Control:
 
 def _fixed_part(node: Node, name: str) -> str:
     """A number at the end names a record, as in "Invoice 7", unless it is a badge: a text of its own."""
-    words, _, last = labels.without_icons(name).rpartition(" ")
+    words, _, last = labels.wording(name).rpartition(" ")
     is_small = len(last) <= _BADGE_DIGITS and last.rstrip("+").isdigit() and any(map(str.isalpha, words))
     if is_small and any(last in (each.name.strip(), surroundings.text_within(each)) for each in node.children[-2:]):
         return words.strip()
@@ -121,9 +123,9 @@ def _clicked_text(tail: Sequence[Node]) -> tuple[Node, Control] | None:
     for node in reversed(tail[-4:]):
         if node.is_clickable and node.place and node.place.height <= _TALLEST_CLICKABLE:
             name = node.name or surroundings.text_within(node) or node.tooltip
-            return node, Control(Kind.TEXT, labels.without_icons(name) or node.tooltip, node.handle)
+            return node, Control(Kind.TEXT, labels.wording(name) or node.tooltip, node.handle)
     text = tail[-1] if tail and tail[-1].is_text else None
-    is_short = text is not None and len(text.name) <= surroundings.LONGEST_LABEL and any(map(str.isalnum, text.name))
+    is_short = text is not None and len(text.name) <= labels.LONGEST_LABEL and any(map(str.isalnum, text.name))
     return (text, Control(Kind.TEXT, text.name, text.handle)) if text and is_short else None
 
 

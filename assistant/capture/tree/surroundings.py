@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from assistant.capture.backend import Kind, Node
 from assistant.capture.events import Rect
+from assistant.capture.naming import labels
 
-LONGEST_LABEL = 80
 _BOUNDARIES = (Kind.WINDOW, Kind.DIALOG, Kind.PAGE, Kind.DOCUMENT, Kind.MENU, Kind.TOOLBAR)
 _TOGGLES = (Kind.CHECK_BOX, Kind.OPTION)
 _LABEL_LEVELS = 4
@@ -58,7 +58,11 @@ def nearest_label(node: Node) -> str:
 def caption(node: Node, most_levels: int = 12) -> str:
     """The legend, group title or heading that a control stands under; for an option or list, also a line of text."""
     for level, (inner, holder) in enumerate(itertools.islice(_levels(node), most_levels)):
-        if holder.kind is None and not holder.is_text and _is_label(name := holder.name or holder.label):
+        if (
+            holder.kind is None
+            and not holder.is_text
+            and _is_label(name := labels.wording(holder.name) or holder.label)
+        ):
             return name
         takes_text = level < _LABEL_LEVELS and node.kind in (*_TOGGLES, Kind.LIST)
         earlier = _preceding(inner, holder, by_place=takes_text)
@@ -100,7 +104,8 @@ def column_heading(node: Node) -> str:
     cells = [each.handle for each in cell.parent.children]
     if first is None or first.handle == cell.parent.handle or len(first.children) != len(cells):
         return ""
-    return first.children[cells.index(cell.handle)].name if cell.handle in cells else ""
+    heading = first.children[cells.index(cell.handle)] if cell.handle in cells else None
+    return heading.name if heading and heading.is_heading else ""
 
 
 def neighbours(node: Node) -> Iterator[Node]:
@@ -136,7 +141,7 @@ def _preceding(node: Node, holder: Node, by_place: bool) -> list[Node]:
 
 def _heading(node: Node, depth: int) -> str:
     """Also of a box that holds little but a heading. One that holds more is a section of its own."""
-    if node.is_heading:
+    if node.is_heading and node.kind is None:
         return node.name or text_within(node)
     children = node.children if depth and node.kind in (None, Kind.BUTTON) and not node.is_text else ()
     return _heading(children[0], depth - 1) if 0 < len(children) <= 1 + (node.kind is Kind.BUTTON) else ""
@@ -163,7 +168,7 @@ def _is_just_above(text: Rect, box: Rect) -> bool:
 
 
 def _is_label(text: str) -> bool:
-    return len(text) <= LONGEST_LABEL and any(map(str.isalpha, text))
+    return len(text) <= labels.LONGEST_LABEL and any(map(str.isalpha, text))
 
 
 def _is_wording(text: str) -> bool:

@@ -223,7 +223,7 @@ class Automation:
             is_text=facts[Property.CONTROL_TYPE] == _TEXT and kind is None,
             is_hidden=bool(facts[Property.IS_OFFSCREEN]),
             is_open=facts[Property.EXPAND_COLLAPSE_STATE] == _EXPANDED,
-            is_heading=facts[Property.ARIA_ROLE] == "heading",
+            is_heading=facts[Property.ARIA_ROLE] in ("heading", "columnheader"),
         )
 
     def _kind(self, facts: dict[Property, Any]) -> Kind | None:

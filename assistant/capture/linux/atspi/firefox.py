@@ -36,7 +36,8 @@ def ancestors(elements: Elements, ref: Ref) -> Ancestors:
     nodes = {node.handle: node for node in found}
     for each, own in zip(chain, answers, strict=True):
         if each in nodes and own.get("tag") in tags and not own.get("id"):
-            nodes[each] = replace(nodes[each], kind=Kind.ROW)
+            if not (own["tag"] == "menu" and Kind.CHOICE in kinds):  # That is content anyway, and is no entry.
+                nodes[each] = replace(nodes[each], kind=Kind.ROW)
         elif own.get("id") == "urlbar-input":  # Its label changes with the search engine.
             nodes[each] = Control(Kind.FIELD, "Address bar", each)
         elif own.get("xml-roles") == "dialog":  # Its role is at times a plain panel's.

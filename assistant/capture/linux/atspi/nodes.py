@@ -70,6 +70,10 @@ class AtspiNode:
         role, kind = self.role, KINDS.get(self.role)
         if role == AtspiRole.TOGGLE_BUTTON and AtspiRole.FILE_CHOOSER in self._roles_above:
             return kind if AtspiRole.COMBO_BOX in self._roles_above else Kind.ROW  # The folders of GTK's path bar.
+        if role == AtspiRole.TOGGLE_BUTTON and not self._is_in_page and AtspiRole.COMBO_BOX not in self._roles_above:
+            # LibreOffice builds its drop-downs from a wide button, which has a label but no name.
+            is_wide = not self._given_name and self.place and self.place.width > 2.5 * self.place.height
+            return Kind.CHOICE if is_wide and self._elements.toolkit(self.ref) != GTK_4 else kind
         if role == AtspiRole.COMBO_BOX and self._is_in_page and self._state & AtspiState.EDITABLE:
             return Kind.FIELD  # A search box with suggestions.
         if role == AtspiRole.TEXT and self._is_in_page and not self._state & AtspiState.EDITABLE:
@@ -113,7 +117,7 @@ class AtspiNode:
 
     @property
     def is_heading(self) -> bool:
-        return self.role == AtspiRole.HEADING
+        return self.role in (AtspiRole.HEADING, AtspiRole.COLUMN_HEADER, AtspiRole.TABLE_COLUMN_HEADER)
 
     @property
     def is_scroller(self) -> bool:
@@ -167,6 +171,8 @@ class AtspiNode:
     @property
     def keys(self) -> Keys:
         """ATK gives "mnemonic;path;shortcut". Qt gives the shortcut, or else the mnemonic with Alt."""
+        if self._elements.toolkit(self.ref) == GTK_4:
+            return Keys()  # It gives the space bar for every item.
         together = [each for each in self._siblings if each.role == self.role]
         first, *others = str(self._fact(_key_bindings, together)).split(";", 2)
         mnemonic = labels.shortcut(first).removeprefix("Alt+").casefold()

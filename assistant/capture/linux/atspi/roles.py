@@ -141,6 +141,8 @@ def roles_of(kinds: Collection[Kind]) -> set[int]:
 
 
 _OTHER_ROLES = {
+    Kind.FIELD: (_R.COMBO_BOX,),
+    Kind.CHOICE: (_R.TOGGLE_BUTTON,),
     Kind.TEXT_AREA: (_R.TEXT, _R.ENTRY),
     Kind.ROW: (_R.ICON,),
     Kind.LIST: (_R.LAYERED_PANE,),

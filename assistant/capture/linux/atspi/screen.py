@@ -13,7 +13,7 @@ from assistant.capture.linux.atspi.bus import DESKTOP, Bus, Ref, attribute, meth
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements, real
 from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.atspi.page_reading import AtspiPageReader
-from assistant.capture.linux.atspi.roles import KINDS, AtspiState
+from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState
 from assistant.capture.linux.versions import version_of
 from assistant.capture.pages.meter import RawPage
 from assistant.capture.tree.ancestors import name_of
@@ -111,7 +111,7 @@ class AccessibleScreen(abc.ABC):
         for refs in groups:
             for node in nodes.nodes_of(self.elements, refs):
                 with contextlib.suppress(Unanswered):
-                    kind = KINDS.get(node.role)
+                    kind = node.kind if node.role == AtspiRole.TOGGLE_BUTTON else KINDS.get(node.role)
                     if (kind or node.name) and (kind is Kind.CHOICE or wanted(name_of(node, kind))):
                         yield self.ancestors_of(node.ref)
 

@@ -10,11 +10,11 @@ from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.elements import GTK_4, Elements
 from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.atspi.roles import AtspiState
+from assistant.capture.linux.remedies import why_inaccessible
 from assistant.capture.linux.x11.pixels import EXACT_TOOLKITS, Pixels, misfit, scale_of
 from assistant.capture.linux.x11.windows import X11Windows
 from assistant.capture.naming import applications
 
-NOT_ON_THE_BUS = "was started before accessibility was on, or does not support it: quit it fully and start it again."
 _DECORATION = 240
 """The most, in a toolkit's pixels, by which its idea of a window's size differs from the X server's."""
 _REMEMBERED = 200
@@ -145,7 +145,7 @@ class Pairings:
                 if applications.is_named_by(app, self._elements.names([root])[0]):
                     found.append(root)
         if not found:
-            raise Inaccessible(NOT_ON_THE_BUS)
+            raise Inaccessible(why_inaccessible(window.process))
         return found
 
 

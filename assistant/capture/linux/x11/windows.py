@@ -13,12 +13,12 @@ from Xlib import X
 
 from assistant.capture.backend import Unanswered, Unavailable, Window
 from assistant.capture.events import Rect
-from assistant.capture.naming.applications import everyday_name
 from assistant.capture.signals import Changed, Signal
 
 NO_DISPLAY = "There is no display: start Foretask from a desktop session, or set DISPLAY."
 _GONE = (Xlib.error.BadWindow, Xlib.error.BadDrawable, Xlib.error.BadMatch)
 _NOT_POPUPS = tuple(f"_NET_WM_WINDOW_TYPE_{name}" for name in ("TOOLTIP", "NOTIFICATION", "DND", "DOCK"))
+_DRAG_ICON = ("_NET_WM_WINDOW_TYPE_DND",)
 _UTILITY = ("_NET_WM_WINDOW_TYPE_UTILITY",)
 _NOT_APPLICATIONS = ("_NET_WM_WINDOW_TYPE_DOCK", "_NET_WM_WINDOW_TYPE_DESKTOP")
 _DEEPEST = 8
@@ -93,6 +93,8 @@ class X11Windows:
                 if not window:
                     break
                 if depth == 0 and window.get_attributes().override_redirect:
+                    if self._has_type(window, _DRAG_ICON):
+                        return next((each for each in self.showing() if each.place and each.place.holds(x, y)), None)
                     return self._describe(window, is_popup=True)
                 if self._numbers(window, "WM_STATE"):
                     return self._describe(window)
@@ -105,9 +107,8 @@ class X11Windows:
             with contextlib.suppress(*_GONE):
                 if not self._has_type(self._window(number), _NOT_POPUPS):
                     popup = self._describe(self._window(number), is_popup=True)
-                    is_firefox = everyday_name(popup.program) == "Firefox"
-                    if self._has_type(self._window(number), _UTILITY) and not is_firefox:
-                        continue  # Firefox alone gives its menus this type.
+                    if self._has_type(self._window(number), _UTILITY) and not self._is_mozillas_popup(number):
+                        continue  # Mozilla's programs alone give their menus this type.
                     if popup.program and popup.place and popup.place.x + popup.place.width > 0:
                         yield popup
 
@@ -154,6 +155,10 @@ class X11Windows:
         classes = main.get_full_property(self._display.get_atom("WM_CLASS"), X.AnyPropertyType, 64)
         program = bytes(classes.value).rstrip(b"\0").rpartition(b"\0")[2].decode(errors="replace") if classes else ""
         return Window(window.id, main.id, process, program, self._place(window), is_popup)
+
+    def _is_mozillas_popup(self, number: int) -> bool:
+        role = self._window(number).get_full_property(self._display.get_atom("WM_WINDOW_ROLE"), X.AnyPropertyType)
+        return bool(role) and bytes(role.value) == b"Popup"
 
     def _place(self, window: Any) -> Rect:
         size, origin = window.get_geometry(), self._root.translate_coords(window, 0, 0)
