@@ -202,6 +202,24 @@ wordings = Table(
     Column("updated_at", Float, nullable=False),
 )
 
+procedures = Table(
+    "procedures",
+    metadata,
+    Column("id", Uuid, primary_key=True),  # New with each approval, so that a purge takes the old one from backups.
+    Column("goal", Integer, _owned_by("goals.number"), nullable=False, unique=True),
+    Column("person_id", Uuid, _owned_by("people.id"), nullable=False),  # From whose example it was made.
+    Column("document", JSON, nullable=False),
+    Column("updated_at", Float, nullable=False),
+)
+
+procedure_pictures = Table(
+    "procedure_pictures",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("procedure", Uuid, _owned_by("procedures.id"), primary_key=True),
+    Column("png", LargeBinary, nullable=False),
+)
+
 hints = Table(
     "hints",
     metadata,

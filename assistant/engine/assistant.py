@@ -227,7 +227,7 @@ class Assistant(Listeners):
             previous.discard()
             self.notify(Topic.HINT)
         coach, policy = self._session.coach, self.switch.policy
-        if pause := self.switch.apply(self.teaching.is_showing_task):
+        if pause := self.switch.apply(self.teaching.is_showing_task, self.teaching.takes_pictures):
             self._session.recorder.record(pause)
         if settings.snoozed_until:
             self.guidance.dismiss(HintOutcome.SNOOZED)

@@ -60,6 +60,10 @@ class Recorder:
         """The episode's actions, without scrolling and switching windows."""
         return [event for _, event in self._episode or () if _is_step(event)]
 
+    @property
+    def episode_pictures(self) -> list[Picture]:
+        return list(self._pictures.values())
+
     def end_episode(
         self, goal: str, source: str = "taught", *, readable: bool = True, trainable: bool = True, skip: int = 0
     ) -> UUID | None:

@@ -51,14 +51,16 @@ class Switch:
         if settings.snoozed_until and settings.snoozed_until.timestamp() <= now:
             self.end_snooze()
 
-    def apply(self, is_teaching: bool) -> Gap | None:
+    def apply(self, is_teaching: bool, takes_pictures: bool = False) -> Gap | None:
         """Gives the pause that this ends, if any."""
         settings = self._file.settings
         allowed = settings.consented and not self._file.problem
         paused = settings.paused or self._suspensions > 0
         policy = Policy()
         if allowed and not paused:
-            policy = Policy(settings.apps, settings.sites, settings.read_pages, settings.site_map, is_teaching)
+            policy = Policy(
+                settings.apps, settings.sites, settings.read_pages, settings.site_map, is_teaching, takes_pictures
+            )
         if policy != self.policy:
             self.policy = policy
             self._capture.set_policy(policy)

@@ -40,6 +40,8 @@ class ListedTask:
     """None until it has been learned."""
     flaws: tuple[str, ...] = ()
     """The steps that hints cannot name or find, such as "Step 3 has no name"."""
+    is_approved: bool = False
+    description: str = ""
 
     @property
     def guide(self) -> str:
@@ -48,7 +50,7 @@ class ListedTask:
     @property
     def advice(self) -> str:
         recognition = self.model and self.model.stream.recognition.get(self.name)
-        if self.guide or not (recognition and recognition.examples_advised):
+        if self.guide or self.is_approved or not (recognition and recognition.examples_advised):
             return ""
         more = recognition.examples_advised
         return f"Show it {_TIMES.get(more, f'{more} times')} more"
@@ -58,7 +60,7 @@ class ListedTask:
         if self.guide:
             return f"Guide: {self.guide}"
         flawed = self.flaws and (self.flaws[0] if len(self.flaws) == 1 else f"{len(self.flaws)} steps need words")
-        state = flawed or self.advice or ("Ready" if self.model else "Not learned yet")
+        state = flawed or self.advice or ("Ready" if self.model or self.is_approved else "Not learned yet")
         return f"{counted(self.examples, 'example')} · {state}"
 
     @property
@@ -72,21 +74,26 @@ class ListedTask:
             measured = f"Recognised in {recognition.share:.0%} of the examples that were held back for testing."
         said = f"{measured} {self.advice}." if self.advice else measured
         if self.flaws:
-            said = f"Not ready. {'. '.join(self.flaws)}. Say what to do there with “Reword this step”. {said}"
+            said = f"Not ready. {'. '.join(self.flaws)}. Say what to do there under “Edit steps”. {said}"
         return said
 
 
 def list_tasks(store: Store, library: Library) -> list[ListedTask]:
     """One's own tasks, learned or not, and then those of the guides."""
     own = library.own_model
+
+    def listed(name: str, examples: int, model: Model | None) -> ListedTask:
+        approved = library.approved.get(name)
+        flaws = tuple(library.flaws(name, {})) if examples and (model or approved) else ()
+        return ListedTask(
+            name, examples, model, flaws, bool(approved), approved.procedure.description if approved else ""
+        )
+
     tasks = [
-        ListedTask(name, count, own, tuple(library.flaws(name, {})))
-        if own and name in own.goals
-        else ListedTask(name, count, None)
-        for name, count in example_counts(store).items()
+        listed(name, count, own if own and name in own.goals else None) for name, count in example_counts(store).items()
     ]
     return tasks + [
-        ListedTask(goal, 0, model) for model in library.models if model is not own for goal in sorted(model.goals)
+        listed(goal, 0, model) for model in library.models if model is not own for goal in sorted(model.goals)
     ]
 
 
@@ -127,10 +134,6 @@ def merger(task: str, into: str) -> Edit:
 
 def deletion(task: str) -> Edit:
     return Edit(lambda store: goals.delete_goal(store, task), deletes=True)
-
-
-def rewording(task: str, token: str, text: str) -> Edit:
-    return Edit(lambda store: goals.set_wording(store, task, token, text), outdates_model=False)
 
 
 def example_removal(example: Example) -> Edit:

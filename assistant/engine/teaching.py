@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.events import Event, EventKind, Obstacle, Report, Unheard
+from assistant.capture.events import Event, EventKind, Obstacle, Picture, Report, Unheard
 from assistant.engine.hints.step import Step, join_steps
 from assistant.engine.learning.any_row import forms_of
 from assistant.engine.session import Session
@@ -14,6 +14,9 @@ from assistant.engine.tasks import task_name
 from assistant.engine.topics import Topic
 from assistant.errors import UserError
 from db.queries.goals import goal_name
+
+Receiver = Callable[[Sequence[Event], Sequence[Picture]], object]
+"""Takes steps that were shown for a procedure under review."""
 
 _SETTING_FOR = {Obstacle.APP_NOT_CHOSEN: "apps", Obstacle.SITE_NOT_CHOSEN: "sites"}
 
@@ -42,7 +45,14 @@ class Teaching:
         """Why the person's latest click could not be recorded."""
         self._previous: list[Event] = []
         """The example before this one, for as long as the person may still be getting back to its start."""
-        self._has_new_examples = False
+        self._has_new_examples = self._with_pictures = False
+        self.taught = ""
+        """The task of the latest new examples."""
+        self.receiver: Receiver | None = None
+
+    @property
+    def takes_pictures(self) -> bool:
+        return self.is_showing_task and self._with_pictures
 
     @property
     def is_showing_task(self) -> bool:
@@ -65,12 +75,15 @@ class Teaching:
         """Whether `allow` would remove the obstacle."""
         return self.obstacle is not None and self.obstacle.obstacle in _SETTING_FOR
 
-    def start(self, name: str, is_exercise: bool = False) -> None:
+    def start(
+        self, name: str, is_exercise: bool = False, pictures: bool = False, receiver: Receiver | None = None
+    ) -> None:
+        """With a `receiver`, what is shown goes to it and makes no example."""
         name = goal_name(" ".join(name.split()))
         if refusal := self._refusal():
             raise UserError(refusal)
         self._session.guidance.end_walkthrough()
-        self.is_exercise = is_exercise
+        self.is_exercise, self._with_pictures, self.receiver = is_exercise, pictures, receiver
         self._begin_example()
         self._set_name(name if is_exercise else task_name(self._session.store, name))
 
@@ -102,10 +115,12 @@ class Teaching:
             return
         if self.is_exercise:
             session.recorder.end_behaviour(self.name)
+        elif example and self.receiver:
+            self.receiver(example, session.recorder.episode_pictures)
         elif example:
             session.recorder.end_episode(self.name, skip=skip)
             session.writer.when_stored(lambda: session.post(lambda: session.notify(Topic.LIBRARY)))
-            self._has_new_examples = True
+            self._has_new_examples, self.taught = True, self.name
         elif repeat or not self._has_new_examples:
             raise UserError(f"No step was recorded yet. {self._why_no_step()}")
         if repeat:
@@ -117,11 +132,12 @@ class Teaching:
     def discard(self) -> None:
         """End teaching without the example under way. Those that were finished before it are learned."""
         self._session.recorder.discard_episode()
-        self._previous, self.obstacle = [], None
+        self._previous, self.obstacle, self.receiver = [], None, None
         self._set_name(None)
         if self._has_new_examples:
             self._has_new_examples = False
             self._retrain()
+            self._session.notify(Topic.TAUGHT)
 
     def _begin_example(self, previous: Sequence[Event] = ()) -> None:
         self._session.recorder.begin_episode(keeps_unnamed=not self.is_exercise)

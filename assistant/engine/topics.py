@@ -20,6 +20,8 @@ class Topic(Enum):
     TRAINING = auto()
     LIBRARY = auto()
     """The tasks, their examples or the models."""
+    TAUGHT = auto()
+    """Teaching has ended with new examples of `Teaching.taught`, which are there to be reviewed."""
     BEHAVIOUR = auto()
     HINT_KEY = auto()
     """The person pressed the shortcut that asks for the hint in an ordinary window."""

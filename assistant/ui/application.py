@@ -58,6 +58,7 @@ class Application(QObject):
         self._overlay.snoozed.connect(lambda: attempt(None, assistant.switch.snooze))
         self._walkthrough = WalkthroughWindow(assistant)
         assistant.subscribe(Topic.HINT, self._show_hint)
+        assistant.subscribe(Topic.TAUGHT, self._review)
         assistant.subscribe(Topic.HINT_KEY, self._reach_hint)
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(self._tick)
@@ -105,6 +106,11 @@ class Application(QObject):
             flow.demo_requested.connect(self._start_demo)
             flow.finished.connect(self.show_window)
         _bring_forward(self._first_run)
+
+    def _review(self) -> None:
+        from assistant.ui.views.tasks.editor import edit_task
+
+        edit_task(self.assistant, self.assistant.teaching.taught, self, after_teaching=True)
 
     def _start_demo(self) -> None:
         if self._tray.isVisible() and (self._demo is None or self._demo.poll() is not None):

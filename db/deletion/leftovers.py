@@ -4,17 +4,18 @@ from sqlalchemy import Connection, delete, exists, select, update
 
 from db.queries.actions import drop_unused_actions, hide_unheld_names
 from db.queries.pictures import drop_unheld_pictures
-from db.schema import IN_EPISODE, actions, episodes, events, goals, hints, manners, recordings, wordings
+from db.schema import IN_EPISODE, actions, episodes, events, goals, hints, manners, procedures, recordings, wordings
 
 
 def drop_leftovers(connection: Connection) -> None:
-    """Remove the unfinished batches, actions, readable names, clues, pictures, wordings and goals that have no use."""
+    """Remove the batches, actions, readable names, clues, pictures, wordings, procedures and goals that have no use."""
     connection.execute(delete(recordings).where(recordings.c.person_id.is_(None)))
     drop_unused_actions(connection)
     hide_unheld_names(connection)
     drop_unheld_clues(connection)
     drop_unheld_pictures(connection)
     connection.execute(delete(wordings).where(wordings.c.token.not_in(select(actions.c.token))))
+    connection.execute(delete(procedures).where(~exists().where(episodes.c.goal == procedures.c.goal)))
     unused = (~exists().where(table.c.goal == goals.c.number) for table in (episodes, hints, manners))
     connection.execute(delete(goals).where(*unused))
 

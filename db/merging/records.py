@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, Row, Table, select, update
+from sqlalchemy import Connection, Row, Table, delete, exists, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from db import schema
@@ -14,11 +14,13 @@ from db.deletion.tombstones import forgotten_codes
 from db.merging.result import MergeResult
 from db.queries.goals import add_goal
 from db.queries.people import own_spellings
+from db.queries.procedures import drop_reviewed_pictures
 from db.schema import STUDY_TABLES, attribute_values, attributes, copies, goals, metadata, people, wordings
 
 _MERGED_BY_OWN_RULE = {
     *(schema.facts, schema.tombstones, people, attributes, attribute_values, copies, goals, wordings),
     *(schema.recordings, schema.actions, schema.events, schema.episodes, schema.gaps, schema.hints, schema.pictures),
+    *(schema.procedures, schema.procedure_pictures),
 }
 
 
@@ -69,6 +71,7 @@ def merge_records(theirs: Connection, ours: Connection, tokens: Mapping[str, str
     _merge_attributes(theirs, ours, spelling)
     _merge_profiles(theirs, ours, spelling, result)
     _merge_wordings(theirs, ours, tokens)
+    _merge_procedures(theirs, ours)
     elsewhere = theirs.execute(select(copies).where(copies.c.kind.in_([CopyKind.EXPORT, CopyKind.MACHINE])))
     _insert_missing(ours, copies, [row._asdict() for row in elsewhere])
     for table in metadata.sorted_tables:
@@ -117,6 +120,23 @@ def _merge_wordings(theirs: Connection, ours: Connection, tokens: Mapping[str, s
             goal=add_goal(ours, row.name), token=tokens.get(row.token, row.token), **values
         )
         ours.execute(statement.on_conflict_do_update(set_=values, where=wordings.c.updated_at < row.updated_at))
+
+
+def _merge_procedures(theirs: Connection, ours: Connection) -> None:
+    """The later approval replaces the earlier one whole, so that what was blacked out in it does not come back."""
+    procedures, pictures = schema.procedures, schema.procedure_pictures
+    has_examples = exists().where(schema.episodes.c.goal == goals.c.number)
+    for row in theirs.execute(select(procedures, goals.c.name).join_from(procedures, goals)).all():
+        goal = ours.scalar(select(goals.c.number).where(goals.c.name == row.name, has_examples))
+        is_held = (procedures.c.id == row.id) | (procedures.c.goal == goal) & (procedures.c.updated_at > row.updated_at)
+        has_owner = exists().where(people.c.id == row.person_id)
+        if goal is not None and ours.scalar(select(has_owner & ~exists().where(is_held))):
+            ours.execute(delete(procedures).where(procedures.c.goal == goal))
+            own = {name: getattr(row, name) for name in procedures.c.keys()} | {"goal": goal}  # noqa: SIM118
+            ours.execute(insert(procedures).values(own))
+            found = theirs.execute(select(pictures).where(pictures.c.procedure == row.id))
+            _insert_missing(ours, pictures, [picture._asdict() for picture in found])
+    drop_reviewed_pictures(ours)
 
 
 def _merge_table(theirs: Connection, ours: Connection, table: Table, result: MergeResult) -> None:

@@ -26,6 +26,7 @@ from db.schema import (
     hints,
     manners,
     people,
+    procedures,
     recordings,
     wordings,
 )
@@ -179,7 +180,7 @@ def rename_goal(store: Store, goal: str, new_name: str) -> None:
 
 
 def merge_goals(store: Store, goal: str, into: str) -> None:
-    """Give `goal`'s examples to `into`, whose wordings and manners win where both have one."""
+    """Give `goal`'s examples to `into`, whose procedure, wordings and manners win where both have one."""
     if goal != into:
         with store.writing() as connection:
             _move_goal(connection, _goal_number(connection, goal), _goal_number(connection, into))
@@ -187,7 +188,7 @@ def merge_goals(store: Store, goal: str, into: str) -> None:
 
 def _move_goal(connection: Connection, old: int, new: int) -> None:
     connection.execute(update(episodes).where(episodes.c.goal == old).values(goal=new, updated_at=time.time()))
-    for table in (hints, wordings, manners):
+    for table in (hints, wordings, manners, procedures):
         connection.execute(update(table).prefix_with("OR IGNORE").where(table.c.goal == old).values(goal=new))
     connection.execute(delete(goals).where(goals.c.number == old))
 

@@ -42,10 +42,12 @@ class Foretask:
         self.desktop.wait_until(menu, "the tray's menu")
         self.desktop.xdotool("key", "--delay", 200, *keys)
 
-    def start_teaching(self, name):
+    def start_teaching(self, name, pictures=False):
         self.choose("t")
         self.desktop.activate("^Teach a task")
         self.desktop.type(name)
+        if pictures:
+            self.click("Take a picture of the window at each step")
         self.desktop.key("Return")
         self.wait_for("Do the task now")
 
@@ -55,7 +57,7 @@ class Foretask:
         self.desktop.activate("^Foretask$")
         self.desktop.key("ctrl+w")
 
-    def teach(self, name, *demonstrations, steps):
+    def teach(self, name, *demonstrations, steps, approves=False):
         """Each demonstration is a function that does the task once. Returns when the model knows the task."""
         self.start_teaching(name)
         for number, demonstrate in enumerate(demonstrations, 1):
@@ -64,7 +66,24 @@ class Foretask:
             self.wait_for(f"{steps} steps so far")
             self.click("Finish" if number == len(demonstrations) else "Finish and repeat")
         self.desktop.wait_until(lambda: not self._place("--onlyvisible", "--name", "^Foretask teaching"), "the end")
+        self.approve() if approves else self.leave_review()
         self.wait_until_trained()
+
+    def review(self):
+        """Wait for the review that opens on Finish."""
+        self.desktop.find(APP, "Approve", "button")
+        self.desktop.activate("^Review the steps")
+
+    def approve(self):
+        self._end_review("ctrl+Return")
+
+    def leave_review(self):
+        self._end_review("ctrl+w")
+
+    def _end_review(self, key):
+        self.review()
+        self.desktop.key(key)
+        self.desktop.wait_until(lambda: not self._place("--onlyvisible", "--name", "^Review the steps"), "its end")
 
     def wait_until_trained(self):
         def is_settled():

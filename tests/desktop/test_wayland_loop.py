@@ -48,6 +48,8 @@ def test_teach_train_and_hint_on_wayland(wayland_desktop):
         bar = next(place for _, name, place in desktop.tree.dump(APP) if name == "Foretask teaching")
         place = desktop.find(APP, button)
         desktop.click_at(800 + place.x - bar.x + 20, 700 + place.y - bar.y + 10)
+    desktop.wait_until(lambda: "Review the steps" in desktop.swaymsg("-t", "get_tree"))
+    desktop.swaymsg('[title="Review the steps"] kill; [app_id="mousepad"] focus')
     foretask.wait_until_trained()
 
     desktop.swaymsg('[app_id="mousepad"] focus')

@@ -12,15 +12,25 @@ from typing import Any, NamedTuple
 from assistant.capture.actions import Action
 from assistant.capture.events import RunningApp
 from assistant.capture.observe.privacy import is_site
-from assistant.engine.guides.installed import MAX_WORDING, Edition, GuideNotes, NeededApp
+from assistant.engine.guides.installed import (
+    MAX_PICTURES_BYTES,
+    SHARED_MODE,
+    Edition,
+    GuideNotes,
+    NeededApp,
+    write_guide,
+)
 from assistant.engine.hints.library import renamed_wordings
 from assistant.engine.hints.step import TaughtClues
 from assistant.engine.learning.corpus import corpus_of
+from assistant.engine.procedures.procedure import MAX_WORDING, Procedure, ProcedureStep
+from assistant.engine.procedures.stored import stored_procedures
 from assistant.errors import UserError
 from assistant.jobs import Job
 from db.deletion.copies import note_export
 from db.keys import is_token
 from db.queries.goals import goal_name, read_wordings
+from db.queries.procedures import read_procedure_picture
 from db.queries.sequences import read_sequences
 from db.store import Store
 from trainer.runtime.episodes import Episode
@@ -37,6 +47,7 @@ class NameKind(StrEnum):
     CLUE = "clue"
     """A heading, row, list or shortcut by which a step's control is found."""
     VALUE = "value"
+    PICTURE = "picture"
 
 
 class Name(NamedTuple):
@@ -57,19 +68,27 @@ class Draft:
     unreadable_steps: int = 0
     """How many steps were left out because their names are scrambled."""
     clues: TaughtClues = field(default_factory=dict)
+    procedures: Mapping[str, Procedure] = field(default_factory=dict)
+    pictures: Mapping[str, str] = field(default_factory=dict)
+    """What the review calls each picture, by its name."""
 
     def names(self) -> list[Name]:
         """Every name that the guide will hold, beside its title and the applications named in its steps."""
         steps = dict.fromkeys(label for episode in self.episodes for label in episode.actions)
         values = dict.fromkeys(pair for episode in self.episodes for pair in episode.profile.items())
         wordings = dict.fromkeys(text for texts in self.used_wordings().values() for text in texts.values())
+        wordings |= dict.fromkeys(text for each in self.procedures.values() for text in _written_in(each) if text)
         return [
             *(Name(NameKind.TASK, goal) for goal in sorted({str(episode.goal) for episode in self.episodes})),
             *(Name(NameKind.STEP, label) for label in steps),
             *(Name(NameKind.WORDING, text) for text in wordings),
             *(Name(NameKind.CLUE, text) for text in dict.fromkeys(_texts_in(self._clue_notes()))),
             *(Name(NameKind.VALUE, value, attribute) for attribute, value in sorted(values)),
+            *(Name(NameKind.PICTURE, self.pictures[name]) for name in self.picture_names()),
         ]
+
+    def picture_names(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.procedures.values() for name in each.picture_names))
 
     def used_wordings(self) -> dict[str, dict[str, str]]:
         used: dict[str, dict[str, str]] = defaultdict(dict)
@@ -110,18 +129,45 @@ class Draft:
         }
         # Last, because dropping an emptied episode may leave a value with too few people.
         common = _without_rare_values([episode for episode in episodes if episode.actions])
-        return replace(self, episodes=common, wordings=wordings, clues=self._clues_for(common, kept, withheld))
+        procedures = {
+            goal: procedure
+            for goal in sorted({str(episode.goal) for episode in common} & self.procedures.keys())
+            if (procedure := self._procedure_without(self.procedures[goal], kept, withheld))
+        }
+        clues = self._clues_for(common, kept, withheld)
+        return replace(self, episodes=common, wordings=wordings, clues=clues, procedures=procedures)
+
+    def _procedure_without(
+        self, procedure: Procedure, kept: Mapping[str, str | None], withheld: Collection[Name]
+    ) -> Procedure | None:
+        """A step whose name is withheld loses its picture, which shows that name. With words it stays, as manual."""
+        secret = _secret_texts(withheld)
+
+        def texts(part: Procedure | ProcedureStep, *fields: str) -> dict[str, str]:
+            return {name: "" for name in fields if Name(NameKind.WORDING, getattr(part, name)) in withheld}
+
+        def reduced(step: ProcedureStep) -> ProcedureStep:
+            label = kept.get(step.label) or ""
+            is_hidden = step.picture and Name(NameKind.PICTURE, self.pictures[step.picture.name]) in withheld
+            return step.but(
+                label=label,
+                lead_in=tuple(filter(None, map(kept.get, step.lead_in))) if label else (),
+                control=_without_texts(step.control, secret) if label else None,
+                picture=None if is_hidden or label != step.label else step.picture,
+                **texts(step, "words", "note", "warning"),
+            )
+
+        steps = tuple(step for step in map(reduced, procedure.steps) if step.label or step.words)
+        return procedure.but(steps=steps, **texts(procedure, "description", "start")) if steps else None
 
     def _clue_notes(self) -> list[Mapping[str, Any]]:
-        return [note for steps in self.clues.values() for uses in steps.values() for note in uses]
+        controls = (*self.clues.values(), *(procedure.controls for procedure in self.procedures.values()))
+        return [note for steps in controls for uses in steps.values() for note in uses]
 
     def _clues_for(
         self, episodes: Iterable[Episode], kept: Mapping[str, str | None], withheld: Collection[Name]
     ) -> TaughtClues:
-        """A withheld step's name goes from the other steps' clues too, such as those of its row's buttons."""
-        actions = [Action.parse(name.text) for name in withheld if name.kind is NameKind.STEP]
-        secret = {name.text for name in withheld if name.kind in (NameKind.CLUE, NameKind.STEP)}
-        secret |= {action.value or action.name for action in actions if action}
+        secret = _secret_texts(withheld)
         used = {(episode.goal, label) for episode in episodes for label in episode.actions}
         clues: dict[str, dict[str, list[Any]]] = defaultdict(dict)
         for goal, steps in self.clues.items():
@@ -147,7 +193,15 @@ def draft_guide(store: Store, goals: Collection[str]) -> Draft:
     """The examples of these goals by people who agreed to sharing: no history, no scrambled name, no rare value."""
     found = read_sequences(store, goals=goals, shared_only=True)
     episodes, clues, families, renames = corpus_of(store, found)
-    draft = Draft(episodes, renamed_wordings(read_wordings(store), renames), families, clues=clues).without(())
+    procedures = {goal: each.as_asked() for goal, each in stored_procedures(store, shared_only=True).items()}
+    pictures = {
+        step.picture.name: f"{goal}, step {number}"
+        for goal, procedure in procedures.items()
+        for number, step in enumerate(procedure.steps, 1)
+        if step.picture
+    }
+    wordings = renamed_wordings(read_wordings(store), renames)
+    draft = Draft(episodes, wordings, families, 0, clues, procedures, pictures).without(())
     if lost := sorted(set(goals) - {episode.goal for episode in draft.episodes}):
         raise UserError(
             f"“{lost[0]}” has no example that can be shared: its steps are scrambled, or its people did not agree "
@@ -168,14 +222,34 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
     numbers = {code: str(number) for number, code in enumerate(dict.fromkeys(each.user for each in draft.episodes))}
     episodes = [replace(each, user=numbers[each.user]) for each in draft.episodes]
     notes = GuideNotes(guide=edition, wordings=draft.used_wordings(), clues=draft.clues).model_dump()
-    Job(partial(_fit_guide, episodes, notes, path)).run()
+    notes["procedures"] = {
+        goal: procedure.model_dump(mode="json", exclude_defaults=True) for goal, procedure in draft.procedures.items()
+    }
+    pngs = {name: read_procedure_picture(store, name) or b"" for name in draft.picture_names()}
+    if not all(pngs.values()):
+        raise UserError("A task was edited while you reviewed the guide. Share it again.")
+    if sum(map(len, pngs.values())) > MAX_PICTURES_BYTES:
+        raise UserError(f"A guide holds {MAX_PICTURES_BYTES >> 20} MiB of pictures at most. Share fewer tasks in each.")
+    Job(partial(_fit_guide, episodes, notes, pngs, path)).run()
     note_export(store, path, numbers)
 
 
-def _fit_guide(episodes: list[Episode], notes: dict[str, Any], path: Path) -> None:
+def _fit_guide(episodes: list[Episode], notes: dict[str, Any], pngs: Mapping[str, bytes], path: Path) -> None:
     from trainer.fitting import fit
 
-    fit(episodes).with_notes(notes).save(path)
+    write_guide(path, fit(episodes).with_notes(notes), pngs, SHARED_MODE)
+
+
+def _written_in(procedure: Procedure) -> list[str]:
+    texts = (text for step in procedure.steps for text in (step.words, step.note, step.warning))
+    return [procedure.description, procedure.start, *texts]
+
+
+def _secret_texts(withheld: Collection[Name]) -> set[str]:
+    """A withheld step's name goes from the other steps' clues too, such as those of its row's buttons."""
+    actions = [Action.parse(name.text) for name in withheld if name.kind is NameKind.STEP]
+    secret = {name.text for name in withheld if name.kind in (NameKind.CLUE, NameKind.STEP)}
+    return secret | {action.value or action.name for action in actions if action}
 
 
 def _texts_in(value: Any) -> Iterator[str]:
@@ -183,7 +257,8 @@ def _texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | dict):
-        for part in value.values() if isinstance(value, dict) else value:
+        # A layer is one of Foretask's own words.
+        for part in (value | {"layer": None}).values() if isinstance(value, dict) else value:
             yield from _texts_in(part)
 
 
@@ -192,7 +267,7 @@ def _without_texts(value: Any, texts: Collection[str]) -> Any:
         return not (isinstance(part, str) and part in texts)
 
     if isinstance(value, dict):
-        return {key: _without_texts(part, texts) for key, part in value.items() if is_kept(part)}
+        return {key: _without_texts(part, texts) for key, part in value.items() if key == "layer" or is_kept(part)}
     return [_without_texts(part, texts) for part in value if is_kept(part)] if isinstance(value, list) else value
 
 

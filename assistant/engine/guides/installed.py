@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -11,16 +11,21 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from assistant.capture.events import Policy, RunningApp
 from assistant.capture.naming.applications import is_browser, is_named_by
 from assistant.capture.observe.privacy import EVERY_SITE, Consent, site_named
+from assistant.engine.guides.pictures import add_guide_pictures, read_guide_picture
+from assistant.engine.procedures.procedure import MAX_WORDING, Procedure
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
 from assistant.home import Home
 from assistant.settings import Name, Settings
+from db.files import replacing
 from db.queries.people import define_attribute, list_attributes
 from db.store import Store
 from trainer.runtime.model import Model
 from trainer.runtime.trees.attributes import spelling_key, value_key
 
 SUFFIX = ".foretask"
-MAX_WORDING = 300
+MAX_PICTURES_BYTES = 100 * 2**20
+SHARED_MODE = 0o644
+"""The permissions of a file that is made for colleagues to read."""
 _MOST_APPS = 100
 _YEAR_3000 = 32_503_680_000
 
@@ -67,6 +72,7 @@ class GuideNotes(_Checked):
     guide: Edition
     wordings: dict[str, dict[str, Annotated[str, StringConstraints(max_length=MAX_WORDING)]]] = {}
     clues: Mapping[str, Mapping[str, Sequence[Mapping[str, Any]]]] = {}
+    procedures: dict[str, Procedure] = {}
 
 
 @dataclass(frozen=True)
@@ -74,16 +80,46 @@ class Guide:
     path: Path
     edition: Edition
     model: Model
+    procedures: Mapping[str, Procedure] = field(default_factory=dict)
+    pngs: Mapping[str, bytes] = field(default_factory=dict)
+    """By name."""
 
 
-def read_guide(path: Path) -> Guide:
+def read_guide(path: Path, with_pictures: bool = True) -> Guide:
     model = Model.load(path)
     if "guide" not in model.notes or model.open_world is None:
         raise UserError(f"{path.name} is a model, not a guide. Ask its author to use “Share tasks” under Guides.")
     try:
-        return Guide(path, GuideNotes.model_validate(model.notes).guide, model)
+        notes = GuideNotes.model_validate(model.notes)
     except ValidationError:
         raise UserError(f"{path.name} is damaged: its description cannot be read. Ask for a new copy.") from None
+    procedures = {goal: procedure for goal, procedure in notes.procedures.items() if goal in model.goals}
+    names = {name for procedure in procedures.values() for name in procedure.picture_names}
+    return Guide(
+        path, notes.guide, model, procedures, _checked_pictures(path, names) if with_pictures and names else {}
+    )
+
+
+def _checked_pictures(path: Path, names: Iterable[str]) -> dict[str, bytes]:
+    from assistant.engine.procedures.pictures import picture_size  # Pillow is large, and most guides have none.
+
+    pngs, total = {}, 0
+    for name in names:
+        pngs[name] = png = read_guide_picture(path, name) or b""
+        try:
+            picture_size(png)
+        except ValueError as error:
+            raise UserError(f"{path.name} cannot be used: {error}. Ask for a new copy.") from None
+        if (total := total + len(png)) > MAX_PICTURES_BYTES:
+            raise UserError(f"{path.name} cannot be used: it has over {MAX_PICTURES_BYTES >> 20} MiB of pictures.")
+    return pngs
+
+
+def write_guide(path: Path, model: Model, pngs: Mapping[str, bytes], mode: int = 0o600) -> None:
+    with replacing(path) as draft:
+        model.save(draft)
+        add_guide_pictures(draft, pngs)
+        draft.chmod(mode)
 
 
 def installed_guides(home: Home) -> tuple[list[Guide], dict[Path, str]]:
@@ -91,7 +127,7 @@ def installed_guides(home: Home) -> tuple[list[Guide], dict[Path, str]]:
     guides, problems = [], {}
     for path in home.guide_files:
         try:
-            guides.append(read_guide(path))
+            guides.append(read_guide(path, with_pictures=False))
         except EXPECTED_ERRORS as error:
             problems[path] = explain(error)
     return sorted(guides, key=lambda guide: guide.edition.title.casefold()), problems
@@ -112,7 +148,7 @@ def install_guide(home: Home, store: Store, guide: Guide) -> None:
     older = replaced_by(home, guide)
     place = home.guides / f"{guide.edition.id}{SUFFIX}"
     # What was checked is written, not the file, which may have changed since.
-    guide.model.save(place)
+    write_guide(place, guide.model, guide.pngs)
     for other in older:
         if other.path != place:
             remove_guide(other.path)

@@ -3,13 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event
-from assistant.engine.hints.step import Deed, Step, TaughtControl, Way, is_moving_about, join_steps
+from assistant.engine.guides.pictures import read_guide_picture
+from assistant.engine.hints.step import MANUAL, Deed, Step, TaughtControl, Way, is_moving_about, join_steps
 from assistant.engine.learning.any_row import known_form
+from assistant.engine.procedures.mending import likeness, mend_way
+from assistant.engine.procedures.procedure import PictureReader, Procedure
 from assistant.errors import UserError, explain
 from db.keys import ActionKey, is_token
 from trainer.runtime.episodes import Profile
@@ -24,6 +31,11 @@ _BORROWED = 0.15
 _MOST_WAYS = 40
 
 
+class Approved(NamedTuple):
+    procedure: Procedure
+    read_picture: PictureReader
+
+
 class Library:
     def __init__(self, key: ActionKey, models: Iterable[Model] = (), wordings: Wordings | None = None) -> None:
         """`wordings` are for one's own goals; a guide brings its own."""
@@ -34,6 +46,8 @@ class Library:
         """Ordinary work on a machine that has no model of its own."""
         self.withdrawn: set[str] = set()
         """Goals that were renamed or deleted since their model was trained. They are offered no more."""
+        self.approved: dict[str, Approved] = {}
+        """By goal. One's own can be walked through before it has been learned."""
         self._labels: dict[str, str] = {}
         self._model_of: dict[str, Model] = {}
         self._wordings: dict[tuple[str, str], str] = {}
@@ -49,15 +63,24 @@ class Library:
             self._add(model, wordings or {})
 
     @classmethod
-    def open(cls, key: ActionKey, paths: Iterable[Path], wordings: Wordings | None = None) -> "Library":
+    def open(
+        cls,
+        key: ActionKey,
+        paths: Iterable[Path],
+        wordings: Wordings | None = None,
+        approved: Mapping[str, Approved] | None = None,
+    ) -> "Library":
         """A file that cannot be opened is named in `problems` and does not keep the others from working."""
         library = cls(key)
+        library.approved.update(approved or {})
         for path in paths:
             try:
                 model = Model.load(path)
                 if model.open_world is None:
                     raise UserError(f"{path} was fitted for whole episodes only, so it gives no hints. Train it again.")
-                library._add(model, wordings or {})
+                library._add(model, wordings or {}, partial(read_guide_picture, path))
+            except ValidationError:
+                library.problems.append(f"{path} is damaged: its steps cannot be read.")
             except Exception as error:
                 library.problems.append(explain(error))
         return library
@@ -70,11 +93,14 @@ class Library:
 
     @property
     def goals(self) -> list[str]:
-        return sorted(self._model_of.keys() - self.withdrawn, key=str.casefold)
+        return sorted({*self._model_of, *self.approved} - self.withdrawn, key=str.casefold)
 
     @property
     def own_model(self) -> Model | None:
         return next((model for model in self.models if "guide" not in model.notes), None)
+
+    def model_of(self, goal: str) -> Model | None:
+        return self._model_of.get(goal)
 
     def predictor(self, profile: Profile) -> Predictor | None:
         """The same one for as long as the profile is the same; None if there is nothing to predict."""
@@ -93,6 +119,8 @@ class Library:
 
     def evidence(self, deed: Deed) -> list[str]:
         """The deed as the models know it. A shortcut that they know as a menu's item comes with that item's menus."""
+        if deed.tokens[0].startswith(MANUAL):
+            return []
         legacy = [token for token in deed.legacy if token not in self._has_clues]
         performed = self._performed_by.get(deed.tokens[0])
         token = known_form([*deed.tokens, *filter(None, [performed]), *legacy], self._labels, self._history_tokens)
@@ -119,17 +147,34 @@ class Library:
 
     def own_ways(self, goal: str, profile: Profile) -> list[Way]:
         """The ways of this person's user type, the commonest first."""
-        model = self._model_of[goal]
-        return self._ways_of(goal, model.stream.goals[goal].routes_for(model.goals[goal].user_type(profile)))
+        model = self._model_of.get(goal)
+        return self.ways_of_type(goal, model.goals[goal].user_type(profile) if model else ())
+
+    def ways_of_type(self, goal: str, user_type: tuple[str, ...]) -> list[Way]:
+        """An approved procedure is the one way of everyone but the user types who were seen to do it otherwise."""
+        model, approved = self._model_of.get(goal), self._approved_steps(goal)
+        if model is None:
+            return [Way(approved)]
+        part = model.stream.goals[goal]
+        if approved:
+            labels = list(map(self._key.token, self.approved[goal].procedure.as_asked().labels))
+            fits = {kind: likeness(routes[0].actions, labels) for kind, routes in part.routes.items() if routes}
+            if not user_type or fits.get(user_type, 1.0) >= max(fits.values(), default=0.0):
+                return [Way(approved)]
+        return self._ways_of(goal, part.routes_for(user_type))
 
     def ways(self, goal: str, profile: Profile) -> list[Way]:
         """The person's own ways, then everyone else's, which are so rare that only someone on them is led along."""
         own = self.own_ways(goal, profile)
         ways = {_tokens(way.steps): way for way in own}
         borrowed = _BORROWED * min((way.share for way in own), default=1.0)
-        for routes in self._model_of[goal].stream.goals[goal].routes.values():
+        model, approved = self._model_of.get(goal), _tokens(self._approved_steps(goal))
+        required = set(approved) if approved in ways else set()
+        for routes in model.stream.goals[goal].routes.values() if model else ():
             for way in self._ways_of(goal, routes) if len(ways) < _MOST_WAYS else ():
-                ways.setdefault(_tokens(way.steps), Way(way.steps, borrowed * (1 + way.share) / 2))
+                # One that only leaves steps out of the person's approved way would excuse a mistake.
+                if not set(_tokens(way.steps)) <= required:
+                    ways.setdefault(_tokens(way.steps), Way(way.steps, borrowed * (1 + way.share) / 2))
         return list(ways.values())[:_MOST_WAYS] or [Way(())]
 
     def flaws(self, goal: str, profile: Profile) -> list[str]:
@@ -140,6 +185,7 @@ class Library:
     def _ways_of(self, goal: str, routes: Iterable[tuple[Sequence[str], float]]) -> list[Way]:
         """Routes that differ only in how a step was begun are one way."""
         ways: dict[tuple[str, ...], Way] = {}
+        approved = self._approved_steps(goal)
         for tokens, share in routes:
             uses: Counter[str] = Counter()
             steps = []
@@ -147,13 +193,22 @@ class Library:
                 steps.append(self.step(goal, token, uses[token]))
                 uses[token] += 1
             if joined := join_steps(steps):
+                joined = mend_way(approved, joined) if approved else joined
                 known = ways.get(_tokens(joined), Way(joined, 0.0))
                 ways[_tokens(joined)] = Way(known.steps, known.share + share)
         return sorted(ways.values(), key=lambda way: -way.share)
 
-    def _add(self, model: Model, own_wordings: Wordings) -> None:
+    def _approved_steps(self, goal: str) -> tuple[Step, ...]:
+        approved = self.approved.get(goal)
+        return approved.procedure.as_steps(self._key.token, approved.read_picture) if approved else ()
+
+    def _add(self, model: Model, own_wordings: Wordings, read_picture: PictureReader = lambda _: None) -> None:
         guide = model.notes.get("guide")
-        names = {goal: self._free_name(goal, guide["title"] if guide else "") for goal in model.goals}
+        names = {goal: self._free_name(goal, guide["title"]) if guide else goal for goal in model.goals}
+        if guide and (shared := model.notes.get("procedures")):
+            procedures = TypeAdapter(dict[str, Procedure]).validate_python(shared)
+            for goal in procedures.keys() & names.keys():
+                self.approved[names[goal]] = Approved(procedures[goal], read_picture)
         keyed = model.renamed(actions=self._key.token, goals=names.__getitem__)
         self.models.append(keyed)
         self._note_moves(model, keyed)
@@ -182,7 +237,7 @@ class Library:
                         self._between.setdefault((tokens[one], tokens[other]), tokens[one + 1 : other])
 
     def _free_name(self, goal: str, guide_title: str) -> str:
-        while goal in self._model_of:
+        while goal in self._model_of or goal in self.approved:
             goal = f"{goal} ({guide_title})"
         return goal
 

@@ -1,14 +1,17 @@
 """Opens a home's model and guides, again whenever they change, without holding up the thread that asks."""
 
 from collections.abc import Callable
+from functools import partial
 
-from assistant.engine.hints.library import Library
+from assistant.engine.hints.library import Approved, Library
 from assistant.engine.learning.background_file import load_background
+from assistant.engine.procedures.stored import stored_procedures
 from assistant.engine.settings_file import WatchedFile
 from assistant.errors import EXPECTED_ERRORS, explain
 from assistant.home import Home
 from assistant.jobs import Post, start_thread
 from db.queries.goals import list_goals, read_wordings
+from db.queries.procedures import read_procedure_picture
 from db.store import Store
 from trainer.runtime.episodes import Profile
 
@@ -55,7 +58,9 @@ class LibraryFiles:
     def _open(self, profile: Profile) -> Library:
         home, store = self._home, self._store
         own = [home.model] if home.model.exists() else []
-        library = Library.open(store.key, [*own, *home.guide_files], read_wordings(store))
+        read_picture = partial(read_procedure_picture, store)
+        approved = {task: Approved(procedure, read_picture) for task, procedure in stored_procedures(store).items()}
+        library = Library.open(store.key, [*own, *home.guide_files], read_wordings(store), approved)
         if model := library.own_model:
             # Beside a store without examples, the model was trained elsewhere.
             taught = {goal.name for goal in list_goals(store)}

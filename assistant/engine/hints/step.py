@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from assistant.capture.actions import ANY_NAME, Action, Gesture, Role
@@ -15,9 +15,21 @@ from db.keys import is_token
 TaughtClues: TypeAlias = Mapping[str, Mapping[str, Sequence[Mapping[str, Any]]]]
 """Goal, then a step's label, then a TaughtControl as JSON for each time that the task uses it. Models carry this."""
 
+Box: TypeAlias = tuple[int, int, int, int]
+"""Left, top, width and height, in a picture's pixels."""
+MANUAL = "manual step "
+"""How the token of a manual step begins."""
+
 _WITHOUT_PLACE = frozenset({Role.SHORTCUT, Role.DOCUMENT, Role.UNKNOWN})
 _SELECT_ALL = ("Ctrl+A", "Cmd+A")
 _EDITING_KEYS = frozenset({"Tab", "Home", "End", "Left", "Right", "Backspace", "Delete"})
+
+
+class Illustration(NamedTuple):
+    """A step's picture, and the place of its control in it."""
+
+    png: bytes
+    control: Box | None = None
 
 
 class TaughtControl(NamedTuple):
@@ -68,9 +80,20 @@ class Step:
     is_optional: bool = False
     overwrites: bool = False
     """Whether what is typed replaces the field's text."""
+    note: str = ""
+    warning: str = ""
+    picture: Callable[[], Illustration | None] | None = field(default=None, compare=False)
+    """Reads its picture, which is too large to hold."""
+
+    @property
+    def is_manual(self) -> bool:
+        """Whether it is done away from the screen, so that the person must say when."""
+        return self.token.startswith(MANUAL)
 
     @property
     def text(self) -> str:
+        if self.is_manual:
+            return self.words or "Manual step"
         return self.words or instruction(self.action.canonical if self.action else self.token, self.clues)
 
     @property

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from assistant.capture.actions import Action, Role
 from assistant.engine.hints.step import TaughtClues, TaughtControl, is_moving_about
 from assistant.engine.learning.any_row import chosen_family, fold_examples
+from assistant.engine.procedures.mending import mend_examples
+from assistant.engine.procedures.stored import stored_procedures
 from db.queries.sequences import StoredSequence, read_clues, read_families, read_sequences
 from db.store import Store
 from trainer.runtime.episodes import Episode
@@ -29,8 +31,13 @@ def load_corpus(store: Store, most_history: int | None = None, unfolded: Collect
     return corpus_of(store, read_sequences(store, most_history=most_history), unfolded).episodes
 
 
-def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Collection[str] = ()) -> Corpus:
-    """`unfolded` holds the tokens of content that must stay itself in history, such as a guide's steps."""
+def corpus_of(
+    store: Store, sequences: Sequence[StoredSequence], unfolded: Collection[str] = (), mended: bool = True
+) -> Corpus:
+    """`unfolded` holds the tokens of content that must stay itself in history, such as a guide's steps.
+
+    Unless `mended` is false, the examples of a task are as its approved procedure mends them.
+    """
     stored = read_clues(store)
     labels = set().union(*(each.labels for each in sequences))
     ignored = {label for label in labels if is_moving_about(Action.parse(label))}
@@ -66,7 +73,16 @@ def corpus_of(store: Store, sequences: Sequence[StoredSequence], unfolded: Colle
             records[drag.onto.canonical] = note["onto"].get("is_record", False)
     episodes = fold_content(episodes, families, records)
     _name_unnamed_steps(episodes, taught)
-    return Corpus(episodes, _agreed_clues(episodes, taught), families, in_examples)
+    clues = _agreed_clues(episodes, taught)
+    for task, procedure in stored_procedures(store).items() if mended else ():
+        if places := [at for at, episode in enumerate(episodes) if episode.goal == task]:
+            examples = mend_examples(procedure, [episodes[at].actions for at in places], families)
+            for at, actions in zip(places, examples, strict=True):
+                episodes[at] = replace(episodes[at], actions=actions)
+            used = set().union(*examples)
+            clues[task] = {label: uses for label, uses in clues.get(task, {}).items() if label in used}
+            clues[task] |= procedure.as_asked().controls
+    return Corpus(episodes, clues, families, in_examples)
 
 
 def fold_content(
@@ -166,7 +182,9 @@ def _may_be(unnamed: str, label: str) -> bool:
     )
 
 
-def _agreed_clues(episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]) -> TaughtClues:
+def _agreed_clues(
+    episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]
+) -> dict[str, dict[str, list[dict[str, Any]]]]:
     found: dict[tuple[str, str], dict[int, list[TaughtControl]]] = defaultdict(lambda: defaultdict(list))
     for at, notes in taught.items():
         times: Counter[str] = Counter()

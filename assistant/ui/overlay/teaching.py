@@ -8,9 +8,10 @@ from assistant.engine.tasks import LONGEST_NAME, example_counts
 from assistant.engine.topics import Topic
 from assistant.ui.overlay.floating import Panel
 from assistant.ui.overlay.placement import corner_place
-from assistant.ui.widgets import STRETCH, Dialog, Notice, attempt, button, column, label, line_edit, row
+from assistant.ui.widgets import STRETCH, Dialog, Notice, attempt, button, check_box, column, label, line_edit, row
 from trainer.runtime.trees.describe import counted
 
+PICTURES_SWITCH = "Take a picture of the window at each step"
 _LINE_WIDTH = 340
 
 
@@ -21,14 +22,15 @@ def ask_to_teach(assistant: Assistant, parent: QWidget | None = None, name: str 
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
     field.setCompleter(completer)
     advice = (
-        "Name the task, press Start and do it once from beginning to end. Three times is usually enough. "
+        "Name the task, press Start and do it once from beginning to end. Then you can mend the steps. "
         "The names of the links, rows and tabs that you use are kept; what you type is not."
     )
-    dialog = Dialog(parent, "Teach a task", advice, "Start", field)
+    pictures = check_box(PICTURES_SWITCH)
+    caution = label("A picture shows what is in the window, typed text too. You see each one first.", "caption")
+    dialog = Dialog(parent, "Teach a task", advice, "Start", field, column(pictures, caution, spacing=2))
     dialog.verb.setEnabled(bool(name))
     field.textChanged.connect(lambda text: dialog.verb.setEnabled(bool(text.strip())))
-    dialog.accepted.connect(lambda: attempt(parent, lambda: assistant.teaching.start(field.text())))
-    dialog.open()
+    dialog.ask(lambda: assistant.teaching.start(field.text(), pictures=pictures.isChecked()))
     dialog.activateWindow()
 
 
@@ -42,10 +44,10 @@ class TeachingBar(Panel):
         self._warning = Notice("", self._allow, warning=True)
         self._start_here = button("Start here", lambda: assistant.teaching.start_here(), "quiet")
         finish = button("Finish", lambda: attempt(None, lambda: assistant.teaching.finish()), "primary")
-        again = button("Finish and repeat", lambda: attempt(None, lambda: assistant.teaching.finish(repeat=True)))
+        self._again = button("Finish and repeat", lambda: attempt(None, lambda: assistant.teaching.finish(repeat=True)))
         discard = button("Discard", lambda: assistant.teaching.discard(), "quiet")
         lines = column(self._name, self._count, self._latest, spacing=3)
-        buttons = row(row(discard, self._start_here, spacing=0), STRETCH, again, finish)
+        buttons = row(row(discard, self._start_here, spacing=0), STRETCH, self._again, finish)
         self._layout = column(self._warning, lines, buttons, spacing=10, margins=(18, 14, 16, 14))
         self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._layout)
@@ -59,7 +61,8 @@ class TeachingBar(Panel):
             self.hide()
             return
         steps, awaited = teaching.steps, teaching.awaited_step
-        _set_elided(self._name, f"Teaching “{teaching.name}”")
+        _set_elided(self._name, f"Teaching “{teaching.name}”{', with pictures' if teaching.takes_pictures else ''}")
+        self._again.setVisible(teaching.receiver is None)
         if self._assistant.state is not State.TEACHING:
             self._count.setText("Recording is paused or stopped")
         elif awaited:
@@ -69,7 +72,7 @@ class TeachingBar(Panel):
         latest = awaited or (steps[-1] if steps else None)
         _set_elided(self._latest, latest.text if latest else " ")
         flaw = (
-            f"Step {len(steps)} {steps[-1].flaw}. It is kept: describe it afterwards in Tasks."
+            f"Step {len(steps)} {steps[-1].flaw}. It is kept: describe it after Finish."
             if steps and steps[-1].flaw
             else ""
         )
@@ -80,7 +83,7 @@ class TeachingBar(Panel):
     def _fit(self) -> None:
         """A warning makes the bar taller at the top, so that its buttons stay where they were."""
         self._layout.invalidate()
-        width = self._layout.minimumSize().width() if self.isHidden() else self.width()
+        width = max(self._layout.minimumSize().width(), 0 if self.isHidden() else self.width())
         # Without the warning no text wraps, and Qt then gives no height for a width.
         height = max(self._layout.totalHeightForWidth(width), self._layout.minimumSize().height())
         size, free = QSize(width, height), self.screen().availableGeometry()

@@ -24,6 +24,22 @@ class PictureView(QWidget):
     def has_picture(self) -> bool:
         return not self._pixmap.isNull()
 
+    @property
+    def scale(self) -> float:
+        room, size = self._room, self._pixmap.size().expandedTo(QSize(1, 1))
+        return min(room.width() / size.width(), room.height() / size.height(), 1.0)
+
+    @property
+    def place(self) -> QRectF:
+        """Where the picture is drawn."""
+        place = QRectF(self._room.topLeft(), self._pixmap.size().toSizeF() * self.scale)
+        place.moveCenter(self._room.center())
+        return place
+
+    @property
+    def _room(self) -> QRectF:
+        return QRectF(self.rect()).marginsRemoved(QMarginsF() + _PADDING)
+
     def show_picture(self, png: bytes | None, control: tuple[int, int, int, int] | None = None) -> None:
         self._pixmap, self._control = QPixmap(), QRectF(*control) if control else QRectF()
         if png:
@@ -34,7 +50,7 @@ class PictureView(QWidget):
         return QSize(240, 160)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, room = colours(), QRectF(self.rect()).marginsRemoved(QMarginsF() + _PADDING)
+        theme, room = colours(), self._room
         with QPainter(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             painter.setPen(QColor(theme.line))
@@ -45,10 +61,7 @@ class PictureView(QWidget):
                 painter.setPen(QColor(theme.muted))
                 painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)
                 return
-            size, ratio = self._pixmap.size().toSizeF(), self.devicePixelRatioF()
-            scale = min(room.width() / size.width(), room.height() / size.height(), 1.0)
-            place = QRectF(room.topLeft(), size * scale)
-            place.moveCenter(room.center())
+            place, scale, ratio = self.place, self.scale, self.devicePixelRatioF()
             # Scaled apart, because a painter's own scaling drops pixels and makes small text ragged.
             fitted = self._pixmap.scaledToWidth(
                 round(place.width() * ratio), Qt.TransformationMode.SmoothTransformation

@@ -23,6 +23,7 @@ def upgrade() -> None:
     _key_tombstones()
     _extend_studies()
     _time_notes()
+    _add_procedures()
     op.create_table(
         "pictures",
         sa.Column("recording", sa.Integer(), nullable=False),
@@ -31,6 +32,31 @@ def upgrade() -> None:
         sa.Column("png", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("recording", "sequence", name="pk_pictures"),
         sa.ForeignKeyConstraint(["recording"], ["recordings.number"], name="fk_pictures_recording", ondelete="CASCADE"),
+    )
+
+
+def _add_procedures() -> None:
+    op.create_table(
+        "procedures",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("goal", sa.Integer(), nullable=False),
+        sa.Column("person_id", sa.Uuid(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("updated_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_procedures"),
+        sa.UniqueConstraint("goal", name="uq_procedures_goal"),
+        sa.ForeignKeyConstraint(["goal"], ["goals.number"], name="fk_procedures_goal", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name="fk_procedures_person_id", ondelete="CASCADE"),
+    )
+    op.create_table(
+        "procedure_pictures",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("procedure", sa.Uuid(), nullable=False),
+        sa.Column("png", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "procedure", name="pk_procedure_pictures"),
+        sa.ForeignKeyConstraint(
+            ["procedure"], ["procedures.id"], name="fk_procedure_pictures_procedure", ondelete="CASCADE"
+        ),
     )
 
 

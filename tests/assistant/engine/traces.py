@@ -128,4 +128,4 @@ class Desk:
 
     @property
     def hinted(self):
-        return self.hint and self.hint.steps[0].action.canonical
+        return self.hint and (step.action.canonical if (step := self.hint.steps[0]).action else step.text)

@@ -24,6 +24,7 @@ _KINDS = {
     NameKind.WORDING: "Your wording",
     NameKind.CLUE: "Clue to a step",
     NameKind.VALUE: "Attribute",
+    NameKind.PICTURE: "Picture",
 }
 
 

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from assistant.engine.assistant import Assistant
-from assistant.engine.guides.installed import MAX_WORDING
 from assistant.engine.hints.phrases import place_of
 from assistant.engine.hints.step import Step, Way
-from assistant.engine.tasks import ListedTask, rewording
-from assistant.ui.views.edits import EditNotice
-from assistant.ui.widgets import ask_text, button, choice, column, label, row
+from assistant.engine.tasks import ListedTask
+from assistant.ui.widgets import choice, column, label
 from assistant.ui.widgets.tables import current_row, table, table_row
 from trainer.runtime.trees.describe import counted
 
@@ -18,26 +16,24 @@ _MOST_PATHS = 8
 
 
 class TaskPaths(QWidget):
-    def __init__(self, assistant: Assistant, edits: EditNotice) -> None:
+    def __init__(self, assistant: Assistant) -> None:
         super().__init__()
-        self._assistant, self._edits = assistant, edits
+        self._assistant = assistant
         self._goal = ""
         self._routes: Sequence[Way] = ()
         self._which = choice("Path", {})
         self._which.currentIndexChanged.connect(self._list_steps)
         self._steps = table("Steps", {"": 5, "Hint": 0, "Where": 23})
-        self._steps.itemActivated.connect(self._reword)
-        self._reword_button = button("Reword this step…", self._reword)
+        self.activated = self._steps.itemActivated
         self._note = label(role="caption")
-        footer = row(self._note, self._reword_button, grow=self._note)
-        self.setLayout(column(self._which, self._steps, footer, spacing=10, margins=(0, 12, 0, 0)))
+        self.setLayout(column(self._which, self._steps, self._note, spacing=10, margins=(0, 12, 0, 0)))
 
     def show_task(self, task: ListedTask) -> None:
         same = task.name == self._goal
         path, step = (self._which.currentIndex(), current_row(self._steps)) if same else (0, 0)
         self._goal, self._routes = task.name, ()
         self._which.clear()
-        if task.model and task.name in self._assistant.library.goals:
+        if (task.model or task.is_approved) and task.name in self._assistant.library.goals:
             self._routes = self._assistant.library.own_ways(task.name, self._assistant.profile)[:_MOST_PATHS]
         self._which.addItems(
             [
@@ -48,10 +44,8 @@ class TaskPaths(QWidget):
         self._which.setVisible(len(self._routes) > 1)
         self._which.setCurrentIndex(path if 0 <= path < len(self._routes) else 0)
         self._steps.setCurrentIndex(self._steps.model().index(max(step, 0), 0))
-        self._reword_button.setVisible(bool(self._routes) and not task.guide)
-        self._note.setText(
-            "Slips and detours are left out." if self._routes else "The steps appear once it is learned."
-        )
+        origin = "As its author approved them." if task.is_approved else "Slips and detours are left out."
+        self._note.setText(origin if self._routes else "The steps appear once it is learned.")
 
     def _listed(self) -> Sequence[Step]:
         return self._routes[self._which.currentIndex()].steps if self._routes else ()
@@ -62,14 +56,3 @@ class TaskPaths(QWidget):
             place = step.flaw.capitalize() or (place_of(step.action) if step.action else "")
             self._steps.addTopLevelItem(table_row((str(number), step.text, place)))
         self._steps.setCurrentIndex(self._steps.model().index(0, 0))
-
-    def _reword(self) -> None:
-        if self._reword_button.isHidden() or current_row(self._steps) < 0:
-            return
-        goal, step = self._goal, self._listed()[current_row(self._steps)]
-
-        def save(text: str) -> None:
-            self._edits.run(rewording(goal, step.token, text))
-
-        advice = "The hint will say this. Leave it empty to go back to Foretask’s own words."
-        ask_text(self, "Reword this step", advice, "Save", save, step.text, may_be_empty=True, longest=MAX_WORDING)

@@ -53,7 +53,7 @@ class TasksView(Page):
         both = row(spacing=22)
         both.addWidget(self._list, 1)
         both.addWidget(self._detail, 2)
-        advice = "Choose “Teach a task” and do it three times. When you next begin it, Foretask points at each step."
+        advice = "Choose “Teach a task” and do it once. When you next begin it, Foretask points at each step."
         self.body.addWidget(self._edits)
         self.set_content(holding(both), EmptyState("tasks", "No tasks yet", advice, button("Try the demo", start_demo)))
         self._loader = Loader(
@@ -92,9 +92,15 @@ class _TaskDetail(QWidget):
         self._walk = button("Walk me through", lambda: assistant.guidance.walk_through(self._task.name))
         self._again = button("Show it again…", lambda: ask_to_teach(assistant, self, self._task.name))
         self._mute = button("Mute", self._toggle_mute)
-        edits_offered = {"Rename…": self._rename, "Merge into another task…": self._merge, "Delete…": self._delete}
+        edits_offered = {
+            "Edit steps…": self._edit_steps,
+            "Rename…": self._rename,
+            "Merge into another task…": self._merge,
+            "Delete…": self._delete,
+        }
         self._edit = menu_button("Edit", edits_offered, "Edit task")
-        self._paths, self._examples = TaskPaths(assistant, edits), TaskExamples(assistant, edits)
+        self._paths, self._examples = TaskPaths(assistant), TaskExamples(assistant, edits)
+        self._paths.activated.connect(self._edit_steps)
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Path or examples")
         self._tabs.addTab(self._paths, "Usual path")
@@ -111,12 +117,18 @@ class _TaskDetail(QWidget):
         origin = f"From the guide “{task.guide}”." if task.guide else task.reliability
         self._reliability.setText(f"{origin} It is muted, so it gives no hints." if muted else origin)
         self._mute.setText("Unmute" if muted else "Mute")
-        self._walk.setEnabled(task.model is not None)
+        self._walk.setEnabled(task.model is not None or task.is_approved)
         self._again.setVisible(not task.guide)
         self._edit.setVisible(not task.guide)
         self._tabs.setTabVisible(1, not task.guide)
         self._paths.show_task(task)
         self._examples.show_task(task)
+
+    def _edit_steps(self) -> None:
+        from assistant.ui.views.tasks.editor import edit_task
+
+        if not self._task.guide:
+            edit_task(self._assistant, self._task.name, self)
 
     def _toggle_mute(self) -> None:
         guidance, name = self._assistant.guidance, self._task.name

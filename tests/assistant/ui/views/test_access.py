@@ -73,7 +73,6 @@ def test_every_page_of_the_first_run(start):
 
 def test_the_dialogs(person):
     for view, tab, presses in (
-        ("tasks", None, ("Reword this step…",)),
         ("tasks", None, ("Edit task", "Merge into another task…")),
         ("tasks", "Examples", ("Look and trim…",)),
         ("guides", None, ("Share tasks…",)),

@@ -6,7 +6,7 @@ from assistant.engine.assistant import State
 from assistant.engine.tasks import example_counts, renaming
 from assistant.ui.background import awaited
 from db.queries.goals import example_steps, list_examples, list_goals
-from tests.assistant.engine.traces import EXPORT, TABLE
+from tests.assistant.engine.traces import TABLE
 from tests.assistant.ui.views.samples import record
 from trainer.runtime.episodes import Episode
 
@@ -84,20 +84,6 @@ def test_an_example_is_trimmed_and_another_removed(person):
     person.press("Remove")
     (left,) = list_examples(store, "Table")
     assert [step.label for step in example_steps(store, left.id)] == TABLE
-
-
-def test_a_reworded_step_is_what_the_hint_says(person):
-    person.select("Steps", 2)
-    person.press("Reword this step…")
-    person.type("Reword this step", "Tick this, for screen readers")
-    person.press("Save")
-    assert person.rows("Steps", 1)[2] == "Tick this, for screen readers"
-    person.do(*EXPORT[:2])
-    assert person.assistant.guidance.hint.steps[0].text == "Tick this, for screen readers"
-    person.press("Reword this step…")
-    person.type("Reword this step", "")
-    person.press("Save")
-    assert person.rows("Steps", 1)[2] == "Tick or clear “Tagged PDF”"
 
 
 def test_one_click_makes_a_discovered_routine_a_task(person):

@@ -1,0 +1,1 @@
+"""Procedures: a task's steps as its author approved them. Drafting, editing, storing and searching them."""

@@ -1,0 +1,91 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+from assistant.capture.events import Picture
+from assistant.ui.views.tasks.editor import open_editors
+from tests.assistant.engine.procedures.authoring import CONTROL, SECRET, colours_in, png
+from tests.assistant.engine.traces import EXPORT
+from tests.assistant.ui.views.test_access import check_screen
+
+
+@pytest.fixture
+def author(person):
+    """In front of the editor for "Export"."""
+    main = person.window
+    person.press("Edit task", "Edit steps…")
+    person.window = open_editors["Export"]
+    yield person
+    person.window = main
+    for editor in list(open_editors.values()):
+        editor._leave()
+
+
+def write(person, name, text):
+    QTest.keyClicks(person.find(name), text)
+
+
+def hinted_steps(person):
+    return person.assistant.library.own_ways("Export", {})[0].steps
+
+
+def test_what_is_approved_is_what_the_hint_says(author):
+    check_screen(author)
+    author.select("Steps", 2)
+    write(author, "Step’s words", "Tick this, for screen readers")
+    write(author, "Note", "<b>Always</b>")
+    author.select("Steps", 3)
+    author.press("Delete step")
+    author.press("Add a step", "Manual step before this one")
+    author.press("Approve")
+    assert "manual step without words" in author.text
+    author.press("OK")
+    write(author, "Step’s words", "Count the pages")
+    author.press("Undo")
+    assert author.find("Step’s words", QLineEdit).text() == ""
+    author.press("Redo")
+    author.press("Move up")
+    author.press("Approve")
+    assert not open_editors
+    assert [step.text for step in hinted_steps(author)][2:4] == ["Count the pages", "Tick this, for screen readers"]
+    author.do(*EXPORT[:2])
+    assert author.assistant.guidance.hint.instruction == "Count the pages"
+    assert hinted_steps(author)[3].note == "<b>Always</b>"
+
+
+def test_a_step_is_recorded_again_with_a_picture_that_is_then_blacked_out(author):
+    assistant = author.assistant
+    author.select("Steps", 3)
+    write(author, "Warning", "Large files")
+    author.press("Record again…")
+    author.press("Take a picture of the window at each step")
+    author.press("Start")
+    assert (author.window.isVisible(), assistant.capture.policy.pictures) == (False, True)
+    author.do("Writer: option PDF Options > JPEG")
+    assistant.capture.report(Picture(assistant.latest_event.time, png(), CONTROL))
+    author.settle()
+    assistant.teaching.finish()
+    assert (author.rows("Steps")[3], assistant.capture.policy.pictures) == ("Select “JPEG”", False)
+    author.press("Crop or black out…")
+    view = author.find("Picture")
+    corner = view.place.topLeft().toPoint()
+    QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=corner + QPoint(90, 60))
+    QTest.mouseMove(view, corner - QPoint(5, 5))
+    QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=corner - QPoint(5, 5))
+    assert not author.find("Keep changes").isEnabled()
+    author.press("Black out")
+    author.press("Keep changes")
+    author.press("Approve")
+    step = hinted_steps(author)[3]
+    assert (step.warning, SECRET in colours_in(step.picture().png)) == ("Large files", False)
+
+
+def test_closing_with_changes_asks_first_and_changes_nothing(author):
+    author.press("Delete step")
+    author.press("Later")
+    author.press("Cancel")
+    assert author.window.isVisible()
+    author.press("Later")
+    author.press("Discard")
+    assert (open_editors, author.assistant.library.approved) == ({}, {})
