@@ -26,6 +26,7 @@ _THERE = frozenset({Sight.SHOWING, Sight.ABOVE, Sight.BELOW})
 _GONE = frozenset({Sight.CLOSED, Sight.MISSING})
 _MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
 _FURTHEST_LOOK = 12
+_STARTS_TRIED = 4
 _SURE_SHARE = 0.6
 _LEAST_SHARE = 0.2
 _MOST_ALTERNATIVES = 3
@@ -77,16 +78,24 @@ class Follower:
     @classmethod
     def joining(cls, ways: Sequence[Way], clock: Callable[[], float], recent: Sequence[Deed]) -> "Follower":
         """A follower for a task that began somewhere among these deeds, related or not."""
-        steps = {step for way in ways for step in way.steps}
+
+        def places(steps: Sequence[Step]) -> list[int]:
+            distinct = {step.token: step for step in steps}.values()
+            return [at for at, deed in enumerate(recent) if any(map(deed.does, distinct))]
+
+        # It began at one of the latest uses of a first step or, if that went unseen, among the latest steps.
+        firsts = places([step for way in ways for step in way.steps[:1]])
+        starts = {*firsts[-_STARTS_TRIED:], *places([step for way in ways for step in way.steps])[-_STARTS_TRIED:]}
         best, least = cls(ways, clock), math.inf
-        for start, deed in enumerate(recent):
-            if any(map(deed.does, steps)):
-                follower = cls(ways, clock, recent[start:-1])
-                if not follower.is_finished:
-                    follower.hear(recent[-1])
-                    # An action before the task costs a little less than a stray, so that old progress fades.
-                    if (cost := (STRAY_COST - 1) * start + follower._best.cost) <= least:
-                        best, least = follower, cost
+        for start in sorted(starts):
+            # An action before the task costs a little less than a stray, so that old progress fades.
+            if (before := (STRAY_COST - 1) * start) > least:
+                break
+            follower = cls(ways, clock, recent[start:-1])
+            if not follower.is_finished:
+                follower.hear(recent[-1])
+                if before + follower._best.cost <= least:
+                    best, least = follower, before + follower._best.cost
         return best
 
     @property

@@ -131,7 +131,7 @@ class Progress:
         """The steps whose control, or whose list, this action sets to something else."""
         for at in range(min(self.position, len(self.steps) - 1), -1, -1):
             wanted = self.steps[at].action
-            if wanted is None or self.steps[at].is_any_row:
+            if wanted is None or wanted.role is not action.role or self.steps[at].is_any_row:
                 continue
             if wanted.value:
                 if action.value not in ("", wanted.value) and action.control.canonical == wanted.control.canonical:

@@ -150,9 +150,9 @@ class Step:
             return own.path[: len(action.path) + 1] == (*action.path, action.name)
         if own.role is Role.TYPING:
             return action.role in (Role.FIELD, Role.CHOICE) and (action.name, action.path) == (own.name, own.path)
-        if own.gesture in (Gesture.DOUBLE_CLICK, Gesture.DRAG) or own.value:
-            return own.control.canonical in (form.canonical for form in forms_of(action))
-        return False
+        if action.role is not own.role or not (own.value or own.gesture in (Gesture.DOUBLE_CLICK, Gesture.DRAG)):
+            return False
+        return own.control.canonical in (form.canonical for form in forms_of(action))
 
 
 class Way(NamedTuple):

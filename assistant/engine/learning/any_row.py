@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from assistant.capture.actions import ANY_NAME, Action, Role
 
@@ -19,6 +20,7 @@ _HISTORY_SHARE = 0.02
 """Of a list's uses in history: a row that is used this often is a place to go, and not the day's record."""
 _CHOSEN_ROLES = frozenset({Role.ROW, Role.CELL, Role.CHOICE, Role.OPTION})
 _NUMBER_FILE_OR_ADDRESS = re.compile(r"\d|\w[.@]\w")
+_parsed = lru_cache(maxsize=4096)(Action.parse)
 
 
 def forms_of(action: Action) -> list[Action]:
@@ -36,7 +38,7 @@ def known_form(labels: Sequence[str], *vocabularies: Collection[str]) -> str:
 
 def chosen_family(label: str) -> str | None:
     """The family of a row, cell or entry, told from its name alone, as it must be in an imported file."""
-    action = Action.parse(label)
+    action = _parsed(label)
     if action and action.role in _CHOSEN_ROLES and (action.value or action.role in (Role.ROW, Role.CELL)):
         return forms_of(action)[1].canonical if ANY_NAME not in (action.name, action.value) else None
     return None
@@ -49,7 +51,7 @@ def fold_examples(
 
     The two ends of a drag are judged apart, each with the other members of its own list.
     """
-    drags = {label: action for label in set().union(*examples) if (action := Action.parse(label)) and action.onto}
+    drags = {label: action for label in set().union(*examples) if (action := _parsed(label)) and action.onto}
     ends = {label: (replace(drag, onto=None), drag.onto) for label, drag in drags.items() if drag.onto}
     parts = {label: [end.canonical for end in both] for label, both in ends.items()}
     own = {end.canonical: forms[1].canonical for both in ends.values() for end in both if (forms := forms_of(end))[1:]}
@@ -64,8 +66,8 @@ def fold_examples(
 
 
 def _joined_drag(source: str, onto: str) -> str:
-    drag = Action.parse(source)
-    return replace(drag, onto=Action.parse(onto)).canonical if drag else source
+    drag = _parsed(source)
+    return replace(drag, onto=_parsed(onto)).canonical if drag else source
 
 
 def _fold(
@@ -118,11 +120,18 @@ def _is_agreed(uses: int, examples: int, is_incidental: bool) -> bool:
 
 
 def _incidental(example: Sequence[str], families: Mapping[str, str], is_record: Callable[[str], bool]) -> list[str]:
-    """The records that are probably just at hand: the first, which the task works on, and any with a number or address.
+    """The records that are probably just at hand: the one that the task works on, and any with a number or address.
 
-    A later one with a plain name, such as the folder "Archive", is more often where the task leads.
+    It works on the first row that is used, or on the first link that comes after a search or another record's link. Any
+    other with a plain name, such as the link "Users" or the folder "Archive", is more often where the task leads.
     """
-    records = {label: Action.parse(label) for label in example if label in families and is_record(label)}
-    names = {label: (action.value or action.name) if action else label for label, action in records.items()}
-    first = next(iter(names.values()), "")
-    return [label for label, name in names.items() if name == first or _NUMBER_FILE_OR_ADDRESS.search(name)]
+    names, subject, has_searched = {}, None, False
+    for label in example:
+        action = _parsed(label)
+        is_member = label in families and is_record(label)
+        if is_member:
+            names[label] = (action.value or action.name) if action else label
+            if subject is None and (has_searched or not (action and action.role is Role.LINK)):
+                subject = names[label]
+        has_searched |= is_member or bool(action and action.role is Role.TYPING)
+    return [label for label, name in names.items() if name == subject or _NUMBER_FILE_OR_ADDRESS.search(name)]

@@ -28,7 +28,7 @@ def words(desk, goal):
 
 def grant(user, group):
     return [
-        "Writer: button Users",
+        event("Writer: link Site > Users", clues=Clues(is_record=True, position=1)),
         event(f"Writer: link list > {user}", clues=Clues(holder="People", is_record=True, position=1)),
         event("Writer: button Edit", clues=Clues(row=user, caption="Accounts", twins=3)),
         event(f"Writer: row Groups > {group}", clues=Clues()),
@@ -136,7 +136,9 @@ def test_a_step_that_cannot_be_found_again_is_named(desk):
 )
 def test_the_record_is_any_row_and_the_choice_that_defines_the_task_stays(desk, shown):
     desk.teach("Grant", *(grant(*each) for each in shown))
-    assert words(desk, "Grant")[1::2] == ["Follow the link that you need in “People”", "Select “Editors”"]
+    first, record, _, group, _ = words(desk, "Grant")
+    assert (first, group) == ("Follow the “Users” link", "Select “Editors”")
+    assert record == "Follow the link that you need in “People”"
     assert len(desk.assistant.library.ways("Grant", {})) == 1
 
 
