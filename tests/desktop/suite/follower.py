@@ -27,9 +27,10 @@ class Follower:
         self._application, self._person, self._sight = application, application.person, application.sight
         self._overlay, self._witness = overlay, witness
         self._values, self._records = list(values), list(records)
+        self._may_pick = False
 
     def obey(self, view):
-        words = view.instruction
+        words, self._may_pick = view.instruction, any(" that you need" in line for line in view.lines)
         if keys := re.fullmatch(r"Press (\S+)", words):
             self._person.press(key_name(keys[1]))
             self._witness.saw_keys(keys[1])
@@ -66,8 +67,8 @@ class Follower:
 
     def _point(self, ring, words):
         """The ring's middle, or the wanted record in it. With no ring, the one control that has the card's name."""
-        point, names = None, re.findall("“(.*?)”", words)
-        if " that you need" in words:
+        point, names = None, re.findall("^(?:[^ “]+ (?:the |in |cell )?)?“(.*?)”", words)
+        if " that you need" in words or self._may_pick:
             point = self._record(ring)
         elif not ring and words.endswith((" in the text", " of the page")):
             point = self._application.window.middle
