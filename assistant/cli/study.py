@@ -24,6 +24,14 @@ StoreOption = Annotated[
 ]
 CodeArgument = Annotated[str, typer.Argument(metavar="CODE", help="The participant's code.")]
 PilotsOption = Annotated[bool, typer.Option("--pilots", help="Use the pilots instead of the participants.")]
+EndingsOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="For imported episodes: a table of goal and action, the right last steps."),
+]
+ConditionAttribute = Annotated[
+    str | None,
+    typer.Option(metavar="ATTRIBUTE", help="For imported episodes: the attribute that is each person's condition."),
+]
 ExampleProtocol = Literal["usability", "behaviours", "blank"]
 Verdict = Literal[
     "success", "failure", "abandoned", "timed-out", "assisted", "faulty", "excluded", "dropout", "unmarked"
@@ -206,18 +214,23 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="Default: report.html in the study's folder.")
     ] = None,
     pilots: PilotsOption = False,
+    endings: EndingsOption = None,
+    condition: ConditionAttribute = None,
     db: StoreOption = None,
 ) -> None:
-    """Write the results as one HTML page. With no study, report on the episodes in a store."""
+    """Write the findings and results as one HTML page. With no study, report on the episodes in a store."""
     from assistant.study.folder import REPORT_FILE
 
     if out:
         check_report_name(out)
     store, name, folder = _open(place, db)
     with store, progress_bar("Report") as progress:
+        from assistant.study.analysis.results import EpisodeOptions
         from assistant.study.report import write_report
 
-        write_report(store, out := out or folder / REPORT_FILE, name, pilots, progress)
+        write_report(
+            store, out := out or folder / REPORT_FILE, name, pilots, progress, EpisodeOptions(endings, condition)
+        )
     print(out)
 
 
@@ -227,16 +240,20 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Default: export in the study's folder.")] = None,
     everyone: Annotated[bool, typer.Option("--everyone", help="Include those who did not agree to sharing.")] = False,
     pilots: PilotsOption = False,
+    endings: EndingsOption = None,
+    condition: ConditionAttribute = None,
     db: StoreOption = None,
 ) -> None:
-    """Write tidy tables with a codebook, for a spreadsheet, R and SPSS."""
+    """Write tidy tables with a codebook, for a spreadsheet, R and SPSS. With no study, of a store's episodes."""
     from assistant.study.folder import EXPORT_FOLDER
 
     store, name, folder = _open(place, db)
     with store:
+        from assistant.study.analysis.results import EpisodeOptions
         from assistant.study.export import export_study
 
-        print(export_study(store, out or folder / EXPORT_FOLDER, name, everyone=everyone, pilots=pilots))
+        out, options = out or folder / EXPORT_FOLDER, EpisodeOptions(endings, condition)
+        print(export_study(store, out, name, everyone=everyone, pilots=pilots, options=options))
 
 
 def _open(place: Path | None, db: Path | None) -> tuple["Store", str | None, Path]:

@@ -1,8 +1,12 @@
-"""The standard measures of a group, and two groups compared: 95% intervals, two-sided p-values, NaN if none."""
+"""The standard measures of a group, and groups compared: 95% intervals, two-sided p-values, NaN if none.
+
+Every sample holds one figure a person. An interval may reach past its scale; whoever shows it cuts and marks it.
+"""
 
 import math
 import warnings
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -25,18 +29,27 @@ class Interval(NamedTuple):
         # Two times far apart give a bound beyond any float.
         return Interval(*(math.exp(min(bound, 700.0)) for bound in self))
 
-    def clipped(self, lowest: float, highest: float) -> "Interval":
-        return Interval(*np.clip(self, lowest, highest).tolist())
 
+def rate(shares: Sequence[float]) -> Interval:
+    """The mean of each person's share of successes, with Agresti and Coull's (1998) adjusted-Wald interval.
 
-def adjusted_wald(successes: int, attempts: int) -> Interval:
-    """The observed rate, with Agresti and Coull's (1998) interval."""
-    if not attempts:
+    Their interval is Wald's after adding z²/2 people who succeed and as many who fail. Taking the variance from that
+    padded sample, instead of from p(1 - p), gives the same for one attempt a person and also serves for several.
+    """
+    if not shares:
         return Interval()
-    total = attempts + Z**2
-    centre = (successes + Z**2 / 2) / total
-    margin = Z * math.sqrt(centre * (1 - centre) / total)
-    return Interval(successes / attempts, centre - margin, centre + margin).clipped(0, 1)
+    return _wald(fmean(shares), *_padded(shares, 0, 1, Z**2 / 2))
+
+
+def _padded(values: Sequence[float], lowest: float, highest: float, added: float) -> tuple[float, float]:
+    """The mean and its variance, after adding this many values at each end of the scale."""
+    padded, weights = np.array([*values, lowest, highest], dtype=float), [1.0] * len(values) + [added, added]
+    centre = float(np.average(padded, weights=weights))
+    return centre, float(np.average((padded - centre) ** 2, weights=weights)) / sum(weights)
+
+
+def _wald(value: float, centre: float, variance: float) -> Interval:
+    return Interval(value, centre - Z * math.sqrt(variance), centre + Z * math.sqrt(variance))
 
 
 def mean(values: Sequence[float]) -> Interval:
@@ -84,46 +97,69 @@ class Comparison(NamedTuple):
     difference: Interval = Interval()
     p: float = math.nan
     effect_size: float = math.nan
-    """Cohen's h for rates, otherwise Hedges' g."""
+    """Cohen's h for rates, otherwise Hedges' g; of the differences, if they are paired."""
+    test: str = ""
 
 
-def compare_rates(first: Sequence[bool], second: Sequence[bool]) -> Comparison:
-    """The N-1 chi-square test, or Fisher's where a count under 1 is expected; Agresti and Caffo's (2000) interval."""
+def compare_rates(first: Sequence[float], second: Sequence[float], paired: bool = False) -> Comparison:
+    """With one attempt a person, a test of counts; with several, a t test on each person's share.
+
+    Independent groups get Agresti and Caffo's (2000) interval, and pairs Bonett and Price's (2012).
+    """
     if not first or not second:
         return Comparison()
-    successes, sizes = np.array([sum(first), sum(second)]), np.array([len(first), len(second)])
-    rates, adjusted = successes / sizes, (successes + 1) / (sizes + 2)
-    centre = adjusted[0] - adjusted[1]
-    margin = Z * math.sqrt(np.sum(adjusted * (1 - adjusted) / (sizes + 2)))
-    difference = Interval(rates[0] - rates[1], centre - margin, centre + margin).clipped(-1, 1)
-    table, total = np.array([successes, sizes - successes]), sizes.sum()
-    if stats.contingency.expected_freq(table).min() < 1:
-        p = stats.fisher_exact(table).pvalue
+    gap = fmean(first) - fmean(second)
+    if paired:
+        difference = _wald(gap, *_padded(np.subtract(first, second).tolist(), -1, 1, 1))
     else:
-        p = stats.chi2.sf(stats.chi2_contingency(table, correction=False).statistic * (total - 1) / total, 1)
-    angles = 2 * np.arcsin(np.sqrt(rates))
-    return Comparison(difference, float(p), float(angles[0] - angles[1]))
+        (centre, variance), (other_centre, other_variance) = (_padded(each, 0, 1, 1) for each in (first, second))
+        difference = _wald(gap, centre - other_centre, variance + other_variance)
+    if {*first, *second} <= {0, 1}:
+        p, test = _mcnemar(first, second) if paired else _test_of_counts(first, second)
+    else:
+        _, p, _, test = compare_means(first, second, paired)
+    return Comparison(difference, p, 2 * (math.asin(fmean(first) ** 0.5) - math.asin(fmean(second) ** 0.5)), test)
 
 
-def compare_means(first: Sequence[float], second: Sequence[float]) -> Comparison:
-    """Welch's t test."""
+def _test_of_counts(*groups: Sequence[float]) -> tuple[float, str]:
+    table = np.array([[sum(group), len(group) - sum(group)] for group in groups], dtype=int)
+    if stats.contingency.expected_freq(table).min() < 1:
+        return float(stats.fisher_exact(table).pvalue), "Fisher"
+    statistic = stats.chi2_contingency(table, correction=False).statistic
+    return float(stats.chi2.sf(statistic * (1 - 1 / table.sum()), 1)), "N−1 χ²"
+
+
+def _mcnemar(first: Sequence[float], second: Sequence[float]) -> tuple[float, str]:
+    gained, lost = int(np.greater(first, second).sum()), int(np.less(first, second).sum())
+    fewer, changed = min(gained, lost), gained + lost
+    mid_p = 2 * stats.binom.cdf(fewer, changed, 0.5) - stats.binom.pmf(fewer, changed, 0.5)
+    return min(1.0, float(mid_p)), "McNemar mid-p"
+
+
+def compare_means(first: Sequence[float], second: Sequence[float], paired: bool = False) -> Comparison:
+    """Welch's t test, or the paired t test."""
     if not first or not second:
         return Comparison()
-    difference = float(np.mean(first) - np.mean(second))
-    sizes = np.array([len(first), len(second)])
-    if sizes.min() < 2 or np.ptp(first) == np.ptp(second) == 0:
+    difference = fmean(first) - fmean(second)
+    samples = [np.subtract(first, second)] if paired else [np.array(first, dtype=float), np.array(second, dtype=float)]
+    sizes = np.array([len(sample) for sample in samples])
+    if sizes.min() < 2 or all(np.ptp(sample) < 1e-12 for sample in samples):
         return Comparison(Interval(difference))
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # One group's values may be all alike.
-        welch = stats.ttest_ind(first, second, equal_var=False)
-        student = stats.ttest_ind(first, second)
+        result = stats.ttest_1samp(samples[0], 0) if paired else stats.ttest_ind(*samples, equal_var=False)
+        student = result if paired else stats.ttest_ind(*samples)
     hedges_g = student.statistic * math.sqrt(np.sum(1 / sizes)) * (1 - 3 / (4 * student.df - 1))
-    return Comparison(Interval(difference, *welch.confidence_interval()), float(welch.pvalue), float(hedges_g))
+    interval = Interval(difference, *map(float, result.confidence_interval()))
+    return Comparison(interval, float(result.pvalue), float(hedges_g), "paired t" if paired else "Welch t")
 
 
-def compare_times(first: Sequence[float], second: Sequence[float]) -> Comparison:
-    """Welch's t test on the logarithms; the difference is a ratio of geometric means."""
-    on_logs = compare_means([math.log(value) for value in first], [math.log(value) for value in second])
-    return on_logs._replace(difference=on_logs.difference.exp())
+def any_difference(samples: Sequence[Sequence[float]], paired: bool = False) -> tuple[float, str]:
+    """The p-value of three or more conditions being alike, and its test. Ranks need no equal or normal spread."""
+    test = "Friedman" if paired else "Kruskal-Wallis"
+    spread = np.ptp(samples, axis=0) if paired else np.ptp(np.concatenate(samples))
+    if min(map(len, samples)) < 2 or not np.any(spread):
+        return math.nan, test
+    return float((stats.friedmanchisquare if paired else stats.kruskal)(*samples).pvalue), test
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

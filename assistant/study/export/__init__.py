@@ -13,7 +13,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from assistant.errors import UserError
 from assistant.study.analysis.outcomes import is_trainable
 from assistant.study.analysis.progress import flow
-from assistant.study.analysis.results import NOT_STEPS, Member, Results, read_results
+from assistant.study.analysis.results import EpisodeOptions, Member, Results, read_results, success
 from assistant.study.design.versions import frozen_versions, version_number
 from assistant.study.export.spss import spss_syntax
 from assistant.study.export.tables import TABLE_NAMES, ColumnType, TidyTable, Value, numbered_attempts, tidy_tables
@@ -49,12 +49,16 @@ class Exported(NamedTuple):
 
 
 def export_study(
-    store: Store, folder: Path, study: str | None = None, *, everyone: bool = False, pilots: bool = False
+    store: Store,
+    folder: Path,
+    study: str | None = None,
+    *,
+    everyone: bool = False,
+    pilots: bool = False,
+    options: EpisodeOptions | None = None,
 ) -> Exported:
     """Without `everyone`, only those who agreed to their data being passed on."""
-    results = read_results(store, study, pilots)
-    if results.protocol is None:
-        raise UserError(f"{store.path} holds no study. “foretask export” writes its episodes.")
+    results = read_results(store, study, pilots, options)
     members = [member for member in results.members if everyone or member.person.may_share]
     if not members:
         raise UserError("Nobody agreed to sharing. For the research team's own analysis, export everyone.")
@@ -66,11 +70,14 @@ def export_study(
     note_export(store, folder, [member.person.code for member in members])
     noun = "pilot" if results.are_pilots else "participant"
     exported = Exported(folder, len(members), len(results.members) - len(members), noun)
+    for name in _DATA_FILES:  # An earlier export may have tables that this one lacks.
+        (folder / name).unlink(missing_ok=True)
     write_text(folder / _MANIFEST, _manifest(results, exported, sheets))
     for name, (header, rows) in sheets.items():
         write_table(folder / f"{name}.csv", header, rows, byte_order_mark=True)
     _write_workbook(folder / _WORKBOOK, {name: sheet for name, sheet in sheets.items() if name != "events"})
-    write_xes(folder / _LOG, _traces(results, members))
+    if results.protocol:  # “foretask export” writes imported episodes as XES.
+        write_xes(folder / _LOG, _traces(results, members))
     write_text(folder / "load.R", (resources.files(__package__) / "load.R").read_text(encoding="utf-8"))
     write_text(folder / "load.sps", spss_syntax(tables))
     return exported
@@ -93,8 +100,7 @@ def _is_export(folder: Path) -> bool:
 def _traces(results: Results, members: Sequence[Member]) -> Iterator[LoggedEpisode]:
     """The steps of each measured trial, under its number in the tables."""
     for number, attempt in numbered_attempts(results, members):
-        events = [event for event in attempt.trace.events if event.kind not in NOT_STEPS]
-        person, participant = attempt.member.person, attempt.member.participant
+        person, participant, events = attempt.member.person, attempt.member.participant, attempt.step_events
         if attempt.is_measured and events and participant and attempt.trial and attempt.definition:
             followed = protocol_of(results.records.protocols[participant.protocol_id])
             yield LoggedEpisode(
@@ -104,6 +110,8 @@ def _traces(results: Results, members: Sequence[Member]) -> Iterator[LoggedEpiso
                 [event.control.label for event in events],
                 [None if event.time is None else Moment(event.time, 0) for event in events],
                 person.may_train and is_trainable(followed, participant, attempt.trial),
+                success(attempt),
+                attempt.condition if len(results.conditions) > 1 else None,
             )
 
 
@@ -132,7 +140,8 @@ def _manifest(results: Results, exported: Exported, sheets: dict[str, Sheet]) ->
             {"version": version_number(stored), "sha256": stored.digest} for stored in frozen_versions(results.records)
         ],
         "pilots": results.are_pilots,
-        "flow": flow(results.records)._asdict(),
+        "flow": protocol and flow(results.records)._asdict(),
+        "right_endings": results.endings,
         "left_out_for_lack_of_consent_to_share": exported.withheld,
         "rows": {name: len(rows) for name, (_, rows) in sheets.items()},
     }

@@ -3,22 +3,28 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
+from uuid import UUID
 
 from assistant.capture.events import EventKind
-from assistant.engine.hints.hint import HintOutcome as HintOutcome
+from assistant.engine.hints.hint import HintOutcome
 from assistant.study.analysis.outcomes import TrialOutcome
-from assistant.study.analysis.results import Attempt, Member, Results
+from assistant.study.analysis.results import Attempt, Member, Results, success
+from assistant.study.analysis.scales import QUESTIONNAIRE_SCALES
+from assistant.study.analysis.visits import Trouble, Visit, visits
 from assistant.study.design.protocol import Protocol
-from assistant.study.design.questionnaires import SEQ, SUS, Item
+from assistant.study.design.questionnaires import QUESTIONNAIRES, Item
 from assistant.study.folder import protocol_of
 from db.queries.studies import Ending, Status, Trial
+from trainer.runtime.trees.attributes import as_number
 
-TABLE_NAMES = ("participants", "trials", "wide", "answers", "hints", "events")
+TABLE_NAMES = ("participants", "trials", "wide", "periods", "answers", "hints", "troubles", "events")
 
 Value: TypeAlias = str | int | float | None
 
@@ -57,7 +63,11 @@ def tidy_tables(results: Results, members: Sequence[Member]) -> list[TidyTable]:
     versions = [protocol_of(results.records.protocols[each]) for each in followed]
     # The latest version first: it gives the order and the wording.
     protocols = [results.protocol, *versions] if results.protocol else []
-    about_people, about_trials = _people_columns(results, protocols), _trial_columns(results, protocols)
+    troubled: dict[Attempt, list[Visit]] = defaultdict(list)
+    for visit in visits(results):
+        if any(visit.troubles.values()):
+            troubled[visit.attempt].append(visit)
+    about_people, about_trials = _people_columns(results, protocols), _trial_columns(results, protocols, troubled)
     trial_number = Column("trial", ColumnType.INTEGER, "The trial's number in this export", lambda row: row[0])
     keys = [trial_number, *_through(lambda row: row[1], about_trials[:2])]
     events = [
@@ -67,23 +77,36 @@ def tidy_tables(results: Results, members: Sequence[Member]) -> list[TidyTable]:
         if event.kind != EventKind.PAGE
     ]
     hints = [(number, each, hint) for number, each in numbered for hint in each.trace.hints]
-    answers = [(number, each.member, *answer) for number, each in numbered for answer in each.ratings.items()]
-    answers += [(0, member, *answer) for member in members for answer in member.ratings.items()]
-    contents: list[tuple[Sequence[Column], Sequence[Any]]] = [
-        (about_people, members),
-        ([trial_number, *_through(lambda row: row[1], about_trials)], numbered),
-        ([*about_people, *_wide_columns(results, protocols, about_trials)], members),
-        (_ANSWER_COLUMNS, answers),
-        ([*keys, _SINCE_START, *_through(lambda row: row[2], _HINT_COLUMNS)], hints),
-        ([*keys, _SINCE_START, *_EVENT_COLUMNS], events),
-    ]
-    return [_table(name, *content) for name, content in zip(TABLE_NAMES, contents, strict=True)]
+    troubles = [(number, each, visit) for number, each in numbered for visit in troubled[each]]
+    numbers: dict[UUID | None, int] = {each.trial.id: number for number, each in numbered if each.trial}
+    answers = [(numbers.get(each.trial_id), member, each) for member in members for each in member.answers]
+    periods = [(member, condition) for member in members for condition in member.closing_ratings]
+    contents: dict[str, tuple[Sequence[Column], Sequence[Any]]] = {
+        "participants": (about_people, members),
+        "trials": ([trial_number, *_through(lambda row: row[1], about_trials)], numbered),
+        "troubles": ([*keys, *_through(lambda row: row[2], _TROUBLE_COLUMNS)], troubles),
+        "events": ([*keys, _SINCE_START, *_EVENT_COLUMNS], events),
+    }
+    if protocols:
+        contents |= {
+            "wide": ([*about_people, *_wide_columns(results, protocols, about_trials)], members),
+            "periods": (_period_columns(results, protocols), periods),
+            "answers": (_ANSWER_COLUMNS, answers),
+            "hints": ([*keys, _SINCE_START, *_through(lambda row: row[2], _HINT_COLUMNS)], hints),
+        }
+    return [_table(name, *contents[name]) for name in TABLE_NAMES if name in contents]
 
 
 def _people_columns(results: Results, protocols: Sequence[Protocol]) -> list[Column]:
+    code = Column("participant", ColumnType.TEXT, "The participant's code", lambda it: it.person.code)
+    if not protocols:
+        names = dict.fromkeys(name for member in results.members for name in member.person.profile)
+        return [code, *(_attribute_column(name, [], _holds_numbers(results, name)) for name in names)]
     offered: dict[str, dict[str, None]] = {}
     for attribute in (attribute for protocol in protocols for attribute in protocol.attributes):
         offered.setdefault(attribute.name, {}).update(dict.fromkeys(attribute.values))
+    groups = list(protocols[0].groups)
+    closing = _rating_columns(item for protocol in protocols for item in protocol.closing_items)
     own = [
         Column(
             "machine", ColumnType.INTEGER, "The bundle's number; 0 is the study's own folder", lambda it: it.machine
@@ -95,28 +118,52 @@ def _people_columns(results: Results, protocols: Sequence[Protocol]) -> list[Col
         Column("consented_at", ColumnType.TEXT, "Time of consent, in UTC", lambda it: _utc(it.consented_at)),
     ]
     return [
-        Column("participant", ColumnType.TEXT, "The participant's code", lambda it: it.person.code),
+        code,
         Column(
-            "condition", ColumnType.CATEGORY, "The allocated condition", lambda it: it.condition, results.conditions
+            "condition",
+            ColumnType.CATEGORY,
+            "The allocated condition, or group of them",
+            lambda it: it.participant.condition,
+            groups,
         ),
         Column("version", ColumnType.INTEGER, "The version of the protocol that was followed", lambda it: it.version),
         *_through(lambda member: member.participant, own),
         Column("may_train", ColumnType.FLAG, "Agreed to the training of models", lambda it: it.person.may_train),
         Column("may_share", ColumnType.FLAG, "Agreed to the data being passed on", lambda it: it.person.may_share),
-        *(_attribute_column(name, list(values)) for name, values in offered.items()),
-        *_rating_columns(item for protocol in protocols for item in protocol.closing_items),
-        Column("sus", ColumnType.NUMBER, "System Usability Scale, 0 to 100; needs all ten items", lambda it: it.sus),
+        *(_attribute_column(name, list(values), not values) for name, values in offered.items()),
+        # Someone who met several conditions has these once for each: see the tables "periods" and "wide".
+        *_through(lambda it: it.closing_ratings[it.participant.condition_order[0]], closing * _is_between(protocols)),
+        *_through(
+            lambda it: it.final_ratings, _rating_columns(item for each in protocols for item in each.final_items)
+        ),
     ]
 
 
-def _trial_columns(results: Results, protocols: Sequence[Protocol]) -> list[Column]:
-    tasks = list(dict.fromkeys(task.name for protocol in protocols for task in protocol.tasks))
+def _period_columns(results: Results, protocols: Sequence[Protocol]) -> list[Column]:
+    closing = _rating_columns(item for protocol in protocols for item in protocol.closing_items)
     return [
+        Column("participant", ColumnType.TEXT, "The participant's code", lambda row: row[0].person.code),
+        Column("condition", ColumnType.CATEGORY, "The condition", lambda row: row[1], results.conditions),
+        Column("period", ColumnType.INTEGER, _PERIOD, lambda row: list(row[0].closing_ratings).index(row[1]) + 1),
+        *_through(lambda row: row[0].closing_ratings[row[1]], closing),
+    ]
+
+
+def _trial_columns(
+    results: Results, protocols: Sequence[Protocol], troubled: Mapping[Attempt, Sequence[Visit]]
+) -> list[Column]:
+    tasks = list(dict.fromkeys([*(task.name for each in protocols for task in each.tasks), *results.measured]))
+
+    def trouble_count(trouble: Trouble) -> Column:
+        def count(attempt: Attempt) -> int | None:
+            return sum(_occurred(trouble, visit) for visit in troubled[attempt]) if attempt.is_measured else None
+
+        return Column(trouble, ColumnType.INTEGER, f"Places where the person {trouble}", count)
+
+    columns = [
         Column("participant", ColumnType.TEXT, "The participant's code", lambda it: it.member.person.code),
         Column("task", ColumnType.CATEGORY, "The task", lambda it: it.task, tasks),
-        Column("condition", ColumnType.CATEGORY, "The condition", lambda it: it.member.condition, results.conditions),
-        Column("position", ColumnType.INTEGER, "The task's place in the person's order, practice included", _position),
-        Column("practice", ColumnType.FLAG, "A practice task", lambda it: it.is_practice),
+        Column("condition", ColumnType.CATEGORY, "The condition", lambda it: it.condition, results.conditions),
         Column(
             "measured",
             ColumnType.FLAG,
@@ -124,19 +171,33 @@ def _trial_columns(results: Results, protocols: Sequence[Protocol]) -> list[Colu
             lambda it: it.is_measured,
         ),
         Column("outcome", ColumnType.CATEGORY, "What the trial counts as", lambda it: it.outcome, list(TrialOutcome)),
-        Column("success", ColumnType.FLAG, "Succeeded without help; empty if not measured or not judged", _success),
-        Column("verifiable", ColumnType.FLAG, "The task has a success action", lambda it: bool(it.definition.success)),
-        Column("ending", ColumnType.CATEGORY, "What ended the trial", lambda it: it.trial.ending, list(Ending)),
-        Column("started_at", ColumnType.TEXT, "Time of Start, in UTC", lambda it: _utc(it.trial.started_at)),
+        Column("success", ColumnType.FLAG, "Succeeded without help; empty if not measured or not judged", success),
         Column(
-            "seconds", ColumnType.NUMBER, "Seconds from Start to the end, whatever the outcome", lambda it: it.seconds
+            "seconds", ColumnType.NUMBER, "Seconds on the task's clock, whatever the outcome", lambda it: it.seconds
         ),
         Column(
             "steps", ColumnType.INTEGER, "Actions but for scrolling and changes of window", lambda it: len(it.steps)
         ),
         Column("distinct_steps", ColumnType.INTEGER, "Different steps", lambda it: len(set(it.steps))),
         Column("lostness", ColumnType.NUMBER, "Smith's lostness; of successes only", results.lostness),
-        *_rating_columns(item for protocol in protocols for item in protocol.task_items),
+        Column("first_step", ColumnType.TEXT, "The first step", lambda it: it.first_step),
+        Column(
+            "destination", ColumnType.TEXT, "The last page reached, or else the last step", lambda it: it.destination
+        ),
+        *map(trouble_count, Trouble),
+    ]
+    if not protocols:
+        return columns
+    return [
+        *columns,
+        Column("period", ColumnType.INTEGER, _PERIOD, lambda it: it.trial.period),
+        Column("position", ColumnType.INTEGER, "The task's place in the person's order, practice included", _position),
+        Column("practice", ColumnType.FLAG, "A practice task", lambda it: it.is_practice),
+        Column("verifiable", ColumnType.FLAG, "The task has a success rule", lambda it: it.definition.has_success_rule),
+        Column("ending", ColumnType.CATEGORY, "What ended the trial", lambda it: it.trial.ending, list(Ending)),
+        Column("started_at", ColumnType.TEXT, "Time of Start, in UTC", lambda it: _utc(it.trial.started_at)),
+        Column("answer", ColumnType.TEXT, "The answer to the task's question", lambda it: it.trial.answer),
+        *_through(lambda it: it.ratings, _rating_columns(item for each in protocols for item in each.task_items)),
         Column(
             "hints", ColumnType.INTEGER, "Hints shown or, without guidance, withheld", lambda it: len(it.trace.hints)
         ),
@@ -145,6 +206,10 @@ def _trial_columns(results: Results, protocols: Sequence[Protocol]) -> list[Colu
         ),
         Column("mark", ColumnType.TEXT, "The moderator's mark: assisted, faulty or excluded", lambda it: it.trial.mark),
         Column("reason", ColumnType.TEXT, "The reason for the mark", lambda it: it.trial.reason),
+        Column("overruled", ColumnType.FLAG, "The researcher set the outcome", lambda it: bool(it.trial.overruled_as)),
+        Column("overruled_because", ColumnType.TEXT, "Their reason", lambda it: it.trial.overruled_because),
+        Column("rescored", ColumnType.FLAG, "An amended rule changed it", lambda it: it.trial.first_score is not None),
+        Column("flags", ColumnType.TEXT, "Why it deserves a second look", lambda it: "; ".join(it.trial.flags)),
         Column("note", ColumnType.TEXT, "The moderator's notes", lambda it: _notes(results, it.trial)),
     ]
 
@@ -156,30 +221,64 @@ def _notes(results: Results, trial: Trial) -> str:
 
 def _wide_columns(results: Results, protocols: Sequence[Protocol], about_trials: Sequence[Column]) -> Iterable[Column]:
     spread = [each for each in about_trials if each.name in {"success", "seconds", "steps", "lostness"}]
-    spread += _rating_columns(item for protocol in protocols for item in protocol.task_items)
+    spread += _through(lambda it: it.ratings, _rating_columns(item for each in protocols for item in each.task_items))
+    closing = _rating_columns(item for protocol in protocols for item in protocol.closing_items)
     # Numbered from the earliest version on, so that a script's column means the same task in every later export.
     in_order = sorted(protocols, key=lambda protocol: len(protocol.amendments))
     tasks = dict.fromkeys(task.name for protocol in in_order for task in protocol.tasks if not task.practice)
+    if _is_between(protocols):
+        yield from _task_columns(tasks, results.counted, spread)
+        return
+    for number, condition in enumerate(results.conditions, start=1):
+        columns = _through(lambda member, name=condition: member.closing_ratings.get(name), closing)
+        columns += _task_columns(tasks, [each for each in results.counted if each.condition == condition], spread)
+        yield from (_prefixed(column, f"condition{number}", condition) for column in columns)
+
+
+def _task_columns(tasks: Iterable[str], attempts: Sequence[Attempt], spread: Sequence[Column]) -> Iterable[Column]:
     for number, task in enumerate(tasks, start=1):
-        by_code = {attempt.member.person.code: attempt for attempt in results.measured.get(task, ())}
-        for column in _through(lambda member, found=by_code: found.get(member.person.code), spread):
-            yield column._replace(name=f"task{number}_{column.name}", meaning=f"{task}: {column.meaning}")
+        by_member = {attempt.member: attempt for attempt in attempts if attempt.task == task}
+        yield from (_prefixed(column, f"task{number}", task) for column in _through(by_member.get, spread))
 
 
-def _attribute_column(name: str, values: Sequence[str]) -> Column:
-    return Column(f"profile_{name}", ColumnType.CATEGORY, name, lambda member: member.person.profile.get(name), values)
+def _prefixed(column: Column, name: str, meaning: str) -> Column:
+    return column._replace(name=f"{name}_{column.name}", meaning=f"{meaning}: {column.meaning}")
+
+
+def _is_between(protocols: Sequence[Protocol]) -> bool:
+    return protocols[0].design == "between"
+
+
+def _holds_numbers(results: Results, name: str) -> bool:
+    """A code such as 007 is text."""
+    values = {member.person.profile.get(name, "0") for member in results.members}
+    return all(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", value) for value in values)
+
+
+def _attribute_column(name: str, values: Sequence[str], is_numeric: bool) -> Column:
+    def read(member: Member) -> Value:
+        text = member.person.profile.get(name)
+        return as_number(text) if text and is_numeric else text
+
+    return Column(f"profile_{name}", ColumnType.NUMBER if is_numeric else ColumnType.CATEGORY, name, read, values)
 
 
 def _rating_columns(items: Iterable[Item]) -> list[Column]:
+    """Read from a mapping of ratings: each item as it was answered, then each questionnaire's score."""
+
     def column(item: Item) -> Column:
-        name = item.name if item in (SEQ, *SUS) else f"rating_{item.name}"
+        name = item.name if any(item in own for own in QUESTIONNAIRES.values()) else f"rating_{item.name}"
         meaning = f"{item.text} From 1 ({item.low}) to {item.points} ({item.high})"
-        return Column(name, ColumnType.INTEGER, meaning, lambda row: row.ratings.get(item.name))
+        return Column(name, ColumnType.INTEGER, meaning, lambda ratings: ratings.get(item.name))
 
     first: dict[str, Item] = {}
     for item in items:
         first.setdefault(item.name, item)
-    return [column(item) for item in first.values()]
+    scores = [scale for own, scale in QUESTIONNAIRE_SCALES.items() if own[0] in first.values()]
+    return [
+        *(column(item) for item in first.values() if not item.is_open),
+        *(Column(each.name, ColumnType.NUMBER, f"{each.name}. {each.meaning}", each.score) for each in scores),
+    ]
 
 
 def _position(attempt: Attempt) -> int | None:
@@ -187,8 +286,8 @@ def _position(attempt: Attempt) -> int | None:
     return participant.task_order.index(attempt.task) + 1 if participant else None
 
 
-def _success(attempt: Attempt) -> bool | None:
-    return attempt.succeeded if attempt.is_measured and attempt.has_verdict else None
+def _occurred(trouble: Trouble, visit: Visit) -> bool:
+    return visit.troubles.get(trouble, False)
 
 
 def _utc(moment: float) -> str:
@@ -223,8 +322,17 @@ def _cell(value: Any) -> Value:
     return None if value is None else int(value)
 
 
+_PERIOD = "The condition's place in the person's order"
+_TROUBLE_COLUMNS = (
+    Column("after", ColumnType.TEXT, "The step that led to the place; empty at the start", lambda it: it.place.after),
+    Column("due", ColumnType.TEXT, "The way's next step", lambda it: it.place.due),
+    *(Column(kind, ColumnType.FLAG, f"The person {kind} here", partial(_occurred, kind)) for kind in Trouble),
+    Column("instead", ColumnType.TEXT, "The first step off the way, or the one repeated", lambda it: it.instead),
+    Column("steps_lost", ColumnType.INTEGER, "Steps beyond those of the way", lambda it: it.steps_lost),
+    Column("seconds_lost", ColumnType.NUMBER, "Seconds beyond the person's usual pace", lambda it: it.seconds_lost),
+)
 _SINCE_START = Column(
-    "seconds", ColumnType.NUMBER, "Seconds since Start", lambda row: row[2].time - row[1].trial.started_at
+    "seconds", ColumnType.NUMBER, "Seconds on the task's clock", lambda row: row[1].clock_at(row[2].time)
 )
 _EVENT_COLUMNS = (
     Column(
@@ -242,13 +350,10 @@ _HINT_COLUMNS = (
     Column("outcome", ColumnType.CATEGORY, "What became of it", lambda it: it.outcome, list(HintOutcome)),
 )
 _ANSWER_COLUMNS = (
-    Column(
-        "trial",
-        ColumnType.INTEGER,
-        "The trial that was rated; empty at the end of the session",
-        lambda row: row[0] or None,
-    ),
+    Column("trial", ColumnType.INTEGER, "The trial that was rated; empty for a closing question", lambda row: row[0]),
     Column("participant", ColumnType.TEXT, "The participant's code", lambda row: row[1].person.code),
-    Column("item", ColumnType.TEXT, "The question's name", lambda row: row[2]),
-    Column("value", ColumnType.INTEGER, "The rating; empty if it was declined", lambda row: row[3]),
+    Column("item", ColumnType.TEXT, "The question's name", lambda row: row[2].item),
+    Column("value", ColumnType.INTEGER, "The rating; empty if it was declined", lambda row: row[2].value),
+    Column("period", ColumnType.INTEGER, f"{_PERIOD}; empty at the very end", lambda row: row[2].period or None),
+    Column("text", ColumnType.TEXT, "The answer to an open question", lambda row: row[2].text),
 )

@@ -1,128 +1,143 @@
-"""Each condition against the protocol's first. A person is in one condition and counts once in any test."""
+"""Conditions compared, over the whole study and task by task. A person counts once in any test."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
-from assistant.study.analysis.measures import Comparison, compare_means, compare_rates, compare_times, holm
-from assistant.study.analysis.results import Attempt, Results
-from assistant.study.design.questionnaires import SEQ
-from assistant.study.report.cells import groups, places, with_interval
-from assistant.study.report.performance import closing_scores, counted_times, given, lostness_values
-from trainer.report.page import Block, Cell, Heading, Paragraph, Table, decimal, p_value
+from assistant.study.analysis.contrasts import Compare, Design, Sample
+from assistant.study.analysis.measures import compare_means, compare_rates, holm, mean
+from assistant.study.analysis.results import Attempt, Results, by_person, log_seconds, success
+from assistant.study.analysis.scales import Scale, scales
+from assistant.study.report.cells import Row, mean_cell, places, rate_cell, with_interval
+from assistant.study.report.ratings import personal_scores, rating
+from db.words import counted
+from trainer.report.page import Block, Cell, Details, Heading, Paragraph, Table, decimal, p_value
 
 _LEVEL = 0.05
-_TWO_PLACES = places(2)
+_UNFOLDED_ROWS = 12
 
-Samples = Mapping[str, Mapping[str, Sequence[Any]]]
-"""By the name of a row, then by condition."""
+
+class _Measure(NamedTuple):
+    name: str
+    of: Callable[[Attempt], float | None]
+    summary: Callable[[Sequence[float]], Cell]
+    compare: Compare = compare_means
+    show: Callable[[float], str] = places(2)
+    scale: tuple[float, float] = (-math.inf, math.inf)
+    """Of a difference."""
+
+
+class _Tested(NamedTuple):
+    name: str
+    measure: _Measure
+    samples: Mapping[str, Sample]
+
+
+def _ratio(difference_of_logs: float) -> str:
+    return f"×{decimal(math.exp(min(difference_of_logs, 700)), 2)}"
+
+
+_SUCCESS = _Measure("Success", success, rate_cell, compare_rates, lambda share: decimal(100 * share, 0), (-1, 1))
+_TIME = _Measure("Time on task", log_seconds, lambda logs: with_interval(mean(logs).exp(), places(1)), show=_ratio)
+_STEPS = _Measure("Steps", lambda attempt: len(attempt.steps), lambda counts: mean_cell(counts, 0, math.inf))
+_READING = (
+    "Success differs in percentage points. Time is a ratio of geometric means, and under 1 is faster; only successes "
+    "are timed, so where success differs too, read the Kaplan-Meier curves. The effect size is Cohen's h for success "
+    "and otherwise Hedges' g, of the differences where people are paired."
+)
 
 
 def compared(results: Results) -> list[Block]:
-    if results.protocol is None or len(results.conditions) < 2:
+    design = Design(results)
+    if len(design.conditions) < 2:
         return []
-
-    def by_task(values: Callable[[Sequence[Attempt]], Sequence[Any]]) -> Samples:
-        samples: dict[str, dict[str, Sequence[Any]]] = defaultdict(dict)
-        for group in groups(results):
-            samples[group.task][group.condition] = values(group.attempts)
-        return samples
-
-    table = partial(_table, results.conditions)
-    blocks = [
-        *table(
-            "Over the whole study",
-            _overall(results),
-            "Difference",
-            "Welch's t test on one figure a person.",
-            rows_are="Measure",
-        ),
-        *table(
-            "Success",
-            by_task(lambda attempts: [each.succeeded for each in attempts if each.has_verdict]),
-            "Difference (points)",
-            "N−1 chi-square test, or Fisher's where a count under 1 is expected; Agresti-Caffo interval.",
-            compare=compare_rates,
-            show=lambda share: decimal(100 * share, 0),
-            effect="Cohen's h",
-        ),
-        *table(
-            "Time on task",
-            by_task(counted_times),
-            "Ratio",
-            "Welch's t test on the logarithms; a ratio under 1 is faster. Only successes are timed, so where success "
-            "differs too, read the Kaplan-Meier curves.",
-            compare=compare_times,
-        ),
-        *table("Lostness", by_task(partial(lostness_values, results)), "Difference", "Welch's t test."),
-    ]
-    for item in results.protocol.task_items:
-        samples = by_task(partial(given, item))
-        blocks += table("SEQ" if item is SEQ else item.name, samples, "Difference", "Welch's t test.")
-    if not blocks:
+    lostness = _Measure("Lostness", results.lostness, lambda values: mean_cell(values, 0, math.sqrt(2), 2))
+    overall = _overall(results, design, [_SUCCESS, _TIME, _STEPS, lostness])
+    tests = _tests(design, "Measure", overall, is_overall=True)
+    if not tests.rows:
         return [Paragraph("No comparison can be made until two conditions have results.")]
     introduction = (
-        f"Each condition is compared with “{results.conditions[0]}”, with 95% intervals. Holm's method adjusts p for "
-        "the other tests in its table; those still under 0.05 are bold."
+        "People who met both conditions are compared with themselves; others as independent groups. Holm's method "
+        "adjusts p for the other tests in its table, and those still under 0.05 are bold."
     )
-    return [Paragraph(introduction), *blocks]
+    blocks: list[Block] = [Paragraph(introduction), Heading("Over the whole study"), _means(design, overall)]
+    if omnibus := [(each.name, found) for each in overall if (found := design.any_difference(each.samples))]:
+        adjusted = holm([p for _, (p, _) in omnibus])
+        rows = [[name, test, *_p_cells(p, own)] for (name, (p, test)), own in zip(omnibus, adjusted, strict=True)]
+        blocks.append(Table(["Measure", "Test", "p", "Adjusted p"], rows, "Whether the conditions differ at all.", 2))
+    blocks.append(tests if len(tests.rows) <= _UNFOLDED_ROWS else Details(_title("Two at a time", tests), [tests]))
+    blocks.append(Heading("Task by task"))
+    ratings = scales(results.protocol.task_items) if results.protocol else []
+    for measure in (_SUCCESS, _TIME, lostness, *(_rated(each) for each in ratings if each.meaning)):
+        tested = [
+            _Tested(
+                task,
+                measure,
+                {name: by_person(results.cells.get((task, name), ()), measure.of) for name in design.conditions},
+            )
+            for task in results.measured
+        ]
+        if (table := _tests(design, "Task", tested)).rows:
+            blocks.append(Details(_title(measure.name, table), [table]))
+    return blocks
 
 
-def personal_success(results: Results) -> dict[str, float]:
-    """Each person's share of successes, by code."""
-    verdicts: dict[str, list[bool]] = defaultdict(list)
-    for group in groups(results, lambda attempt: attempt.has_verdict):
-        for attempt in group.attempts:
-            verdicts[attempt.member.person.code].append(attempt.succeeded)
-    return {code: fmean(own) for code, own in verdicts.items()}
+def _rated(scale: Scale) -> _Measure:
+    width = scale.highest - scale.lowest
+    summary = partial(mean_cell, lowest=scale.lowest, highest=scale.highest)
+    return _Measure(scale.name, rating(scale), summary, scale=(-width, width))
 
 
-def _overall(results: Results) -> Samples:
-    shares = personal_success(results)
-    success: dict[str, list[float]] = defaultdict(list)
-    for member in results.included:
-        if member.person.code in shares:
-            success[member.condition].append(100 * shares[member.person.code])
-    return {"Tasks succeeded (%)": success} | {name: scores for name, _, _, scores in closing_scores(results)}
+def _overall(results: Results, design: Design, measures: Sequence[_Measure]) -> list[_Tested]:
+    attempts = {name: [each for each in results.counted if each.condition == name] for name in design.conditions}
+    tested = [_Tested(it.name, it, {name: by_person(own, it.of) for name, own in attempts.items()}) for it in measures]
+    for by_condition in zip(*(personal_scores(results, [name]) for name in design.conditions), strict=True):
+        # The parts of the TLX are described under Ratings; testing them too would only weaken the other tests.
+        if (scale := by_condition[0][0]).meaning:
+            samples = {name: scores for name, (_, scores) in zip(design.conditions, by_condition, strict=True)}
+            tested.append(_Tested(scale.name, _rated(scale), samples))
+    return [each for each in tested if any(each.samples.values())]
 
 
-def _table(
-    conditions: Sequence[str],
-    title: str,
-    samples: Samples,
-    difference: str,
-    caption: str,
-    compare: Callable[[Sequence[Any], Sequence[Any]], Comparison] = compare_means,
-    show: Callable[[float], str] = _TWO_PLACES,
-    effect: str = "Hedges' g",
-    rows_are: str = "Task",
-) -> list[Block]:
-    reference, *others = conditions
-    pairs = [
-        (name, other, sample.get(other, ()), sample.get(reference, ()))
-        for name, sample in samples.items()
-        for other in others
-        if sample.get(other) and sample.get(reference)
+def _means(design: Design, overall: Sequence[_Tested]) -> Table:
+    caption = "Means of one figure a person, with 95% intervals."
+    caption += " Time is the geometric mean of successes, in seconds." * any(each.measure is _TIME for each in overall)
+    cells = [
+        [each.measure.summary(list(each.samples[name].values())) for name in design.conditions] for each in overall
     ]
-    if not pairs:
-        return []
-    found = [compare(first, second) for _, _, first, second in pairs]
-    rows: list[list[str | Cell]] = []
-    for (name, other, first, second), result, adjusted in zip(pairs, found, holm([it.p for it in found]), strict=True):
-        holds = not math.isnan(adjusted) and adjusted < _LEVEL
+    names = [each.name for each in overall]
+    if len(design.conditions) <= len(overall):
+        rows: list[Row] = [[name, *row] for name, row in zip(names, cells, strict=True)]
+        return Table(["Measure", *design.conditions], rows, caption)
+    rows = [[name, *column] for name, column in zip(design.conditions, zip(*cells, strict=True), strict=True)]
+    return Table(["Condition", *names], rows, caption)
+
+
+def _tests(design: Design, rows_are: str, tested: Sequence[_Tested], is_overall: bool = False) -> Table:
+    found = [(each, it) for each in tested for it in design.contrasts(each.samples, each.measure.compare, is_overall)]
+    rows: list[Row] = []
+    for (each, contrast), adjusted in zip(found, holm([it.result.p for _, it in found]), strict=True):
+        result, sizes = contrast.result, contrast.sizes
         rows.append(
             [
-                name,
-                other,
-                f"{len(first)} and {len(second)}",
-                with_interval(result.difference, show, holds),
+                each.name,
+                contrast.name,
+                result.test,
+                counted(sizes[0], "pair") if len(sizes) == 1 else f"{sizes[0]:,} and {sizes[1]:,}",
+                with_interval(result.difference, each.measure.show, each.measure.scale, adjusted < _LEVEL),
                 decimal(result.effect_size, 2),
-                p_value(result.p),
-                Cell(p_value(adjusted), strong=holds),
+                *_p_cells(result.p, adjusted),
             ]
         )
-    header = [rows_are, "Condition", "People", difference]
-    return [Heading(title), Table([*header, effect, "p", "Adjusted p"], rows, caption, text_columns=2)]
+    header = [rows_are, "Comparison", "Test", "People", "Difference", "Effect size", "p", "Adjusted p"]
+    return Table(header, rows, _READING, text_columns=3)
+
+
+def _p_cells(p: float, adjusted: float) -> Row:
+    return [p_value(p), Cell(p_value(adjusted), strong=adjusted < _LEVEL)]
+
+
+def _title(name: str, tests: Table) -> str:
+    held = sum(isinstance(row[-1], Cell) and row[-1].strong for row in tests.rows)
+    return f"{name}: {held or 'none'} of {counted(len(tests.rows), 'comparison')} under 0.05"

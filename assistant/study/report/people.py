@@ -1,22 +1,26 @@
 """Who took part, who and what was left out, and which kinds of people go about the tasks differently."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from statistics import fmean, median
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from statistics import fmean, median, stdev
 
 from assistant.engine.learning.corpus import fold_content
 from assistant.study.analysis import measures
-from assistant.study.analysis.outcomes import UNMEASURED
+from assistant.study.analysis.outcomes import UNMEASURED, outcome_of
 from assistant.study.analysis.progress import flow
-from assistant.study.analysis.results import Attempt, Member, Results
-from assistant.study.report.cells import MOST_TASKS_DRAWN, Row, step_names, with_interval
-from db.queries.studies import Status
+from assistant.study.analysis.results import Attempt, Member, Results, by_person, success
+from assistant.study.report.cells import MOST_TASKS_DRAWN, Row, rate_cell, step_names
+from db.queries.studies import Status, Trial
 from db.words import counted, listed
 from trainer.fitting import grow_trees
 from trainer.report.page import Block, Cell, Details, Heading, Note, Paragraph, Steps, Table, decimal, percent
 from trainer.runtime.episodes import Episode
 from trainer.runtime.trees import describe
+from trainer.runtime.trees.attributes import as_number
 from trainer.runtime.trees.tree import Node
+from trainer.trees.paths import usual_paths
 
 SMALL_GROUP = 5
 _MOST_VALUES = 12
@@ -26,16 +30,19 @@ _UNFOLDED_ROWS = 14
 def participants(results: Results) -> list[Block]:
     blocks: list[Block] = []
     if results.protocol and not results.are_pilots:
-        blocks.append(_flow(results, results.protocol.participants))
+        blocks.append(_flow(results, results.protocol.participants, results.protocol.groups))
     if left_out := _left_out(results):
         blocks += [Heading("Dropouts and exclusions"), Table(["What", "Reason", "Count"], left_out, text_columns=2)]
+    if reviewed := _reviewed(results):
+        caption = "Trials that were changed or flagged. They count with their present outcome, unless left out above."
+        blocks += [Heading("Changed and flagged trials"), Table(["What", "Reason", "Count"], reviewed, caption, 2)]
     return blocks + _profiles(results)
 
 
 def user_types(results: Results, families: Mapping[str, str]) -> list[Block]:
     tasks = list(results.measured)[:MOST_TASKS_DRAWN]
     episodes = [
-        Episode(each.member.person.code, task, [step.label for step in each.steps], _traits(results, each.member))
+        Episode(each.member.person.code, task, [step.label for step in each.steps], _traits(results, each))
         for task in tasks
         for each in results.measured[task]
         if each.steps
@@ -73,7 +80,7 @@ def _types_table(root: Node, episodes: list[Episode]) -> Table:
     rows: list[list[str | int | Cell | Steps]] = []
     for conditions, node in root.walk():
         if not node.children and (own := by_node[node]):
-            path, takers = Counter(tuple(episode.actions) for episode in own).most_common(1)[0]
+            path, takers = usual_paths(episode.actions for episode in own)[0]
             rows.append(
                 [
                     describe.who(conditions),
@@ -83,8 +90,11 @@ def _types_table(root: Node, episodes: list[Episode]) -> Table:
                     f"{median(len(episode.actions) for episode in own):g}",
                 ]
             )
-    caption = "The telling step most sets a type apart: the share of their attempts that hold it, against others'."
-    return Table(["Who", "Commonest path", "Telling step", "Took the path", "Median steps"], rows, caption, 3)
+    caption = (
+        "Paths are without detours. The telling step most sets a type apart: the share of their attempts that hold "
+        "it, against others'."
+    )
+    return Table(["Who", "Usual path", "Telling step", "Took the path", "Median steps"], rows, caption, 3)
 
 
 def _telling_step(own: list[Episode], everyone: list[Episode], names: Mapping[str, str]) -> Cell:
@@ -95,13 +105,13 @@ def _telling_step(own: list[Episode], everyone: list[Episode], names: Mapping[st
     return Cell(names[action], f"({' against '.join(map(percent, shares[action]))})")
 
 
-def _traits(results: Results, member: Member) -> Mapping[str, str]:
+def _traits(results: Results, attempt: Attempt) -> Mapping[str, str]:
     if len(results.conditions) > 1:
-        return {**member.person.profile, "study condition": member.condition}
-    return member.person.profile
+        return {**attempt.member.person.profile, results.condition_attribute or "study condition": attempt.condition}
+    return attempt.member.person.profile
 
 
-def _flow(results: Results, planned: int) -> Table:
+def _flow(results: Results, planned: int, groups: Collection[str]) -> Table:
     counts = flow(results.records)
     rows: list[Row] = [
         ["Asked for consent", counts.declined + counts.enrolled],
@@ -115,9 +125,9 @@ def _flow(results: Results, planned: int) -> Table:
     ]
     if counts.unfinished:
         rows.append(["of whom have not finished yet", counts.unfinished])
-    if len(results.conditions) > 1:
-        sizes = Counter(member.condition for member in results.included)
-        rows += [[f"of whom in “{condition}”", sizes[condition]] for condition in results.conditions]
+    if len(groups) > 1:
+        sizes = Counter(member.participant.condition for member in results.included if member.participant)
+        rows += [[f"of whom in “{group}”", sizes[group]] for group in groups]
     caption = f"{planned:,} were planned."
     if counts.pilots:
         caption += f" Not counted here or below: {counted(counts.pilots, 'pilot')}."
@@ -133,53 +143,85 @@ def _left_out(results: Results) -> list[Row]:
             reasons[what, participant.reason or "None given."] += 1
     for attempt in results.attempts:
         if attempt.trial and attempt.outcome in UNMEASURED and not (attempt.is_practice or attempt.member.is_excluded):
-            reasons[f"{attempt.task}: {attempt.outcome}", attempt.trial.reason or "The task was interrupted."] += 1
+            reasons[f"{attempt.task}: {attempt.outcome}", _why(attempt.trial)] += 1
     return [[what, reason, count] for (what, reason), count in reasons.items()]
+
+
+def _why(trial: Trial) -> str:
+    return trial.reason or trial.overruled_because or "The task was interrupted."
+
+
+def _reviewed(results: Results) -> list[Row]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for attempt in results.attempts:
+        trial, task = attempt.trial, attempt.definition
+        if trial is None or task is None or attempt.is_practice or attempt.member.is_excluded:
+            continue
+        if trial.overruled_as:
+            scored = outcome_of(replace(trial, overruled_as=""), task)
+            counts[f"{task.name}: overruled from {scored} to {trial.overruled_as}", trial.overruled_because] += 1
+        if trial.first_score is not None:
+            was, now = ("success" if it else "no success" for it in (trial.first_score["succeeded"], trial.succeeded))
+            change = f" from {was} to {now}" if was != now else ", with the same success"
+            counts[f"{task.name}: rescored{change}", "An amended success rule."] += 1
+        for flag in trial.flags:
+            counts[f"{task.name}: flagged", flag[:1].upper() + flag[1:] + "."] += 1
+    return [[what, reason, count] for (what, reason), count in sorted(counts.items())]
 
 
 def _profiles(results: Results) -> list[Block]:
     offered = {each.name: each.values for each in results.protocol.attributes} if results.protocol else {}
-    names = dict.fromkeys([*offered, *(name for member in results.included for name in member.person.profile)])
-    own: dict[str, list[Attempt]] = defaultdict(list)
-    for attempts in results.measured.values():
-        for attempt in attempts:
-            own[attempt.member.person.code].append(attempt)
-    figures = {code: _personal_figures(results, attempts) for code, attempts in own.items()}
+    successes = by_person(results.counted, success)
+    shares = successes or by_person(results.counted, results.arrived)
+    steps = by_person(results.counted, lambda attempt: len(attempt.steps))
     rows: list[Row] = []
     has_small_group = False
-    for name in names:
-        for index, (value, codes) in enumerate(_people_by_value(results, name, offered.get(name, ())).items()):
-            has_small_group |= len(codes) < SMALL_GROUP
-            steps = [figures[code][0] for code in codes if code in figures]
-            shares = [share for code in codes if code in figures and (share := figures[code][1]) is not None]
-            arrived = with_interval(measures.mean(shares).clipped(0, 1), percent)
-            rows.append(["" if index else name, value, len(codes), decimal(measures.mean(steps).value, 1), arrived])
+    for name in results.traits:
+        for index, (value, members) in enumerate(_people_by_value(results, name, offered.get(name, ())).items()):
+            has_small_group |= len(members) < SMALL_GROUP
+            mean_steps = measures.mean([steps[each] for each in members if each in steps]).value
+            arrived = rate_cell([shares[each] for each in members if each in shares])
+            rows.append(["" if index else name, value, len(members), decimal(mean_steps, 1), arrived])
     if not rows:
         return []
-    header = ["Attribute", "Value", "People", "Steps a task", "Tasks succeeded" if results.protocol else "Usual end"]
-    blocks: list[Block] = [Table(header, rows, "Means of one figure a person, with 95% t intervals.", text_columns=2)]
+    arrival = "Tasks succeeded" if successes or results.protocol else "Usual end"
+    caption = "Means of one figure a person, with 95% intervals. Numbers are in bands of about a third of the people."
+    blocks: list[Block] = [Table(["Attribute", "Value", "People", "Steps a task", arrival], rows, caption, 2)]
+    if numeric := [row for name in results.traits if (row := _numeric_row(results, name))]:
+        blocks.append(Table(["Attribute", "People", "Mean", "Standard deviation", "Median"], numeric))
     if has_small_group:
         blocks.append(
             Note(f"A group of fewer than {SMALL_GROUP} people may identify them. Join such groups before publishing.")
         )
-    return [Details(f"By {listed(list(names)[:_MOST_VALUES])}", blocks, is_open=len(rows) <= _UNFOLDED_ROWS)]
+    return [Details(f"By {listed(list(results.traits))}", blocks, is_open=len(rows) <= _UNFOLDED_ROWS)]
 
 
-def _personal_figures(results: Results, attempts: list[Attempt]) -> tuple[float, float | None]:
-    """Mean steps, and the share of tasks in which the person arrived."""
-    arrivals = [results.arrived(attempt) for attempt in attempts if results.can_arrive(attempt)]
-    return fmean(len(attempt.steps) for attempt in attempts), fmean(arrivals) if arrivals else None
+def _numeric_row(results: Results, name: str) -> Row:
+    typed = [member.person.profile[name] for member in results.traits[name]]
+    numbers = [number for text in typed if (number := as_number(text)) is not None]
+    declared = results.protocol and any(each.name == name and each.range for each in results.protocol.attributes)
+    if len(numbers) < 2 or not (declared or typed != list(results.traits[name].values())):
+        return []
+    return [name, len(numbers), *(decimal(figure(numbers), 1) for figure in (fmean, stdev, median))]
 
 
-def _people_by_value(results: Results, name: str, order: tuple[str, ...]) -> dict[str, list[str]]:
-    codes: dict[str | None, list[str]] = defaultdict(list)
-    for member in results.included:
-        codes[member.person.profile.get(name)].append(member.person.code)
-    missing = codes.pop(None, [])
-    values = sorted(
-        filter(None, codes), key=lambda it: (order.index(it) if it in order else len(order), -len(codes[it]))
-    )
-    grouped = {value: codes[value] for value in values[:_MOST_VALUES]}
+def _people_by_value(results: Results, name: str, order: tuple[str, ...]) -> dict[str, list[Member]]:
+    """In the protocol's order, or that of their numbers, or else the commonest first."""
+    members: dict[str, list[Member]] = defaultdict(list)
+    for member, value in results.traits[name].items():
+        members[value].append(member)
+
+    def place(value: str) -> tuple[int, float, int]:
+        number = as_number(value.partition(" to ")[0])
+        return (
+            order.index(value) if value in order else len(order),
+            math.inf if number is None else number,
+            -len(members[value]),
+        )
+
+    values = sorted(members, key=place)
+    grouped = {value: members[value] for value in values[:_MOST_VALUES]}
     if rest := values[_MOST_VALUES:]:
-        grouped[f"({counted(len(rest), 'other value')})"] = [code for value in rest for code in codes[value]]
+        grouped[f"({counted(len(rest), 'other value')})"] = [each for value in rest for each in members[value]]
+    missing = [member for member in results.included if member not in results.traits[name]]
     return grouped | ({"(not given)": missing} if missing else {})

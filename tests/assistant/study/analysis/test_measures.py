@@ -8,19 +8,32 @@ from pytest import approx
 from scipy import optimize, stats
 
 from assistant.study.analysis import measures
-from assistant.study.analysis.measures import compare_means, compare_rates, compare_times, holm
+from assistant.study.analysis.measures import compare_means, compare_rates, holm
+from assistant.study.analysis.scales import scales
 from assistant.study.design.ethics import detectable_effect
-from assistant.study.design.questionnaires import sus_score
+from assistant.study.design.questionnaires import NASA_TLX, UMUX_LITE, sus_score
 from tests.assistant.study.lab import sus
 
 times = st.lists(st.integers(1, 300).map(float), min_size=2, max_size=40)
 verdicts = st.lists(st.booleans(), min_size=1, max_size=30)
 
 
-def test_adjusted_wald_matches_the_published_example_and_stays_a_share():
-    assert measures.adjusted_wald(4, 5) == approx((0.8, 0.3596, 0.9797), abs=5e-5)
-    assert measures.adjusted_wald(10, 10).high == 1
-    assert measures.adjusted_wald(0, 10).low == 0
+def test_adjusted_wald_matches_the_published_example():
+    assert measures.rate([1, 1, 1, 1, 0]) == approx((0.8, 0.3596, 0.9797), abs=5e-5)
+    assert measures.rate([1] * 10).high == approx(1.04, abs=0.005)
+
+
+def test_repeated_attempts_do_not_make_four_people_many():
+    assert measures.rate([1, 1, 1, 0]) == approx((0.75, 0.289, 0.966), abs=1e-3)
+    assert measures.rate([0.74, 0.76, 0.72, 0.78]).low < 0.4
+
+
+@pytest.mark.parametrize("people", [4, 12, 40])
+@pytest.mark.parametrize(("alpha", "beta"), [(0.9, 0.1), (3, 1), (30, 30)])
+def test_intervals_of_rates_cover_the_truth_when_people_repeat_a_task(people, alpha, beta):
+    chance, truth = np.random.default_rng(0), alpha / (alpha + beta)
+    studies = chance.binomial(50, chance.beta(alpha, beta, (1000, people))) / 50
+    assert np.mean([low <= truth <= high for _, low, high in map(measures.rate, studies.tolist())]) >= 0.93
 
 
 def test_few_times_give_the_geometric_mean_of_sauro_and_lewis():
@@ -101,7 +114,7 @@ def test_the_difference_of_rates_adds_one_success_and_one_failure_to_each_group(
 
 @pytest.mark.filterwarnings("ignore:Precision loss")
 @given(times, times)
-def test_means_and_times_are_compared_by_welchs_test(first, second):
+def test_means_are_compared_by_welchs_test(first, second):
     assume(np.ptp(first) or np.ptp(second))
     sizes, found = np.array([len(first), len(second)]), compare_means(first, second)
     gap, variances = np.mean(first) - np.mean(second), np.array([np.var(first, ddof=1), np.var(second, ddof=1)])
@@ -110,11 +123,30 @@ def test_means_and_times_are_compared_by_welchs_test(first, second):
     assert (found.p, *found.difference[1:]) == approx((2 * null.sf(abs(gap)), *(gap + null.interval(0.95))))
     cohens_d = gap / math.sqrt((sizes - 1) @ variances / (sizes.sum() - 2))
     assert found.effect_size == approx(cohens_d * (1 - 3 / (4 * sum(sizes) - 9)))
-    on_logs, ratio = stats.ttest_ind(np.log(first), np.log(second), equal_var=False), compare_times(first, second)
-    assert ratio.difference == approx(
-        (stats.gmean(first) / stats.gmean(second), *np.exp(on_logs.confidence_interval()))
-    )
-    assert ratio.p == approx(on_logs.pvalue)
+
+
+@given(st.lists(st.tuples(st.integers(1, 300), st.integers(1, 300)), min_size=2, max_size=30))
+def test_pairs_are_compared_by_scipys_paired_test(pairs):
+    first, second = zip(*pairs, strict=True)
+    assume(np.ptp(np.subtract(first, second)))
+    found, expected = compare_means(first, second, paired=True), stats.ttest_rel(first, second)
+    assert (found.p, *found.difference[1:]) == approx((expected.pvalue, *expected.confidence_interval()))
+
+
+def test_paired_rates_get_mcnemars_mid_p_and_add_one_pair_to_each_kind_of_change():
+    pairs = [(1, 1)] + [(1, 0)] + [(0, 1)] * 7 + [(0, 0)] * 12
+    found = compare_rates(*zip(*pairs, strict=True), paired=True)
+    assert found.p == approx(stats.binomtest(1, 8).pvalue - stats.binom.pmf(1, 8, 0.5))
+    gained, lost = 2 / 23, 8 / 23
+    bounds = stats.norm.interval(0.95, gained - lost, math.sqrt((gained + lost - (gained - lost) ** 2) / 23))
+    assert found.difference == approx((-6 / 21, *bounds))
+
+
+def test_umux_lite_and_the_tlx_run_from_0_to_100():
+    umux, tlx, mental, *_ = scales([*UMUX_LITE, *NASA_TLX])
+    assert [umux.score({"umux_1": a, "umux_2": b}) for a, b in ((1, 1), (7, 4), (7, None))] == [0, 75, None]
+    ratings = dict(zip([item.name for item in NASA_TLX], (21, 1, 11, 5, 17, 8), strict=True))
+    assert (tlx.score(ratings), mental.score(ratings)) == ((100 + 0 + 50 + 20 + 80 + 35) / 6, 100)
 
 
 def test_groups_without_spread_give_a_difference_but_no_test():

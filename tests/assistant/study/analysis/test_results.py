@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from assistant.errors import UserError
 from assistant.study.analysis.outcomes import excluded, marked, save_changes
-from assistant.study.analysis.paths import Basis, TaskPath, commonest_route, forks, travelled_route
+from assistant.study.analysis.paths import Basis, Route, forks, travelled_way
 from assistant.study.analysis.results import read_results
 from assistant.study.design.allocation import slot
 from assistant.study.export import export_study
@@ -67,8 +67,8 @@ def test_the_report_gives_the_figures_of_the_script(study, tmp_path):
     assert page.row("Time", "Save")["Half succeeded by (s)"] == "8.0"
     # The detour: 3 distinct of 4 steps against 2, so sqrt(1/16 + 1/9) = 0.417; the direct one is 0.
     assert page.row("Steps and lostness", "Save")["Mean lostness"].startswith("0.21 (")
-    assert page.row("Ratings", "Save") == {"Task": "Save", "Answers": "2", "Mean": "6.0 (1.0 to 7.0)"}
-    assert page.row("Ratings", "SUS", table=1) == {"Rating": "SUS", "Answers": "2", "Mean": "75.0 (0.0 to 100.0)"}
+    assert page.row("Ratings", "Save") == {"Task": "Save", "People": "2", "Mean": "6.0 (1.0† to 7.0†)"}
+    assert page.row("Ratings", "SUS", table=1)["Mean"] == "75.0 (0.0† to 100.0†)"
     assert "1 of 3 kept to it throughout" in page.text["Paths"] and "stopped here" in page.text["Paths"]
     assert "<b>x" not in html and "<script" not in html
     assert not [person for person in study.records().people.values() if person.code in html]
@@ -81,10 +81,15 @@ def test_conditions_are_compared_against_the_first(tmp_path):
         pace = paces[slot(study.protocol, number).condition].pop()
         take_part(study, answers={"seq": 7 - pace // 2}, pace=pace)
     page = ReportPage(report_on(study.store_path, tmp_path / "report.html"))
-    time = page.row("Conditions compared", "Save", "new", table=2)
+    time = page.row("Conditions compared", "Save", "new against old", table=3)
     # Logs differ by 2 ln 2 with a deviation of ln 2 / sqrt 2: t = -2.83 on 2 degrees of freedom, g = -2.83 * 4/7.
-    assert time["Ratio"].startswith("0.25 (")
-    assert (time["People"], time["Hedges' g"], time["p"], time["Adjusted p"]) == ("2 and 2", "−1.62", "0.106", "0.211")
+    assert time["Difference"].startswith("×0.25 (")
+    assert (time["People"], time["Effect size"], time["p"], time["Adjusted p"]) == (
+        "2 and 2",
+        "−1.62",
+        "0.106",
+        "0.211",
+    )
 
 
 def test_a_study_that_has_barely_begun_has_a_report(tmp_path):
@@ -99,8 +104,8 @@ def test_a_study_that_has_barely_begun_has_a_report(tmp_path):
     assert page.row("Time", "Save")["Seconds"] == "–" and "No comparison" in page.text["Conditions compared"]
 
 
-def test_imported_episodes_are_held_against_their_commonest_path(tmp_path):
-    paths = {"Find": ["a b"] * 3 + ["c a b", "a a b", "a d"], "Roam": ["a b c", "a b d", "a c", "d"]}
+def test_imported_episodes_are_held_against_their_usual_path(tmp_path):
+    paths = {"Find": ["a b"] * 3 + ["c a b", "a a b", "a d"], "Roam": ["a b c", "a b d", "a e", "f"]}
     lines = [
         f"{goal}{number},u{number},{goal},{step}"
         for goal in paths
@@ -137,13 +142,13 @@ def test_user_types_say_what_sets_them_apart(tmp_path):
 @given(st.lists(st.text("abc", max_size=6), min_size=1, max_size=12))
 def test_everyone_on_the_way_either_takes_its_next_step_or_leaves(paths):
     attempts = [tuple(Control(step, KEY.token(step), None) for step in path) for path in paths]
-    route = commonest_route(attempts, KEY) or travelled_route(attempts, KEY) or TaskPath("a", KEY, Basis.GIVEN)
+    route, way = Route((), attempts, KEY, Basis.EVERYONE), travelled_way(map(tuple, paths))
     on_the_way = len(paths)
-    for length, fork in enumerate(forks(route, [(steps, True) for steps in attempts]), start=1):
-        assert fork.kept + fork.left.total() == on_the_way
+    for length, fork in enumerate(forks(route, way, [(tuple(path), True) for path in paths]), start=1):
+        assert fork.kept + fork.left.total() + fork.equal.total() == on_the_way
         on_the_way = fork.kept
         collapsed = ["".join(step for step, _ in groupby(path)) for path in paths]
-        assert on_the_way == sum(path.startswith("".join(route.steps[:length])) for path in collapsed)
+        assert on_the_way == sum(path.startswith("".join(way[:length])) for path in collapsed)
 
 
 def test_the_export_holds_those_who_agreed_to_share_and_explains_every_column(study, tmp_path):

@@ -198,7 +198,8 @@ def test_content_is_in_no_byte_unless_the_consent_says_so_and_still_matches_the_
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"Salary" in path.read_bytes()]
     with study.open_store() as store:
         results = read_results(store)
-    assert results.routes["Open"].is_step(1, results.measured["Open"][0].steps[1])
+    (opened,) = results.measured["Open"]
+    assert results.route(opened).names(opened.steps) == (OPEN, "Editor: row Notes > *")
 
 
 def test_a_behaviour_task_cannot_fail_and_labels_a_stretch_but_not_for_a_pilot(tmp_path):
@@ -229,16 +230,16 @@ def test_both_arms_log_the_same_hints_but_only_one_sees_them_or_is_learned_from(
             booth.finish({task.name: ["Practice Mail: button Send", Ending.DONE] for task in study.protocol.tasks})
     assert seen["control"] is None and seen["guided"].goal == "Send the weekly report"
     logs = {
-        (each.member.condition, each.task): [(hint.goal, hint.step, hint.outcome) for hint in each.trace.hints]
+        (each.condition, each.task): [(hint.goal, hint.step, hint.outcome) for hint in each.trace.hints]
         for each in attempts(study)
         if each.trial.ending == Ending.GAVE_UP
     }
     assert len(logs) == 4 and len({tuple(log) for log in logs.values()}) == 1
     assert ("Send the weekly report", "Practice Mail: button Attach report", "followed") in logs.popitem()[1]
-    shown = {(each.member.condition, hint.is_shown) for each in attempts(study) for hint in each.trace.hints}
+    shown = {(each.condition, hint.is_shown) for each in attempts(study) for hint in each.trace.hints}
     assert shown == {("control", False), ("guided", True)}
     with study.open_store() as store:
-        control = {each.person.code for each in read_results(store).members if each.condition == "control"}
+        control = {each.member.person.code for each in read_results(store).attempts if each.condition == "control"}
         assert {each.person for each in read_sequences(store)} == control
 
 

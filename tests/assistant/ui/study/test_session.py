@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from assistant.capture.events import Health
 from assistant.study.analysis.results import read_results
+from assistant.study.design.questionnaires import sus_score
 from assistant.study.session.runner import Stage
 from assistant.ui.study.session import StudyWindows
 from db.queries.studies import Ending, Status
@@ -94,7 +95,8 @@ def test_a_whole_session_by_keyboard(visitor):
     (member,) = results.members
     assert member.person.code in visitor.text
     assert member.person[1:] == (False, True, {"experience": "seasoned"})
-    assert (member.sus, member.ratings["trust"]) == (75, 1)
+    (ratings,) = member.closing_ratings.values()
+    assert (sus_score(ratings), ratings["trust"]) == (75, 1)
     assert [(each.outcome, each.ratings) for each in results.attempts] == [
         ("success", {"seq": 6}),
         ("abandoned", {"seq": None}),
