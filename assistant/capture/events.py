@@ -40,6 +40,8 @@ class Policy:
     """Each step is then followed by its Picture, where a safe one can be had."""
     follows_pages: bool = False
     """Each page reached on the chosen sites is then reported as a Visit."""
+    hot_keys: tuple[str, ...] = ()
+    """Foretask's own shortcuts, which are reported as HotKey wherever the focus is."""
 
 
 class EventKind(StrEnum):
@@ -90,6 +92,11 @@ class Visit:
     time: float
     address: str = field(repr=False)
     title: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class HotKey:
+    name: str
 
 
 class GapReason(StrEnum):
@@ -190,7 +197,7 @@ class RunningApp:
     language: str = ""
 
 
-Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | Visit
+Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | Visit | HotKey
 
 
 class Capture(Protocol):

@@ -2,9 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from assistant.capture.backend import Backend, Check, Unavailable
 from assistant.capture.naming import applications
+
+if TYPE_CHECKING:
+    from assistant.capture.pictures.camera import Camera
 
 _UNSUPPORTED = f"Foretask cannot record on {sys.platform}."
 
@@ -31,6 +35,15 @@ def can_take_pictures() -> bool:
 
         return not linux.is_wayland()
     return False
+
+
+def open_camera() -> "Camera | None":
+    """None where it cannot be told what covers a window."""
+    if sys.platform == "linux":
+        from assistant.capture.linux.x11.camera import X11Camera
+
+        return X11Camera()
+    return None
 
 
 def platform_checks(chosen: Sequence[str]) -> list[Check]:

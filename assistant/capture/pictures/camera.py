@@ -1,6 +1,5 @@
 """What a platform provides for pictures."""
 
-import sys
 from collections.abc import Hashable
 from typing import NamedTuple, Protocol
 
@@ -30,12 +29,3 @@ class Camera(Protocol):
 
     def grab(self, window: Window) -> tuple[Image.Image, Rect]:
         """The part of the window that is on the screen, as RGB or RGBA, and where that is."""
-
-
-def open_camera() -> Camera | None:
-    """None where it cannot be told what covers a window."""
-    if sys.platform == "linux":
-        from assistant.capture.linux.x11.camera import X11Camera
-
-        return X11Camera()
-    return None

@@ -1,4 +1,4 @@
-"""The thread that takes pictures and follows pages, so that neither delays a click. It runs only if a policy asks."""
+"""What studies and teaching ask for besides actions: hot keys, and a thread that takes pictures and follows pages."""
 
 import contextlib
 import queue
@@ -8,12 +8,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from assistant.capture.backend import Backend, Screen, Unanswered
-from assistant.capture.events import Event, EventKind, Visit
+from assistant.capture.events import Event, EventKind, HotKey, Visit
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen
+from assistant.capture.observe.keyboard import shortcut_name
 from assistant.capture.observe.privacy import Consent
+from assistant.capture.platforms import open_camera
 from assistant.capture.process.inbox import Inbox
-from assistant.capture.signals import Key, Moved, Pressed, Scrolled
+from assistant.capture.signals import Key, Modifier, Moved, Pressed, Scrolled
 
 if TYPE_CHECKING:
     from assistant.capture.pictures.photographer import Photographer
@@ -33,11 +35,12 @@ class Onlooker:
         self._consent: Consent | None = None
         self._thread: threading.Thread | None = None
         self._presses: dict[float, tuple[int, int]] = {}
+        self._hot_keys: tuple[str, ...] = ()
         self._page = ("", "")
         self._looked_at = 0.0
 
     def adopt(self, consent: Consent) -> None:
-        policy = consent.policy
+        policy, self._hot_keys = consent.policy, consent.policy.hot_keys
         self._consent = consent if policy.apps and (policy.pictures or policy.follows_pages) else None
         if self._consent and self._thread is None:
             self._thread = threading.Thread(target=self._run, daemon=True)
@@ -47,6 +50,8 @@ class Onlooker:
 
     def note(self, news: object) -> None:
         """Tell it of every signal and every report."""
+        if isinstance(news, Key) and Modifier.ALT_GR not in news.modifiers and shortcut_name(news) in self._hot_keys:
+            self._send(HotKey(shortcut_name(news)))
         if self._consent:
             self._news.put(news)
 
@@ -85,7 +90,6 @@ class Onlooker:
     def _photographer(self, screen: Screen, consent: Consent) -> "Photographer | None":
         if not (consent.policy.apps and consent.policy.pictures and self._backend.has_pointer):
             return None
-        from assistant.capture.pictures.camera import open_camera
         from assistant.capture.pictures.photographer import Photographer
 
         camera = open_camera()

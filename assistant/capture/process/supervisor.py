@@ -18,6 +18,7 @@ from assistant.capture.events import (
     Gap,
     GapReason,
     Health,
+    HotKey,
     Location,
     Picture,
     Policy,
@@ -168,7 +169,7 @@ class CaptureProcess:
 
     def _dispatch(self, message: object) -> None:
         match message:
-            case Event() | Gap() | Presence() | Unheard() if self._policy.apps:
+            case Event() | Gap() | Presence() | Unheard() | HotKey() if self._policy.apps:
                 self._call(self._report, message)
             case Picture() if self._policy.apps and self._policy.pictures:
                 self._call(self._report, message)

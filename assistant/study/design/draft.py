@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.items import InlineTable
 
 from assistant.engine.demo import PRACTICE_APP
 from assistant.errors import UserError
@@ -63,7 +64,8 @@ class Draft:
         """Add an entry to a list of sections, and give its position."""
         if not self._find(place):
             self.set(place, None)
-            self._find(place[:-1])[place[-1]] = tomlkit.aot()
+            holder = self._find(place[:-1])
+            holder[place[-1]] = [] if isinstance(holder, InlineTable) else tomlkit.aot()
         entries = self._find(place)
         entries.insert(position := len(entries) if at is None else at, dict(values))
         self._document = tomlkit.parse(self.text)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import Enum, StrEnum, auto
 
 from assistant.capture.actions import Role
-from assistant.capture.events import Capture, Event, EventKind, Health, Policy, Report, Visit
+from assistant.capture.events import Capture, Event, EventKind, Health, HotKey, Policy, Report, Visit
 from assistant.engine.hints.hint import Hint
 from assistant.engine.session import Clocks, Surroundings, is_hint_key
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
@@ -32,12 +32,15 @@ _CRASHED = "The application has stopped. Ask the moderator to begin this task ag
 
 
 class SessionKey(StrEnum):
-    """They work in the tested application too, so they have modifiers that no application uses."""
+    """They work wherever the focus is, so they have modifiers that no application uses."""
 
     START = "Ctrl+Alt+Shift+S"
     DONE = "Ctrl+Alt+Shift+D"
     GIVE_UP = "Ctrl+Alt+Shift+G"
     MODERATOR = "Ctrl+Alt+Shift+M"
+
+
+_SESSION_KEYS = tuple(map(str, SessionKey))
 
 
 class Stage(Enum):
@@ -110,6 +113,7 @@ class Runner:
             site_map,
             pictures=pictures,
             follows_pages=protocol.follows_pages,
+            hot_keys=_SESSION_KEYS,
         )
 
     @property
@@ -138,8 +142,10 @@ class Runner:
             self.changed()
         elif is_hint_key(report):
             self.hint_key_pressed()
-        elif isinstance(report, Event) and (key := _session_key(report)):
-            self.key_pressed(key)
+        elif isinstance(report, HotKey):
+            self.key_pressed(SessionKey(report.name))
+        elif isinstance(report, Event) and report.action.role is Role.SHORTCUT and report.action.name in _SESSION_KEYS:
+            return
         elif self.trial:
             self.trial.observe(report)
             self._follow_trial()
@@ -361,7 +367,3 @@ class Runner:
         if stage is Stage.FINISHED:
             self._launcher.close()
         self.changed()
-
-
-def _session_key(event: Event) -> SessionKey | None:
-    return next((key for key in SessionKey if (event.action.role, event.action.name) == (Role.SHORTCUT, key)), None)

@@ -260,7 +260,8 @@ class CheckPage(SessionPage):
             body.append(Card("The tasks start these programs", warning, *map(label, commands), opener))
         body += [Card("Capture check", "", self._verdict, self._heard), self._problem]
         keys = ", ".join(f"{key} for {key.name.replace('_', ' ').capitalize()}" for key in SessionKey)
-        body.append(label(f"These keys work in the application too: {keys}.", "caption"))
+        if runner.health.can_locate:
+            body.append(label(f"These keys work in the application too: {keys}.", "caption"))
         is_pilot = session.participant.is_pilot if session else runner.pilot
         subtitle = "For the moderator." + " This is a pilot: it is left out of the results." * is_pilot
         super().__init__("Before the participant begins", subtitle, body, [row(STRETCH, self._begin)])

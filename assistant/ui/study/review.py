@@ -38,6 +38,7 @@ from assistant.ui.widgets import (
     holding,
     label,
     line_edit,
+    move_focus,
     row,
 )
 from assistant.ui.widgets.picture import PictureView
@@ -102,6 +103,9 @@ class SessionReview(QDialog):
         self._entries.currentItemChanged.connect(self._show_chosen_entry)
         self._fill(timeline)
         self._entries.setFocus()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     @property
     def _trial(self) -> TrialTimeline:

@@ -1,10 +1,8 @@
 """The process of `foretask study run`: joins the runner to capture, the overlay and the participant's windows."""
 
 import signal
-from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QWidget
 
 from assistant.capture.events import Capture
@@ -36,9 +34,6 @@ class StudyWindows(QObject):
         runner.changed = self._show
         runner.hint_key_pressed = self.prompt.activateWindow
         runner.key_pressed = self._press
-        for key in SessionKey:
-            for window in (self.window, self.prompt):
-                QShortcut(QKeySequence(key), window, partial(self._press, key))
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(lambda: attempt(self._front, runner.tick))
         self._ticks.start()
@@ -52,7 +47,7 @@ class StudyWindows(QObject):
 
     def _press(self, key: SessionKey) -> None:
         if key is SessionKey.MODERATOR:
-            if self._runner.session and self._runner.stage not in (Stage.CHECK, Stage.FINISHED):
+            if self._runner.session and self._runner.stage is not Stage.CHECK:
                 open_moderator(self._front, self._runner)
         elif (control := self.prompt.buttons[key]).isVisible() and not QApplication.activeModalWidget():
             control.click()

@@ -115,7 +115,6 @@ class StudiesView(Page):
         protocol = menu_button(
             "Protocol",
             {
-                "Edit…": self._edit,
                 "Edit the file": self._edit_file,
                 "Check…": self._check,
                 "Rescore past trials": partial(self._run_job, "Rescoring…", commands.rescore),
@@ -127,10 +126,13 @@ class StudiesView(Page):
         )
         learning = menu_button("Learn", {"Train a model": train, "Make a guide…": self._make_guide})
         self._results = [learning, button("Export…", self._export), button("Open the report", self._report)]
-        self._commands = [self._run, button("Run a pilot", self._pilot), machines]
+        edit = button("Edit…", self._edit, name="Edit the protocol")
+        self._commands = [self._run, button("Run a pilot", self._pilot), machines, protocol, edit]
         title = column(self._name, self._place, spacing=2)
         running = row(*self._commands[:2], STRETCH, *self._results)
-        return Card("", "", row(title, self._state, protocol, machines, grow=title), self._bar, self._summary, running)
+        return Card(
+            "", "", row(title, self._state, edit, protocol, machines, grow=title), self._bar, self._summary, running
+        )
 
     def _fill(self, found: _Found | None) -> None:
         self._found = found

@@ -34,6 +34,7 @@ from assistant.ui.widgets import (
 from assistant.ui.widgets.layouts import Item
 
 _CAPTION_LETTERS = 19
+_MOST_LINES = 12
 
 
 class Fields:
@@ -201,7 +202,13 @@ class EntryList(QWidget):
 
 def _box(text: str, lines: int, placeholder: str) -> QPlainTextEdit:
     made = QPlainTextEdit(text, tabChangesFocus=True, placeholderText=placeholder)
-    made.setFixedHeight(made.fontMetrics().lineSpacing() * lines + 22)
+
+    def grow() -> None:
+        shown = min(max(lines, made.document().lineCount()), _MOST_LINES)
+        made.setFixedHeight(made.fontMetrics().lineSpacing() * shown + 22)
+
+    made.document().documentLayout().documentSizeChanged.connect(grow)
+    grow()
     return made
 
 

@@ -1,13 +1,14 @@
 """The editor's tab of tasks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from assistant.study.design.draft import Draft
 from assistant.ui.study.editor.fields import EntryList, Fields, aligned
-from assistant.ui.widgets import STRETCH, Card, button, choice, column, label, row
+from assistant.ui.widgets import STRETCH, Card, button, check_box, choice, column, holding, label, row
 from assistant.ui.widgets.layouts import Item
 
 Record = Callable[[str, Sequence[str], str | None, Callable[[Mapping[str, Any]], None]], None]
@@ -76,16 +77,39 @@ def _rule_fields(rule: Fields, is_variant: bool) -> Item:
     check = rule.within("success_file")
     way = {
         "Starts with": rule.command(hint("A web address, or a command: mousepad materials/note.txt")),
-        "Shortest path": rule.lines("shortest_path", 3, hint("One action on each line")),
+        "Shortest path": rule.lines("shortest_path", 2, hint("One action on each line")),
     }
-    success: dict[str, QWidget] = {
-        "Success action": rule.lines("success", 2, hint("Any one of these")),
-        "Success page": rule.lines("success_page", 1, hint("An address or a title; * stands for anything")),
-        "Right answer": rule.lines("success_answer", 1, hint("Any one of these")),
-        "File to check": check.text("path", hint("materials/note.txt")),
-        "It contains": check.lines("contains", 1),
-        "It lacks": check.lines("lacks", 1),
-        "It is the same as": check.text("same_as"),
+    parts: dict[tuple[str, str], dict[str, QWidget]] = {
+        ("An action", "success"): {"Success action": rule.lines("success", 2, hint("Any one of these"))},
+        ("A page", "success_page"): {
+            "Success page": rule.lines("success_page", 1, hint("An address or a title; * stands for anything"))
+        },
+        ("A file", "success_file"): {
+            "File to check": check.text("path", hint("Such as materials/note.txt")),
+            "It contains": check.lines("contains", 1),
+            "It lacks": check.lines("lacks", 1),
+            "It is the same as": check.text("same_as"),
+        },
+        ("An answer", "success_answer"): {"Right answer": rule.lines("success_answer", 1, hint("Any one of these"))},
     }
-    explanation = "Success needs the action or the page, and the answer and the file, as far as they are given."
-    return column(aligned(way), 2, label(explanation, "caption"), aligned(success))
+    boxes, holders = [], []
+    for (title, key), fields in parts.items():
+        box, holder = check_box(title), holding(aligned(fields))
+        box.setChecked(bool(rule.get(key)))
+        if not box.isChecked():
+            holder.hide()
+        box.toggled.connect(partial(_use_fields, holder))
+        boxes.append(box)
+        holders.append(holder)
+    explanation = hint("With none, pressing Done is a success. An action or a page will do; the others must hold too.")
+    judged = holding(column(row(*boxes, STRETCH, spacing=18, margins=(0, 7, 0, 0)), label(explanation, "caption")))
+    return column(aligned(way | {"Judged by": judged}), *holders)
+
+
+def _use_fields(holder: QWidget, is_used: bool) -> None:
+    holder.setVisible(is_used)
+    if not is_used:
+        for line in holder.findChildren(QLineEdit):
+            line.clear()
+        for box in holder.findChildren(QPlainTextEdit):
+            box.clear()

@@ -18,7 +18,20 @@ from assistant.ui.study.editor import tabs
 from assistant.ui.study.editor.fields import EntryList
 from assistant.ui.study.editor.recording import RecordingWindow
 from assistant.ui.study.editor.tasks import tasks_tab
-from assistant.ui.widgets import STRETCH, Notice, ask_text, attempt, button, clear, column, confirm, holding, label, row
+from assistant.ui.widgets import (
+    STRETCH,
+    Notice,
+    ask_text,
+    attempt,
+    button,
+    clear,
+    column,
+    confirm,
+    holding,
+    label,
+    move_focus,
+    row,
+)
 
 _TAB_OF_KEY = {
     "tasks": "Tasks",
@@ -63,6 +76,9 @@ class ProtocolEditor(QDialog):
         """Enter in a field must press no button."""
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def reject(self) -> None:
         self._draft.drop_empty_variants()

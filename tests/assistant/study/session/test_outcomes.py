@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from typer.testing import CliRunner
 
-from assistant.capture.events import Gap, GapReason
+from assistant.capture.events import Gap, GapReason, HotKey
 from assistant.cli.main import app
 from assistant.errors import UserError
 from assistant.home import Home
@@ -143,12 +143,14 @@ def test_session_keys_are_heard_in_the_application_and_are_no_steps(tmp_path):
     with session_at(study := write_study(tmp_path)) as booth:
         booth.enrol()
         booth.runner.key_pressed = pressed.append
+        assert set(booth.policy.hot_keys) == set(SessionKey)
+        booth.runner.observe(HotKey("Ctrl+Alt+Shift+S"))
         booth.click("Editor: shortcut Ctrl+Alt+Shift+S")
         booth.runner.start_task()
         booth.click("Editor: shortcut Alt+D")
         booth.click("Editor: shortcut Ctrl+Alt+Shift+D")
         assert len(booth.runner.trial.session.recorder.episode_steps) == 1
-    assert (pressed, trials(study)[0].flags) == ([SessionKey.START, SessionKey.DONE], [])
+    assert (pressed, trials(study)[0].flags) == ([SessionKey.START], [])
 
 
 def test_early_work_a_death_and_a_retry_are_flagged(tmp_path):
