@@ -57,7 +57,7 @@ def _on_a_desktop(home):
 
         foretask = Foretask(desktop)
         time.sleep(4)
-        yield Figure("memory of tray and capture (PSS), at rest", _memory(foretask.process.pid), "MiB", "under 130")
+        yield Figure("memory of tray and capture (PSS), at rest", memory_of(foretask.process.pid), "MiB", "under 130")
         practice = desktop.foretask("demo", "--app-only")
         names = ("New message", "Attach report", "Reply")
         places = {name: centre(desktop.find(PRACTICE_APP, name, "button")) for name in names}
@@ -75,14 +75,14 @@ def _on_a_desktop(home):
         with _processor_share(foretask.process.pid) as idle:
             time.sleep(IDLE_SECONDS)
         yield Figure("processor: idle", idle[0], "%", "under 0.1")
-        yield Figure("memory of tray and capture (PSS), after use", _memory(foretask.process.pid), "MiB", "under 130")
+        yield Figure("memory of tray and capture (PSS), after use", memory_of(foretask.process.pid), "MiB", "under 130")
         foretask.choose("a")
         desktop.activate("^Foretask$")
         for keys in (*(f"ctrl+{view}" for view in range(1, 7)), "ctrl+w"):
             desktop.key(keys)
             time.sleep(2)
         yield Figure(
-            "the same, after opening every view and closing", _memory(foretask.process.pid), "MiB", "under 150"
+            "the same, after opening every view and closing", memory_of(foretask.process.pid), "MiB", "under 150"
         )
 
 
@@ -141,7 +141,7 @@ def _family(pid):
     return [Path("/proc", str(each)) for each in (pid, *children)]
 
 
-def _memory(pid):
+def memory_of(pid):
     """PSS in MiB, as it would be without this process, which shares libraries with them and so lowers it."""
     shares, residents = Counter(), Counter()
     for each in _family(pid):

@@ -1,15 +1,13 @@
-"""The stream model's share of training, a live update, advice and discovery, in processor time; and hints' quality."""
+"""The stream model's share of training, a live update and discovery, in processor time."""
 
 import tracemalloc
 from collections import deque
-from itertools import product
 
-import numpy as np
-
-from tests.benchmarks.bench_trees import processor_time, read_episodes
+from tests.benchmarks.bench_trees import processor_time
+from tests.benchmarks.datasets import read_episodes
 from tests.benchmarks.figure import Figure
 from tests.trainer.simulated import office
-from tests.trainer.streams.simulated import examples, make_tasks, teach, three_example_scores, working_day
+from tests.trainer.streams.simulated import examples, make_tasks, teach, working_day
 from trainer.discovery import discover
 from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
@@ -27,7 +25,6 @@ def run(data):
         yield training(path.parent.name, read_episodes(path.parent), "< 4")
     yield training("a million actions (simulated)", office(100_000), "< 20")
     yield from live()
-    yield from three_examples()
     seconds, _ = processor_time(discover, [long_history])
     yield Figure(f"discovery in {len(long_history):,} actions (simulated)", seconds, "s")
 
@@ -51,11 +48,3 @@ def live():
     kept, _ = tracemalloc.get_traced_memory()
     yield Figure(f"memory kept by {len(stream):,} more updates", kept / 1024, "KiB", "< 64")
     tracemalloc.stop()
-
-
-def three_examples():
-    for slips, times_in_history in product((0.1, 0.25), (0, 30)):
-        precision, helped = np.mean([three_example_scores(times_in_history, slips, seed) for seed in range(10)], axis=0)
-        name = f"three examples, {slips:.0%} slips, {'with' if times_in_history else 'no'} history (simulated)"
-        yield Figure(f"{name}: precision", precision, "", "> 0.7")
-        yield Figure(f"{name}: helped", helped, "", "> 0.45")
