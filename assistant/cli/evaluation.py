@@ -17,7 +17,8 @@ app = typer.Typer()
 
 _METHODS_HELP = (
     "Separated by commas: auto, single-hmm, hmm-tree, hmm-tree-unpruned, the same three with crf,"
-    " {bayes,svm,tree}-{attributes,trigrams}, or the groups hmm, crf, baselines and all. Default: all but CRF trees."
+    " {bayes,svm,tree}-{attributes,trigrams}, or the groups hmm, crf, baselines and all. "
+    "Default: all but CRF trees; with --stream, auto."
 )
 
 
@@ -50,6 +51,9 @@ def evaluate(
     threshold: Annotated[float, typer.Option(metavar="SHARE", help="Confidence that a hint must exceed.")] = 0.7,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Cores to use. Default: all.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides who is held out.")] = 0,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="Score the live hints in unbroken work, with and without profiles.")
+    ] = False,
 ) -> None:
     """Compare the methods on people they were not trained on."""
     from assistant.engine.learning.corpus import load_corpus
@@ -57,14 +61,21 @@ def evaluate(
     from db.files import write_text
     from db.tabular.tables import write_table
     from trainer.evaluation import evaluate as run_protocol
-    from trainer.evaluation.results import Row
+    from trainer.evaluation.results import Evaluation, Row
+    from trainer.evaluation.streams import StreamEvaluation, StreamRow, evaluate_streams
 
+    columns = StreamRow._fields if stream else Row._fields
     if out:
-        _check_destination(out, Row._fields)
+        _check_destination(out, (Row._fields, StreamRow._fields))
     with existing_store(db) as store:
         episodes = load_corpus(store)
+    evaluation: Evaluation | StreamEvaluation
     with progress_bar("Evaluating") as progress:
-        evaluation = run_protocol(episodes, methods, splits, steps, threshold, jobs, seed, progress)
+        if stream:
+            methods = "auto" if methods == "default" else methods
+            evaluation = evaluate_streams(episodes, methods, splits, threshold, jobs, seed, progress)
+        else:
+            evaluation = run_protocol(episodes, methods, splits, steps, threshold, jobs, seed, progress)
     typer.echo(evaluation.summary())
     for caution in evaluation.cautions():
         typer.echo(caution, err=True)
@@ -72,7 +83,7 @@ def evaluate(
         typer.echo("Add --out REPORT.html for the full report.", err=True)
         return
     write_text(out, evaluation.html())
-    write_table(out.with_suffix(".csv"), Row._fields, evaluation.rows())
+    write_table(out.with_suffix(".csv"), columns, evaluation.rows())
     typer.echo(f"Wrote {out} and {out.with_suffix('.csv')}.", err=True)
     with existing_store(db) as store:
         # A usual path may be one person's, so forgetting them must mention the report.
@@ -84,14 +95,13 @@ def check_report_name(report: Path) -> None:
         raise UserError(f"The report is a web page: give --out a name that ends in .html, not {report.name}.")
 
 
-def _check_destination(report: Path, columns: Sequence[str]) -> None:
+def _check_destination(report: Path, headers: Sequence[Sequence[str]]) -> None:
     """Before the long run. The table's name is implied, so it must never replace somebody's data."""
     check_report_name(report)
     table = report.with_suffix(".csv")
     if table.exists():
-        header = ",".join(columns).encode()
         with table.open("rb") as file:
-            if file.read(len(header)) != header:
+            if not file.read(1000).startswith(tuple(",".join(columns).encode() for columns in headers)):
                 raise UserError(f"{table} is not from an evaluation and would be replaced. Choose another --out.")
     report.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not os.access(report.parent, os.W_OK):

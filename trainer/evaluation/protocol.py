@@ -41,13 +41,8 @@ def evaluate(
     data; the result does not depend on it.
     """
     names = chosen_methods(methods)
-    for name, count in ("splits", splits), ("steps", steps), ("jobs", 1 if jobs is None else jobs):
-        check_count(name, count)
-    check_count("seed", seed, 0)
-    if splits > MAX_SPLITS:
-        raise TrainerError(f"There can be at most {MAX_SPLITS:,} splits.")
-    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-        raise TrainerError("The threshold must be from 0 to 1, such as 0.7.")
+    check_options(splits, threshold, jobs, seed)
+    check_count("steps", steps)
     labelled = [episode for episode in as_episodes(episodes) if episode.goal and len(episode.actions)]
     goals = _goals_to_tell_apart(labelled)
     trials = []
@@ -61,9 +56,7 @@ def evaluate(
     tasks: list[Callable[[], Any]] = [partial(trial.run, family) for trial in trials for family in families.values()]
     drawn = _method_to_draw(names)
     tasks.append(partial(fit_family, labelled, [drawn], seed) if drawn else dict)
-    if jobs is None:
-        jobs = cpu_count() if splits * sum(len(episode.actions) for episode in labelled) > _WORTH_PROCESSES else 1
-    *outcomes, models = _run(tasks, jobs, progress or (lambda fraction, text: None))
+    *outcomes, models = run_tasks(tasks, jobs, splits * sum(len(episode.actions) for episode in labelled), progress)
 
     return Evaluation(
         goals=goals,
@@ -77,6 +70,16 @@ def evaluate(
         threshold=threshold,
         seed=seed,
     )
+
+
+def check_options(splits: int, threshold: float, jobs: int | None, seed: int) -> None:
+    check_count("splits", splits)
+    check_count("jobs", 1 if jobs is None else jobs)
+    check_count("seed", seed, 0)
+    if splits > MAX_SPLITS:
+        raise TrainerError(f"There can be at most {MAX_SPLITS:,} splits.")
+    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        raise TrainerError("The threshold must be from 0 to 1, such as 0.7.")
 
 
 def split_episodes(episodes: Sequence[Episode], seed: int) -> tuple[Ints, Ints]:
@@ -110,8 +113,12 @@ def _method_to_draw(names: Sequence[str]) -> str:
     return min(models, key=lambda name: ["", "pruned", "unpruned", "single"].index(METHODS[name].variant), default="")
 
 
-def _run(tasks: Sequence[Callable[[], Any]], jobs: int, progress: Callable[[float, str], None]) -> list[Any]:
-    outcomes = []
+def run_tasks(
+    tasks: Sequence[Callable[[], Any]], jobs: int | None, actions: int, progress: Callable[[float, str], None] | None
+) -> list[Any]:
+    """Each task's result. `actions` is how many they work through together, which decides the default of `jobs`."""
+    outcomes, progress = [], progress or (lambda fraction, text: None)
+    jobs = jobs or (cpu_count() if actions > _WORTH_PROCESSES else 1)
     progress(0.0, "")
     # joblib starts its workers as `python -m`, which a frozen build cannot do.
     jobs = 1 if getattr(sys, "frozen", False) else min(jobs, len(tasks), cpu_count())
