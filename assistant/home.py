@@ -46,6 +46,10 @@ class Home:
         return self.folder / "model.foretask"
 
     @property
+    def training_options(self) -> Path:
+        return self.folder / "training.json"
+
+    @property
     def background(self) -> Path:
         return self.folder / "background.foretask"
 

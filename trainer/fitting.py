@@ -50,12 +50,14 @@ def fit(
     progress: Progress | None = None,
     stream: bool = True,
     engine: str = "numpy",
+    fewest_people: int = auto_growth.MIN_CHILD_PEOPLE,
 ) -> Model:
     """Train a model. Episodes without a goal teach it what ordinary work looks like.
 
     `states` is the most hidden states of a Baum-Welch node, or "cv" to choose by cross-validation; by default a node
     has one for each of its distinct actions. Without `stream` the model can follow whole episodes only.
     `method` is "auto" by default, or "hmm-tree" if the `engine` that runs Baum-Welch is "hmmlearn".
+    Under "auto", no user type has fewer than `fewest_people`.
     """
     episodes, method = as_episodes(episodes), method or ("hmm-tree" if engine == "hmmlearn" else "auto")
     report = progress or (lambda fraction, text: None)
@@ -66,7 +68,7 @@ def fit(
     report(0.05, "Growing the trees")
     learner = None
     if method == "auto":
-        roots = auto_growth.grow(corpus, prune)
+        roots = auto_growth.grow(corpus, prune, fewest_people)
         report(0.2, "Calibrating on held-out people")
         model = replace(_assemble(corpus, method, roots), blend=fit_blend(corpus, roots, iterations, jobs, seed))
     else:

@@ -37,7 +37,7 @@ def train(
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides who is held out.")] = 0,
 ) -> None:
     """Learn a model from the store's episodes."""
-    from assistant.engine.learning.training import train_store
+    from assistant.engine.learning.training import keep_options, train_store
 
     source = store_path(db)
     if out is None and db is not None and db.resolve() != Home.default().store.resolve():
@@ -45,19 +45,11 @@ def train(
     out = out or Home.default().create().model
     check_model_output(out, source)
     chosen_states = int(states) if states and states.isdecimal() else states
+    options = {"method": method, "engine": engine, "prune": prune, "iterations": iterations, "states": chosen_states}
     with existing_store(db) as store, progress_bar("Training") as progress:
-        model = train_store(
-            store,
-            out,
-            progress,
-            method=method,
-            engine=engine,
-            prune=prune,
-            iterations=iterations,
-            states=chosen_states,
-            jobs=jobs,
-            seed=seed,
-        )
+        model = train_store(store, out, progress, None, jobs=jobs, seed=seed, **options)
+    if out.resolve() == Home.default().model.resolve():
+        keep_options(Home.default(), options)
     episodes = sum(tree.episodes for tree in model.goals.values())
     typer.echo(f"Wrote {out} (goals: {len(model.goals):,}, episodes: {episodes:,}).", err=True)
 

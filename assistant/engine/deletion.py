@@ -48,7 +48,15 @@ def erase_home(home: Home, store: Store) -> None:
     models = (home.model, home.background, home.behaviour_model)
     unfinished = home.folder.glob(".*.part")
     left = []
-    for path in (home.settings, *models, home.recent_studies, *unfinished, home.guides, home.demo.folder):
+    for path in (
+        home.settings,
+        home.training_options,
+        *models,
+        home.recent_studies,
+        *unfinished,
+        home.guides,
+        home.demo.folder,
+    ):
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path, ignore_errors=True)
         else:

@@ -237,7 +237,7 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
 def _fit_guide(episodes: list[Episode], notes: dict[str, Any], pngs: Mapping[str, bytes], path: Path) -> None:
     from trainer.fitting import fit
 
-    write_guide(path, fit(episodes).with_notes(notes), pngs, SHARED_MODE)
+    write_guide(path, fit(episodes, fewest_people=FEWEST_PEOPLE).with_notes(notes), pngs, SHARED_MODE)
 
 
 def _written_in(procedure: Procedure) -> list[str]:

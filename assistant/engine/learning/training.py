@@ -1,5 +1,7 @@
 """Trains a model on a store."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,8 +10,10 @@ from typing import Any
 from assistant.engine.guides.installed import installed_guides
 from assistant.engine.learning.background_file import save_background
 from assistant.engine.learning.corpus import corpus_of, load_corpus
+from assistant.errors import UserError
 from assistant.home import Home
 from db.deletion.model_files import last_erasure, register_model
+from db.files import write_text
 from db.queries.goals import list_goals
 from db.queries.sequences import read_sequences
 from db.store import Store
@@ -35,14 +39,28 @@ def train_store(
     return model
 
 
+def keep_options(home: Home, options: Mapping[str, Any]) -> None:
+    """The tray trains with these from now on. They are not in the model, which a deletion removes."""
+    write_text(home.training_options, json.dumps(options))
+
+
 def train_home(store: Store, home: Home, progress: Progress) -> None:
     """What the tray learns: its own tasks with the latest history or, if it has only guides, that history alone."""
     if list_goals(store):
-        train_store(store, home.model, progress, RECENT_HISTORY)
+        train_store(store, home.model, progress, RECENT_HISTORY, **_kept_options(home))
         home.background.unlink(missing_ok=True)
     else:
         progress(0.0, "Learning what your other work looks like")
         _train_background(store, home)
+
+
+def _kept_options(home: Home) -> dict[str, Any]:
+    if not home.training_options.exists():
+        return {}
+    try:
+        return dict(json.loads(home.training_options.read_bytes()))
+    except (TypeError, ValueError):
+        raise UserError(f"{home.training_options} is damaged. Run “foretask train” to choose a method again.") from None
 
 
 def _train_background(store: Store, home: Home) -> None:

@@ -7,7 +7,11 @@ from typer.testing import CliRunner
 
 from assistant.cli.main import app
 from assistant.cli.progress import progress_bar
+from assistant.engine.learning.training import train_home
 from assistant.errors import UserError
+from assistant.home import Home
+from db.store import Store
+from trainer.runtime.model import Model
 
 
 def foretask(*arguments):
@@ -59,3 +63,27 @@ def test_progress_shows_on_a_terminal_only_and_takes_no_markup(is_terminal, monk
     with progress_bar("Work") as progress:
         progress(0.5, "[/b]")
     assert "[/b]" in stream.getvalue() if is_terminal else not stream.getvalue()
+
+
+def test_evaluate_stream_scores_the_live_predictor_with_and_without_profiles(tmp_path):
+    paths = {"A": ("abcde", "avwxy"), "B": ("avwxy", "abcde"), "C": ("klmn", "klmn"), "D": ("opqr", "opqr")}
+    rows = [f"{goal}{n}x,u{n},{goal},{action}" for n in range(40) for goal in paths for action in paths[goal][n % 2]]
+    (tmp_path / "events.csv").write_text("\n".join(["episode,user,goal,action", *rows]))
+    foretask("import", "events.csv", "--users", "users.csv", "--db", "t.db")
+    printed = foretask("evaluate", "--stream", "--db", "t.db", "--out", "r.html", "--splits", "2")
+    assert printed.splitlines()[0].split() == ["method", "profile", "shown", "precision", "helped", "false"]
+    helped = {row["profile"]: float(row["helped"]) for row in csv.DictReader((tmp_path / "r.csv").read_text().split())}
+    assert helped["with"] > helped["without"] + 0.2
+    assert "Foretask (auto)" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_chosen_method_outlives_its_model_until_another_is_chosen():
+    home = Home.default().create()
+    foretask("import", "events.csv", "--users", "users.csv")
+    for options, method in (["--method", "single-hmm", "--states", "2"], "single-hmm"), ([], "auto"):
+        foretask("train", *options)
+        foretask("train", "--out", "elsewhere.foretask", "--method", "hmm-tree")
+        home.model.unlink()
+        with Store.open(home.store) as store:
+            train_home(store, home, lambda fraction, text: None)
+        assert Model.load(home.model).method == method

@@ -58,18 +58,20 @@ def count_chain(corpus: Corpus, episodes: Ints, smoothing: Smoothing) -> Chain:
     return Chain(np.column_stack([before + START, after, counts]), smoothing)
 
 
-def grow(corpus: Corpus, prune: bool) -> list[Branch]:
+def grow(corpus: Corpus, prune: bool, fewest_people: int = MIN_CHILD_PEOPLE) -> list[Branch]:
     """Without `prune`, a split needs only some held-out gain; with it, more than chance would give."""
     smoothing, probabilities = _root_probabilities(corpus)
     roots = [Branch(group, count_chain(corpus, group.episodes, smoothing)) for group in root_groups(corpus)]
-    judged = [_judge(corpus, root, probabilities[corpus.positions(root.group.episodes)]) for root in roots]
+    judged = [
+        _judge(corpus, root, probabilities[corpus.positions(root.group.episodes)], fewest_people) for root in roots
+    ]
     # People who differ in one task mostly differ in others, so the roots pool their evidence about an attribute.
     pooled: dict[int, Floats] = {}
     for split in (split for splits in judged for split in splits):
         pooled[split.attribute] = pooled.get(split.attribute, 0) + split.gains
     proven = {attribute for attribute, gains in pooled.items() if _beats_chance(gains, len(pooled))}
     for root, splits in zip(roots, judged, strict=True):
-        _split(corpus, root, splits, proven, prune)
+        _split(corpus, root, splits, proven, prune, fewest_people)
     return roots
 
 
@@ -93,7 +95,7 @@ def _best_smoothing(moves: Floats, departures: Floats, fallback: Floats) -> tupl
     return max(options, key=lambda option: round(np.log(option[1]).sum(), 6))
 
 
-def _split(corpus: Corpus, branch: Branch, splits: list[_Split], proven: set[int], prune: bool) -> None:
+def _split(corpus: Corpus, branch: Branch, splits: list[_Split], proven: set[int], prune: bool, fewest: int) -> None:
     gainful = [split for split in splits if split.gains.sum() > 1e-6]
     earned = [s for s in gainful if not prune or s.attribute in proven or _beats_chance(s.gains, len(splits))]
     if not earned:
@@ -104,7 +106,7 @@ def _split(corpus: Corpus, branch: Branch, splits: list[_Split], proven: set[int
     codes = np.repeat(corpus.values[branch.group.episodes, best.attribute], corpus.lengths[branch.group.episodes])
     for code, group in best.children.items():
         branch.children[code] = child = Branch(group, count_chain(corpus, group.episodes, best.smoothing))
-        _split(corpus, child, _judge(corpus, child, best.probabilities[codes == code]), set(), prune)
+        _split(corpus, child, _judge(corpus, child, best.probabilities[codes == code], fewest), set(), prune, fewest)
 
 
 def _beats_chance(gains: Floats, attributes: int) -> bool:
@@ -112,16 +114,16 @@ def _beats_chance(gains: Floats, attributes: int) -> bool:
     return bool(gains.sum() > NormalDist().inv_cdf(1 - FALSE_SPLIT_RATE / attributes) * np.linalg.norm(gains))
 
 
-def _judge(corpus: Corpus, branch: Branch, probabilities: Floats) -> list[_Split]:
+def _judge(corpus: Corpus, branch: Branch, probabilities: Floats, fewest_people: int) -> list[_Split]:
     """Every possible split of a node. If there is none, the node is told why."""
     branch.stop = reason_to_stop(corpus, branch.group)
-    splits = [] if branch.stop else _judged_splits(corpus, branch.group, probabilities)
+    splits = [] if branch.stop else _judged_splits(corpus, branch.group, probabilities, fewest_people)
     if not splits:
         branch.stop = branch.stop or Stop.TOO_FEW
     return splits
 
 
-def _judged_splits(corpus: Corpus, node: Group, parent: Floats) -> list[_Split]:
+def _judged_splits(corpus: Corpus, node: Group, parent: Floats, fewest_people: int) -> list[_Split]:
     episodes = node.episodes
     positions, lengths = corpus.positions(episodes), corpus.lengths[episodes]
     units = np.repeat(corpus.units[episodes], lengths)
@@ -135,7 +137,7 @@ def _judged_splits(corpus: Corpus, node: Group, parent: Floats) -> list[_Split]:
         children = {
             code: group
             for code, group in groups.items()
-            if len(np.unique(corpus.units[group.episodes])) >= MIN_CHILD_PEOPLE
+            if len(np.unique(corpus.units[group.episodes])) >= fewest_people
         }
         if len(children) > 1:
             codes = np.repeat(corpus.values[episodes, attribute], lengths)

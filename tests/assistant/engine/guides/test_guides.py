@@ -25,6 +25,7 @@ from db.queries.sequences import read_sequences
 from db.store import Store
 from tests.assistant.engine.traces import EXPORT, TABLE
 from tests.assistant.ui.views.samples import record
+from trainer.fitting import fit
 from trainer.runtime.episodes import Episode
 
 SHORT = ["Writer: button Export directly", "shop.example: link Upload"]
@@ -79,6 +80,19 @@ def test_a_guide_holds_no_people_keys_history_or_rare_values(author, guide):
     assert author.key.secret not in everything
     assert guide.model.stream.people == 0
     assert set(guide.model.goals["Export"].children) == {"clerk", "manager"}
+
+
+def test_no_user_type_of_a_guide_has_fewer_than_five_people(author, tmp_path):
+    """Every value is common, but only four people are both clerks and on a phone."""
+    sizes = {("clerk", "phone"): 4, ("clerk", "pc"): 12, ("manager", "phone"): 12, ("manager", "pc"): 12}
+    episodes = [
+        Episode(f"{role} {device} {n}", "Export", ["open", role, f"{role} {device}"], {"role": role, "device": device})
+        for (role, device), size in sizes.items()
+        for n in range(size)
+    ] * 3
+    assert min(node.people for node in fit(episodes).goals["Export"].nodes) == 4
+    export_guide(author, Draft(episodes, {}, {}), "Exporting", (), tmp_path / "guide")
+    assert min(node.people for node in read_guide(tmp_path / "guide").model.goals["Export"].nodes) == 12
 
 
 def test_the_author_was_shown_every_name_in_the_file(draft, guide):
