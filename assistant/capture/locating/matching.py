@@ -163,7 +163,8 @@ def _search(screen: Screen, whole: Target, action: Action, clues: Clues | None, 
 def _without_ghosts(screen: Screen, twins: list[Target]) -> list[Target]:
     """LibreOffice keeps a second menu bar, which is never drawn."""
     nodes = [screen.node(each.ancestors[-1].handle) for each in twins]
-    return [each for each, node in zip(twins, nodes, strict=True) if node.place or out_of_view(node)]
+    drawn = [node.parent if node.parent and node.parent.kind is Kind.MENU_BAR else node for node in nodes]
+    return [each for each, node in zip(twins, drawn, strict=True) if node.place or out_of_view(node)]
 
 
 def _narrow(

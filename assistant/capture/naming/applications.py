@@ -11,6 +11,7 @@ import platformdirs
 _PACKAGING = re.compile(r"(\.exe|\.app|[-.]bin|-stable|-esr|-browser)+$", re.IGNORECASE)
 # Mozilla's programs may add their release channel or profile to the window class.
 _CHANNEL = re.compile(r"-default(-release|-esr)?$", re.IGNORECASE)
+_GNOME_PROGRAM = re.compile(r"gnome-([a-z-]+)", re.IGNORECASE)
 _REVERSED_DOMAIN = re.compile(r"^(org|com|io|net|dev|app)\.(?:[\w-]+\.)+(?=[\w-]+$)")
 _OFFICE_MODULE = re.compile(r"(?:libreoffice[- ]?|s|lo)(writer|calc|impress|draw|math|base)", re.IGNORECASE)
 _OFFICE_MODULES = frozenset({"writer", "calc", "impress", "draw", "math", "base"})
@@ -66,7 +67,8 @@ def _key(name: str) -> str:
 @functools.lru_cache(256)
 def everyday_name(program: str) -> str:
     """Turn a window class, an executable or what a person typed into one name: "libreoffice-writer" is "Writer"."""
-    return name_with_channel(_CHANNEL.sub("", program.strip()))
+    name = name_with_channel(_CHANNEL.sub("", program.strip()))
+    return words[1].replace("-", " ").title() if (words := _GNOME_PROGRAM.fullmatch(name)) else name
 
 
 def name_with_channel(program: str) -> str:

@@ -6,7 +6,7 @@ It also notes the shortcuts that a window's menus offer, before one is pressed.
 import contextlib
 import itertools
 import queue
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from assistant.capture.actions import Action
@@ -53,8 +53,10 @@ def transient_windows(screen: Screen) -> list[Window]:
 class Prefetcher:
     """Lists the controls on a thread of its own, so that no click waits for it."""
 
-    def __init__(self, inbox: Inbox) -> None:
+    def __init__(self, inbox: Inbox, give_way: Callable[[], object] = lambda: None) -> None:
+        """`give_way` returns once no ring is being looked for."""
         self._inbox = inbox
+        self._give_way = give_way
         self._waiting: queue.Queue[tuple[Transient | Window, Consent]] = queue.Queue(16)
         self._shortcuts: dict[Hashable, dict[str, Action]] = {}
 
@@ -85,6 +87,7 @@ class Prefetcher:
         """Wait for work, and do all that there is. A menu or dialog is listed until the next input."""
         while True:
             job, consent = self._waiting.get()
+            self._give_way()
             with contextlib.suppress(Unanswered):
                 if isinstance(job, Window):
                     self._list_shortcuts(FilteredScreen(screen, consent), job)
@@ -103,6 +106,7 @@ class Prefetcher:
         if whole is None:
             return
         for ancestors in itertools.islice(screen.search(window, _CLOSING_KINDS, bool), _MOST_CONTROLS):
+            self._give_way()
             target, place = filtered.narrow(whole, ancestors), screen.place(window, ancestors)
             if transient.inputs != self._inbox.inputs:
                 return
@@ -117,6 +121,7 @@ class Prefetcher:
         bar = next(iter(screen.search(window, {Kind.MENU_BAR}, lambda _: True)), None) if whole else None
         for item in screen.node(bar[-1].handle).find({Kind.MENU, Kind.MENU_ITEM}) if bar else ():
             if whole and item.keys.shortcut:
+                self._give_way()
                 with contextlib.suppress(Unanswered):
                     self._note_shortcut(filtered.narrow(whole, screen.ancestors(window, item.handle)))
 

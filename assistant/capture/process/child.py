@@ -42,7 +42,7 @@ class Service:
         self.inbox = Inbox()
         self._private_windows = PrivateWindows()
         self.queries = QueryWorker(backend, send, self._private_windows)
-        self._prefetcher = Prefetcher(self.inbox)
+        self._prefetcher = Prefetcher(self.inbox, self.queries.wait_until_idle)
         self._onlooker = Onlooker(backend, self.inbox, send)
         self._describer = Describer(self._report)
         self._backend = backend

@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,6 +37,8 @@ class QueryWorker:
         self._page_times: list[float] = []
         self._site = ""
         self._absent: dict[tuple[Action, Clues | None], tuple[Location, float]] = {}
+        self._idle = threading.Event()
+        self._idle.set()
         self._has_changed = False
         self._active_at = 0.0
 
@@ -44,6 +47,9 @@ class QueryWorker:
             self._requests.put_nowait(request)
         except queue.Full:
             self._send(Reply(request.number, None))
+
+    def wait_until_idle(self) -> None:
+        self._idle.wait(_TIMEOUT)
 
     def read_pages(self, reading: tuple[Consent, PageMeter] | None) -> None:
         self._reading = reading
@@ -72,7 +78,9 @@ class QueryWorker:
                     self._read_page(screen)
                 continue
             if isinstance(request, Locate):
+                self._idle.clear()
                 self._send(Reply(request.number, self._locate(locator, request)))
+                self._idle.set()
             elif isinstance(request, ListApps):
                 self._send(Reply(request.number, running_apps(screen)))
 

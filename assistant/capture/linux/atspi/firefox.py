@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from assistant.capture.backend import Ancestors, Control, Kind, Unanswered
 from assistant.capture.events import Rect
-from assistant.capture.linux.atspi import walking
+from assistant.capture.linux.atspi import nodes, walking
 from assistant.capture.linux.atspi.bus import Ref, method
 from assistant.capture.linux.atspi.elements import Elements
-from assistant.capture.linux.atspi.nodes import ancestors as atspi_ancestors
 from assistant.capture.linux.atspi.roles import AtspiRole, AtspiState
 from assistant.capture.observe.privacy import site_speaking_in
 
@@ -17,8 +16,8 @@ _PAGES_DROP_DOWN = "ContentSelectDropdown"
 _PROMPT_IN_A_TAB = frozenset({"tabbrowser-tabpanels", "commonDialogWindow"})
 
 
-def ancestors(elements: Elements, ref: Ref) -> Ancestors:
-    found = atspi_ancestors(elements, ref)
+def ancestors(elements: Elements, ref: Ref, seen: nodes.Seen | None = None) -> Ancestors:
+    found = nodes.ancestors(elements, ref, seen)
     kinds = {node.kind for node in found}
     if Kind.PAGE in kinds:
         return found
@@ -30,22 +29,33 @@ def ancestors(elements: Elements, ref: Ref) -> Ancestors:
     if _PAGES_DROP_DOWN in ids:
         menu = chain[ids.index(_PAGES_DROP_DOWN) + 1 :][:1]
         items = (node for node in found if node.kind is Kind.MENU_ITEM)
-        return (*atspi_ancestors(elements, _choice_beside(elements, chain[0], menu)), *items)
+        return (*nodes.ancestors(elements, _choice_beside(elements, chain[0], menu)), *items)
     # Commands have an id. An entry without one was made from data: a page's title, a bookmark, a spelling.
     tags = ("menu", "menuitem") if Kind.TOOLBAR in kinds else ("menu", "menuitem", "toolbarbutton")
-    nodes = {node.handle: node for node in found}
+    controls = {node.handle: node for node in found}
     for each, own in zip(chain, answers, strict=True):
-        if each in nodes and own.get("tag") in tags and not own.get("id"):
+        if each in controls and own.get("tag") in tags and not own.get("id"):
             if not (own["tag"] == "menu" and Kind.CHOICE in kinds):  # That is content anyway, and is no entry.
-                nodes[each] = replace(nodes[each], kind=Kind.ROW)
+                controls[each] = replace(controls[each], kind=Kind.ROW)
         elif own.get("id") == "urlbar-input":  # Its label changes with the search engine.
-            nodes[each] = Control(Kind.FIELD, "Address bar", each)
+            controls[each] = Control(Kind.FIELD, "Address bar", each)
         elif own.get("xml-roles") == "dialog":  # Its role is at times a plain panel's.
-            nodes[each] = Control(Kind.DIALOG, elements.names([each])[0], each)
-    found = tuple(nodes[each] for each in chain if each in nodes)
+            controls[each] = Control(Kind.DIALOG, elements.names([each])[0], each)
+    found = tuple(controls[each] for each in chain if each in controls)
     if _PROMPT_IN_A_TAB.issubset(ids) and site_speaking_in(found) is None:
         raise Unanswered  # Any site may have worded it.
     return found
+
+
+def wake(elements: Elements, page: Ref) -> None:
+    """Firefox fetches each sort of fact about its pages only once it is first asked for one, and then answers late."""
+    (box,) = elements.extents([page])
+    for ref in (page, *elements.children(page)[:1]):
+        questions = ("Accessible.GetState", "Accessible.GetAttributes", "Accessible.GetRelationSet")
+        more = (method(ref, "Text.GetText", "ii", 0, 0), method(ref, "Action.GetName", "i", 0))
+        elements.bus.ask_all([*(method(ref, question) for question in questions), *more])
+    if box:
+        elements.child_at(page, *box.middle)
 
 
 def _choice_beside(elements: Elements, window: Ref, menu: list[Ref]) -> Ref:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from assistant.capture.backend import Ancestors, Keys, Kind, Unanswered
 from assistant.capture.events import Rect
@@ -28,9 +28,11 @@ def nodes_of(elements: Elements, refs: Sequence[Ref]) -> "list[AtspiNode]":
     return siblings
 
 
-def chain_to(elements: Elements, ref: Ref) -> "list[AtspiNode]":
-    """From the top-level window down to the object."""
-    chain = nodes_of(elements, elements.ancestry(ref))
+def chain_to(elements: Elements, ref: Ref, seen: "Seen | None" = None) -> "list[AtspiNode]":
+    """From the top-level window down to the object. What one search has `seen` is not asked about again."""
+    seen, refs = {} if seen is None else seen, elements.ancestry(ref)
+    seen |= {node.ref: node for node in nodes_of(elements, [each for each in refs if each not in seen])}
+    chain = [seen[each] for each in refs]
     if not chain or not all(node.role for node in chain):
         raise Unanswered
     for holder, node in zip([None, *chain], chain, strict=False):
@@ -38,21 +40,22 @@ def chain_to(elements: Elements, ref: Ref) -> "list[AtspiNode]":
     return chain
 
 
-def ancestors(elements: Elements, ref: Ref, is_focus: bool = False) -> Ancestors:
-    elements.forget_role(ref)  # A field can turn into a password field.
-    chain = chain_to(elements, ref)
+def ancestors(elements: Elements, ref: Ref, seen: "Seen | None" = None) -> Ancestors:
+    if seen is None or KINDS.get(elements.roles([ref])[0]) in _TEXT_KINDS:
+        elements.forget_role(ref)  # A field can turn into a password field.
+        (seen or {}).pop(ref, None)
+    chain = chain_to(elements, ref, seen)
     kinds = [node.kind for node in chain]
     if Kind.PAGE in kinds and _TEXT_KINDS.isdisjoint(kinds):
         blocks = [node for node in chain if node.role in BLOCK_ROLES][-4:]
-        editable = elements.having(AtspiState.EDITABLE, [node.ref for node in blocks])
-        for node in blocks:
-            node.kind = Kind.TEXT_AREA if [node.ref] == editable[:1] else node.kind
+        if editable := next((node for node in blocks if node.state & AtspiState.EDITABLE), None):
+            editable.kind = Kind.TEXT_AREA
     if elements.toolkit(ref) == GTK_4:
         chain[0].kind = chain[0].kind or Kind.WINDOW  # Its file chooser has no role.
         if Kind.BUTTON in kinds and "GtkPathBar" in elements.bus.ask_all(_name(node.ref) for node in chain):
             for node in chain:
                 node.kind = Kind.ROW if node.kind is Kind.BUTTON else node.kind
-    return ancestors_of(chain, is_focus)
+    return ancestors_of(chain)
 
 
 class AtspiNode:
@@ -74,11 +77,11 @@ class AtspiNode:
             # LibreOffice builds its drop-downs from a wide button, which has a label but no name.
             is_wide = not self._given_name and self.place and self.place.width > 2.5 * self.place.height
             return Kind.CHOICE if is_wide and self._elements.toolkit(self.ref) != GTK_4 else kind
-        if role == AtspiRole.COMBO_BOX and self._is_in_page and self._state & AtspiState.EDITABLE:
+        if role == AtspiRole.COMBO_BOX and self._is_in_page and self.state & AtspiState.EDITABLE:
             return Kind.FIELD  # A search box with suggestions.
-        if role == AtspiRole.TEXT and self._is_in_page and not self._state & AtspiState.EDITABLE:
+        if role == AtspiRole.TEXT and self._is_in_page and not self.state & AtspiState.EDITABLE:
             return None
-        if role in (AtspiRole.TEXT, AtspiRole.ENTRY) and self._state & AtspiState.MULTI_LINE:
+        if role in (AtspiRole.TEXT, AtspiRole.ENTRY) and self.state & AtspiState.MULTI_LINE:
             return Kind.TEXT_AREA
         if role == AtspiRole.ICON and self.parent and self.parent.role == AtspiRole.LAYERED_PANE:
             return Kind.ROW
@@ -129,7 +132,7 @@ class AtspiNode:
 
     @property
     def is_on(self) -> bool | None:
-        state = self._state
+        state = self.state
         if self.role == AtspiRole.PAGE_TAB:
             return bool(state & AtspiState.SELECTED)
         if self.role == AtspiRole.TOGGLE_BUTTON:
@@ -144,15 +147,15 @@ class AtspiNode:
 
     @property
     def is_open(self) -> bool:
-        return bool(self._state & AtspiState.EXPANDED)
+        return bool(self.state & AtspiState.EXPANDED)
 
     @property
     def is_default(self) -> bool:
-        return bool(self._state & AtspiState.IS_DEFAULT)
+        return bool(self.state & AtspiState.IS_DEFAULT)
 
     @cached_property
     def entry(self) -> str:
-        if self._state & AtspiState.EDITABLE or any(each.kind in _TEXT_KINDS for each in self.children):
+        if self.state & AtspiState.EDITABLE or any(each.kind in _TEXT_KINDS for each in self.children):
             return ""
         if not self._is_in_page and self._given_name and self._given_name != self.label:
             return self._given_name
@@ -204,7 +207,7 @@ class AtspiNode:
     def _own_text(self) -> str:
         """Firefox gives text no node of its own. What a person can edit is not read."""
         is_block = self.role in (*BLOCK_ROLES, AtspiRole.STATIC, AtspiRole.LABEL)
-        if not is_block or self._elements.toolkit(self.ref) != FIREFOX or self._state & AtspiState.EDITABLE:
+        if not is_block or self._elements.toolkit(self.ref) != FIREFOX or self.state & AtspiState.EDITABLE:
             return ""
         return str(self._fact(_texts, [each for each in self._siblings if each.role == self.role]))
 
@@ -235,7 +238,7 @@ class AtspiNode:
         return str(self._fact(Elements.names, alike))
 
     @property
-    def _state(self) -> int:
+    def state(self) -> int:
         return int(self._fact(Elements.states, [each for each in self._siblings if each.role == self.role]))
 
     def _fact(self, ask: Callable[[Elements, list[Ref]], Sequence[object]], together: "list[AtspiNode]") -> Any:
@@ -262,6 +265,9 @@ class AtspiNode:
             if is_in_toolbar:
                 return self._elements.names([holder])[0] if holder else ""
         return ""
+
+
+Seen: TypeAlias = dict[Ref, AtspiNode]
 
 
 def _name(ref: Ref) -> Any:

@@ -80,9 +80,9 @@ class AccessibleScreen(abc.ABC):
     def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
         return self.ancestors_of(ref_of(handle)) if ref_of(handle).app == self.top_level(window).app else None
 
-    def ancestors_of(self, ref: Ref) -> Ancestors:
-        is_firefox = self.elements.toolkit(ref) == FIREFOX
-        return firefox.ancestors(self.elements, ref) if is_firefox else nodes.ancestors(self.elements, ref)
+    def ancestors_of(self, ref: Ref, seen: nodes.Seen | None = None) -> Ancestors:
+        read = firefox.ancestors if self.elements.toolkit(ref) == FIREFOX else nodes.ancestors
+        return read(self.elements, ref, seen)
 
     def focus(self, window: Window) -> Ancestors | None:
         top = self.top_level(window)
@@ -108,12 +108,13 @@ class AccessibleScreen(abc.ABC):
         return nodes.chain_to(self.elements, ref_of(handle))[-1]
 
     def describe(self, groups: Iterable[list[Ref]], wanted: Callable[[str], bool]) -> Iterator[Ancestors]:
+        seen: nodes.Seen = {}
         for refs in groups:
             for node in nodes.nodes_of(self.elements, refs):
                 with contextlib.suppress(Unanswered):
                     kind = node.kind if node.role == AtspiRole.TOGGLE_BUTTON else KINDS.get(node.role)
                     if (kind or node.name) and (kind is Kind.CHOICE or wanted(name_of(node, kind))):
-                        yield self.ancestors_of(node.ref)
+                        yield self.ancestors_of(seen.setdefault(node.ref, node).ref, seen)
 
     def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
         cell = real(self.bus.ask(method(ref_of(sheet[-1].handle), "Table.GetAccessibleAt", "ii", row, column)))
@@ -130,6 +131,8 @@ class AccessibleScreen(abc.ABC):
         if not pages:
             return None
         self._page = (window.main, max(zip(areas, pages, strict=True))[1])  # The others are side panels.
+        if self.elements.toolkit(self._page[1]) == FIREFOX:
+            firefox.wake(self.elements, self._page[1])
         return nodes.ancestors(self.elements, self._page[1])
 
     def read_page(self, page: Ancestors) -> RawPage:

@@ -12,6 +12,7 @@ from assistant.capture.linux.x11.pixels import Pixels, misfit
 from assistant.capture.linux.x11.windows import X11Windows
 
 _ITEM_KINDS = (Kind.MENU, Kind.MENU_ITEM)
+_PANEL_KINDS = (Kind.BUTTON, Kind.FIELD, Kind.CELL)
 _SHADOW = 40
 _REMEMBERED = 200
 
@@ -22,6 +23,7 @@ class X11Popups:
         self._windows = windows
         self._pairings = pairings
         self._items: dict[tuple[Hashable, Rect | None], list[Ref]] = {}
+        self._panel: tuple[tuple[Hashable, Rect | None], Ref] | None = None
         self._popover: tuple[Window, Rect, Ref] | None = None
 
     def items(self, popup: Window) -> list[Ref]:
@@ -30,20 +32,28 @@ class X11Popups:
             return []  # Its menus also hold buttons, and do answer for a point.
         key = (popup.handle, popup.place)
         items = self._items.get(key, [])
-        if items and self._elements.showing(items[:1]):
+        if (items and self._elements.showing(items[:1])) or self._known_panel(popup):
             return items
         if len(self._items) > _REMEMBERED:
             self._items.clear()
-        owner = self._owner(popup)
-        items = self._items[key] = (
-            self._items_within(popup, self.top_level(popup), _ITEM_KINDS)
-            or self._items_within(popup, owner, _ITEM_KINDS)
-            or self._items_within(popup, owner, (Kind.ROW,))
-        )
+        top = self.top_level(popup)
+        items = self._items_within(popup, top, _ITEM_KINDS)
+        if not items and top and any(walking.walk(self._elements, top, _PANEL_KINDS)):
+            self._panel = (key, top)  # Its owner, which takes long to search, holds no more.
+        elif not items:
+            owner = self._owner(popup)
+            items = self._items_within(popup, owner, _ITEM_KINDS) or self._items_within(popup, owner, (Kind.ROW,))
+        self._items[key] = items
         return items
+
+    def _known_panel(self, popup: Window) -> Ref | None:
+        is_same = self._panel is not None and self._panel[0] == (popup.handle, popup.place)
+        return self._panel[1] if self._panel and is_same and self._elements.showing(self._panel[1:]) else None
 
     def top_level(self, popup: Window) -> Ref | None:
         """A context menu has one of its own; a menu bar's menu does not."""
+        if panel := self._known_panel(popup):
+            return panel
         pairing = self._pairings.of(popup)
         if pairing.toolkit == GTK_4:
             return self._find_popover(popup)
