@@ -67,7 +67,7 @@ def test_a_task_across_calc_and_chromium_works_on_a_new_record(desktop):
 
     def begin():
         desktop.activate("LibreOffice Calc")
-        desktop.click("Calc", "Italic", "button", **UNHURRIED)
+        desktop.click("Calc", "Add Decimal Place", "button", **UNHURRIED)
         desktop.click("Calc", "Copy", "button", **UNHURRIED)
 
     def pay(invoice):
