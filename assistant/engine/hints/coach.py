@@ -68,6 +68,7 @@ class Coach:
         self._attempt: _Attempt | None = None
         self._recent: deque[Deed] = deque(maxlen=_RECENT_ACTIONS)
         self._logged_step: Step | None = None
+        self._is_last_unnamed = False
         self._confidence = 0.0
         self._last_activity = self._quiet_until = clock()
         self._offers: deque[float] = deque()
@@ -109,7 +110,10 @@ class Coach:
         self._last_activity = self.clock()
         attempt, deed, is_named = self._attempt, self.library.deed(event), event.kind is not EventKind.UNKNOWN
         verdict = attempt.follower.hear(deed) if attempt else Verdict.STRAY
-        if is_moving_about(event.action) or not (is_named or verdict is Verdict.STEP):
+        if is_moving_about(event.action):
+            return
+        follows_unnamed, self._is_last_unnamed = self._is_last_unnamed, not is_named
+        if not (is_named or verdict is Verdict.STEP):
             return
         if attempt and verdict in (Verdict.STRAY, Verdict.WRONG_CHOICE):
             self._stumble(attempt, Reason.ASTRAY)
@@ -123,6 +127,9 @@ class Coach:
                 self._believe(deed)
             attempt.has_slipped = verdict is Verdict.STRAY or (attempt.has_slipped and verdict is not Verdict.STEP)
         elif is_named:
+            for first in self.library.evidence(deed)[:1] if follows_unnamed else ():
+                for token in self.library.unnamed_between(self.latest_token, first):
+                    self._believe(Deed(None, (token,)))
             self._believe(deed)
         self._decide(verdict is Verdict.STEP)
 

@@ -134,6 +134,20 @@ class Library:
         """The scrolls and changes of window that a model of format 1 expects between these two steps."""
         return self._between.get((previous, token), ())
 
+    def unnamed_between(self, previous: str, token: str) -> list[str]:
+        """The step that a click without a name must have been, between these two; nothing if no task has one there.
+
+        It can be a task's first step only if that has no name of its own either.
+        """
+        for goal, model in self._model_of.items():
+            for tokens, _ in chain.from_iterable(model.stream.goals[goal].routes.values()):
+                for at in (at for at in range(1, len(tokens)) if tokens[at] == token):
+                    step = self.step(goal, tokens[at - 1])
+                    is_placed = tokens[at - 2] == previous if at > 1 else step.is_any_row or step.role is Role.UNKNOWN
+                    if is_placed and step.token != previous and step.role not in (Role.SHORTCUT, Role.TYPING):
+                        return [step.token]
+        return []
+
     def step(self, goal: str, token: str, use: int = 0) -> Step:
         """`use` counts the earlier steps of the way that have this token: they may be this control's twins."""
         label = self._labels.get(token, token)

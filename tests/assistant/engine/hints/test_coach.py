@@ -241,6 +241,16 @@ def test_a_click_without_a_name_ends_a_task_only_at_its_last_step(taught):
     assert (taught.hint, taught.assistant.guidance.coach.feedback["Export"].fluent_runs) == (None, 1)
 
 
+def test_a_click_without_a_name_between_two_steps_was_the_step_between_them(taught):
+    assert taught.do(EXPORT[0], "Writer: unknown", EXPORT[2]) == [None, None, EXPORT[3]]
+
+
+def test_a_task_that_begins_with_an_unnamed_step_is_recognised_as_soon_as_any(desk):
+    path = ["Writer: right-click unknown", "Writer: menu item Cut", "Writer: button Up", "Writer: button Paste"]
+    desk.teach("Move", *[path] * 3)
+    assert desk.do(*path) == [None, *path[2:], None]
+
+
 def test_time_in_another_application_is_no_hesitation(taught):
     taught.assistant.update_settings(manners=HintPolicy(fluent_after=1))
     taught.do(*EXPORT, *EXPORT[:2])
