@@ -15,7 +15,8 @@ def run(arguments, name):
     task, folder = all_tasks()[name], arguments.out.absolute() / name
     if arguments.rehearse:
         return rehearse(task, folder)
-    return run_task(task, folder, arguments.examples, arguments.walk_through, arguments.reuse_guide, arguments.pictures)
+    manner = ("examples", "edits", "walk_through", "reuse_guide", "pictures")
+    return run_task(task, folder, **{option: getattr(arguments, option) for option in manner})
 
 
 def work_on_other_things(arguments, kind):
@@ -31,6 +32,7 @@ option("tasks", nargs="*", help="names, or their beginnings, such as thunar; def
 option("--list", action="store_true", help="name the tasks")
 option("--rehearse", action="store_true", help="check the tasks themselves, without Foretask")
 option("--examples", type=int, default=3, metavar="N", help="how often each task is taught")
+option("--edits", type=int, default=0, metavar="N", help="how many edits the author may make in the review")
 option("--walk-through", action="store_true", help="ask for the task by name, instead of beginning it unaided")
 option("--reuse-guide", action="store_true", help="follow the guide that the last run left, if there is one")
 option("--other-work", type=int, metavar="N", help="count false hints in N actions, with the last run's guides")

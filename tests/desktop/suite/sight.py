@@ -120,7 +120,7 @@ class Sight:
 
     def read(self, top):
         """Fill in all that shows below this node, with the parts of a page that are scrolled out of view."""
-        level = [top]
+        level, top.children = [top], []
         while level:
             level = [node for node in level if not _is_closed_menu(node)]
             counts = self._ask([_get(node.ref, "ChildCount") for node in level])

@@ -15,6 +15,7 @@ from tests.desktop.foretask import APP, Foretask
 from tests.desktop.suite.follower import Follower, Lost, needs_pointer
 from tests.desktop.suite.judge import Judge
 from tests.desktop.suite.overlay import Overlay
+from tests.desktop.suite.review import review
 from tests.desktop.x11 import Desktop
 
 AUTHOR = (1440, 1040), Rect(0, 0, 1280, 820)
@@ -76,12 +77,12 @@ def workplace(kind, seat, trace):
             raise
 
 
-def run_task(task, folder, examples=3, walk_through=False, reuse_guide=False, pictures=False):
+def run_task(task, folder, examples=3, edits=0, walk_through=False, reuse_guide=False, pictures=False):
     result, guide = Result(task.name), folder / "guide.foretask"
     try:
         if not (reuse_guide and guide.exists()):
             guide.unlink(missing_ok=True)
-            teach(task, examples, guide, Trace(folder, "teaching"))
+            teach(task, examples, edits, guide, Trace(folder, "teaching"))
         follow(task, guide, result, Trace(folder, "following"), walk_through, pictures)
     except (TimeoutError, subprocess.SubprocessError) as error:
         result.problem = f"{'following' if guide.exists() else 'teaching'} broke off: {error}"
@@ -94,14 +95,14 @@ def rehearse(task, folder):
     try:
         for seat, wanted in ((AUTHOR, task.records[0]), (COLLEAGUE, task.records[-1])):
             with workplace(task.application, seat, trace) as application:
-                result.steps = _demonstrate(task, application, wanted, trace)
+                result.steps = len(_demonstrate(task, application, wanted, trace))
                 application.person.do(*task.back(application) if task.back else ())
     except TimeoutError as error:
         result.problem = str(error)
     return result
 
 
-def teach(task, examples, guide, trace):
+def teach(task, examples, edits, guide, trace):
     with workplace(task.application, AUTHOR, trace) as application:
         desktop = application.desktop
         overlay, foretask = Overlay(desktop), Foretask(desktop, apps=(application.name,), sites=application.sites)
@@ -111,15 +112,13 @@ def teach(task, examples, guide, trace):
             wanted = task.records[number % (len(task.records) - 1)]
             trace(f"example {number + 1}: {wanted}")
             bar = lambda: " | ".join(label.name for label in overlay.labels("Foretask teaching")[1:])  # noqa: E731
-            _demonstrate(task, application, wanted, lambda step, bar=bar: trace(f"  {step}  ->  {bar()}"))
+            steps = _demonstrate(task, application, wanted, lambda step, bar=bar: trace(f"  {step}  ->  {bar()}"))
             time.sleep(1)
             if number + 1 < examples:
                 foretask.click("Finish and repeat")
                 application.person.do(*task.back(application)) if task.back else application.start()
         foretask.click("Finish")
-        desktop.wait_until(lambda: foretask.examples().get(task.title), "the examples to be stored")
-        time.sleep(1)
-        trace("then: " + " | ".join(label.name for label in overlay.labels("")))
+        review(foretask, steps, edits, trace)
         desktop.end(foretask.process)
         export = desktop.foretask("guide", "export", "--title", task.title, "--out", guide, "--yes")
         status = export.wait()
@@ -193,7 +192,7 @@ def _demonstrate(task, application, wanted, after_each):
         application.person.do(step)
         after_each(step)
     application.desktop.wait_until(is_done, "the task's result")
-    return len(steps)
+    return steps
 
 
 def _add_guide(application, guide, title):
