@@ -1,6 +1,6 @@
-"""A page with a count in a label, twin answers and a box that scrolls, taught once and followed in another state."""
+"""Real applications in which a task is taught once, and followed from another state and with mistakes."""
 
-from tests.desktop.foretask import UNHURRIED, Foretask
+from tests.desktop.foretask import APP, UNHURRIED, Foretask
 from tests.desktop.x11 import centre
 
 QUESTION = """<fieldset><legend>{0}</legend>
@@ -61,3 +61,34 @@ def test_the_walk_through_follows_the_page_as_it_is_now(desktop):
         foretask.click_in_ring()
     desktop.window("^Saved 00101")
     foretask.wait_for("Done")
+
+
+def test_teaching_offers_to_record_the_application_and_a_closed_dialog_is_opened_again(desktop):
+    desktop.start_mousepad()
+    foretask = Foretask(desktop, apps=("Writer",))
+    foretask.start_teaching("Match the case")
+    desktop.activate("Mousepad")
+    desktop.click("mousepad", "Help", **UNHURRIED)
+    desktop.key("Escape")
+    foretask.click("Record it")
+    desktop.wait_until(lambda: not desktop.shows(APP, "Record it"), "the warning to go")
+
+    menu, item, box = ("Search", "menu"), ("Find and Replace", "menu item"), ("Match case", "check box")
+    for step in (menu, item, box, ("Close", "button")):
+        desktop.click("mousepad", *step, **UNHURRIED)
+    foretask.wait_for("4 steps so far")
+    foretask.click("Finish")
+    foretask.wait_until_trained()
+
+    foretask.choose("w", "Return")
+    foretask.wait_for("Open the “Search” menu")
+    desktop.activate("Mousepad")
+    desktop.key("ctrl+r")
+    foretask.wait_for_ring("mousepad", "Close", "button")
+    desktop.click("mousepad", *box, **UNHURRIED)
+    foretask.wait_for("“Match case” should be on.")
+    desktop.key("Escape")
+    for step in (menu, item, box):
+        foretask.wait_for_ring("mousepad", *step)
+        foretask.click_in_ring()
+    foretask.wait_for("Click “Close”")

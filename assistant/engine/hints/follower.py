@@ -13,7 +13,7 @@ from assistant.capture.clues import Layer
 from assistant.capture.events import Location, Rect, Sight
 from assistant.capture.naming.applications import is_browser
 from assistant.capture.observe.privacy import is_site
-from assistant.engine.hints.progress import STRAY_COST, UNITS_PER_NAT, Progress, Verdict
+from assistant.engine.hints.progress import STRAY_COST, Progress, Verdict, Ways
 from assistant.engine.hints.step import Deed, Step, Way, is_moving_about
 
 Survey: TypeAlias = Generator[Step, Location, None]
@@ -27,9 +27,6 @@ _GONE = frozenset({Sight.CLOSED, Sight.MISSING})
 _MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
 _FURTHEST_LOOK = 12
 _STARTS_TRIED = 4
-_SURE_SHARE = 0.6
-_LEAST_SHARE = 0.2
-_MOST_ALTERNATIVES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +60,7 @@ class Follower:
     def __init__(self, ways: Sequence[Way], clock: Callable[[], float], deeds: Sequence[Deed] = ()) -> None:
         """`deeds` were done toward the task already."""
         self._clock = clock
-        self._ways = [Progress(way) for way in ways]
+        self._ways = Ways(map(Progress, ways))
         self.deeds: list[Deed] = []
         """What counted as a step, done or passed."""
         self.changes = 0
@@ -94,52 +91,57 @@ class Follower:
             follower = cls(ways, clock, recent[start:-1])
             if not follower.is_finished:
                 follower.hear(recent[-1])
-                if before + follower._best.cost <= least:
-                    best, least = follower, before + follower._best.cost
+                if before + follower._ways.best.cost <= least:
+                    best, least = follower, before + follower._ways.best.cost
         return best
 
     @property
     def is_finished(self) -> bool:
-        return not self._best.remaining
+        return not self._ways.best.remaining
 
     @property
     def due(self) -> Step | None:
-        return self._best.due
+        return self._ways.best.due
 
     @property
     def steps(self) -> tuple[Step, ...]:
         """Of the way that the person is on."""
-        return self._best.steps
+        return self._ways.best.steps
 
     @property
     def position(self) -> int:
-        return self._best.position
+        return self._ways.best.position
 
     @property
     def unmet(self) -> list[Step]:
         """The steps that are known to have been left wrong."""
-        return [self.steps[at] for at in sorted(self._best.mistakes)]
+        return [self.steps[at] for at in sorted(self._ways.best.mistakes)]
 
     @property
     def cue(self) -> Cue | None:
         """None once the task is finished."""
-        best, detour = self._best, self._detour
+        best, detour = self._ways.best, self._detour
         if best.due is None:
             return None
-        index = detour.index if detour and detour.index is not None else best.position
-        steps = (detour.step,) if detour else self._next_steps()
+        index = self._shown_index
+        steps = (detour.step,) if detour else self._ways.next_steps()
         correction = best.mistakes.get(index, "")
         remaining = len(best.steps) - index
         last, wanted = self._last_action, steps[0].action
         changes_app = bool(last and wanted and last.app != wanted.app and not _is_within(last.app, wanted.app))
         return Cue(
-            steps, index, remaining, self._location, self._is_missing, correction, self._quicker_way(), changes_app
+            steps, index, remaining, self._location, self._is_missing, correction, self._ways.quicker(), changes_app
         )
+
+    @property
+    def _shown_index(self) -> int:
+        detour = self._detour
+        return detour.index if detour and detour.index is not None else self.position
 
     # What the person does
 
     def hear(self, deed: Deed) -> Verdict:
-        best, detour = self._best, self._detour
+        best, detour = self._ways.best, self._detour
         if best.due is None:
             return Verdict.NEUTRAL
         self.changes += 1
@@ -148,8 +150,7 @@ class Follower:
             return Verdict.NEUTRAL
         shown = detour.step if detour else best.due
         if self._is_other_twin(deed, shown):
-            index = detour.index if detour and detour.index is not None else best.position
-            best.fault(index, "That is not the right choice.")
+            best.fault(self._shown_index, "That is not the right choice.")
             self._has_strayed = True
             return Verdict.WRONG_CHOICE
         if self._is_in_effect(deed, shown):
@@ -166,7 +167,7 @@ class Follower:
         self._has_entered &= deed.point is None
         may_return = detour is not None or self._location.sight not in _THERE
         verdicts = {way: way.hear(deed, may_return) for way in self._ways}
-        best = self._best
+        best = self._ways.best
         verdict = verdicts[best]
         if verdict is Verdict.STEP:
             self.deeds.append(deed)
@@ -181,8 +182,8 @@ class Follower:
     def skip(self) -> None:
         """Carry on as if the step that is shown were done."""
         detour = self._detour
-        if detour and detour.index in self._best.owed:
-            self._best.settle(detour.index)
+        if detour and detour.index in self._ways.best.owed:
+            self._ways.best.settle(detour.index)
             self._begin_step()
         elif not self.is_finished:
             self._open_menu = None
@@ -190,9 +191,9 @@ class Follower:
 
     def go_to(self, index: int) -> None:
         """Make this step of the present way the one that is due."""
-        best = self._best
+        best = self._ways.best
         best.go_to(index)
-        self._ways, self._open_menu = [best], None
+        self._ways, self._open_menu = Ways([best]), None
         self.deeds = [Deed.of_step(step) for step in best.steps[:index]]
         self._begin_step()
 
@@ -225,7 +226,7 @@ class Follower:
             is_alike = done.role in (wanted.role, Role.UNKNOWN) or not shown.is_any_row
             return is_alike and self._is_in_ring(deed) and not (shown.fills_in or wanted.onto)
         # A last step often closes its window before capture can name it; its hint must not outstay the task.
-        return done.role is Role.UNKNOWN and self._best.remaining == 1 and not (self._has_strayed or self._detour)
+        return done.role is Role.UNKNOWN and self._ways.best.remaining == 1 and not (self._has_strayed or self._detour)
 
     # What the screen shows
 
@@ -236,7 +237,7 @@ class Follower:
 
     def _look(self) -> Generator[Step, Location, bool]:
         """True if a step was passed, so that the next must be looked for."""
-        best = self._best
+        best = self._ways.best
         due = best.due
         if due is None or (yield from self._close_menu()) or (yield from self._mend_owed(best)):
             return False
@@ -301,11 +302,10 @@ class Follower:
         # Without a sign that the person left the way, the application may just be slow.
         has_left = (self._was_seen or self._has_strayed) and waited >= OPENING_SECONDS
         is_overdue = waited >= _SLOW_OPENING_SECONDS
+        may_reopen = has_left or (is_overdue and location.sight is Sight.CLOSED)
         if location.sight in _GONE:
             for menu in _menus_of(due):
-                if menu.action == self._last_action and not (
-                    has_left or (is_overdue and location.sight is Sight.CLOSED)
-                ):
+                if menu.action == self._last_action and not may_reopen:
                     break
                 if (found := (yield menu)).sight is Sight.SHOWING:
                     self._show(_Detour(menu), found)
@@ -341,7 +341,7 @@ class Follower:
         if due.is_optional and (not (following and following.has_place) or (yield following).sight in _THERE):
             self._pass()
             return True
-        for way in self._rivals():
+        for way in self._ways.rivals():
             if way.due and way.due.token != due.token and way.due.has_place and (yield way.due).sight in _THERE:
                 for other in self._ways:
                     if other.due and other.due.token == due.token:
@@ -355,7 +355,7 @@ class Follower:
         self._is_ring_fresh = location.sight is Sight.SHOWING
 
     def _pass(self) -> None:
-        due = self._best.due
+        due = self._ways.best.due
         for way in self._ways:
             if due and way.due and way.due.token == due.token:
                 way.settle(way.position)
@@ -367,41 +367,6 @@ class Follower:
         self._was_seen = self._has_strayed = self._has_entered = False
         self._absent_since = None
         self._show(None, Location())
-
-    # Which way the person is on
-
-    @property
-    def _best(self) -> Progress:
-        """Doing its step costs it nothing and shortens it, while no other gets cheaper. So following it finishes."""
-        return min(self._ways, key=lambda way: (way.cost, way.remaining))
-
-    def _rivals(self) -> list[Progress]:
-        best = self._best
-        near = (way for way in self._ways if way.remaining and way.cost < best.cost + STRAY_COST)
-        alike = (way for way in near if bool(way.position) == bool(best.position))
-        return sorted(alike, key=lambda way: (way.cost, way.remaining))
-
-    def _next_steps(self) -> tuple[Step, ...]:
-        weights: dict[str, tuple[Step, float]] = {}
-        least = self._best.cost
-        for way in self._rivals():
-            step = way.steps[way.position]
-            weights.setdefault(step.token, (step, math.exp((least - way.cost) / UNITS_PER_NAT)))
-        total = sum(weight for _, weight in weights.values())
-        (first, weight), *others = weights.values()
-        if weight >= _SURE_SHARE * total:
-            return (first,)
-        return (first, *(step for step, weight in others if weight >= _LEAST_SHARE * total))[:_MOST_ALTERNATIVES]
-
-    def _quicker_way(self) -> tuple[Step, ...]:
-        """The differing stretch of the first shorter way that has not yet parted from the present one."""
-        own = self.steps
-        for other in (way.steps for way in self._ways if len(way.steps) < len(own)):
-            fork = _common_start(own, other)
-            stretch = other[fork : len(other) - _common_start(own[fork:][::-1], other[fork:][::-1])]
-            if fork >= self.position and stretch:
-                return stretch
-        return ()
 
 
 def _is_within(one: str, other: str) -> bool:
@@ -423,11 +388,6 @@ def _dialog_opened(steps: Sequence[Step], index: int) -> int | None:
     clues = steps[after].clues
     is_new = all(step.action is None or step.action.path[:1] != action.path[:1] for step in steps[:index])
     return after if clues and clues.layer in (Layer.DIALOG, Layer.INLINE_DIALOG) and is_new else None
-
-
-def _common_start(one: Sequence[Step], other: Sequence[Step]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a.token != b.token), min(len(one), len(other)))
 
 
 def _menus_of(step: Step) -> list[Step]:

@@ -1,7 +1,7 @@
-"""How far a person has come along one way of doing a task, judged by what they do."""
+"""How far a person has come along each way of doing a task, judged by what they do."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -10,10 +10,14 @@ from assistant.engine.hints.phrases import wrong_choice
 from assistant.engine.hints.step import Deed, Step, Way, is_editing_key
 
 # What each departure from a way costs, in quarters of a nat; whole numbers keep ties exact.
-UNITS_PER_NAT = 4
+_UNITS_PER_NAT = 4
 STRAY_COST = 12
 _SKIP_COST = 9
 _RETURN_COST = 4
+
+_SURE_SHARE = 0.6
+_LEAST_SHARE = 0.2
+_MOST_ALTERNATIVES = 3
 
 _ONLY_A_MEANS = frozenset({Role.MENU, Role.FIELD, Role.DOCUMENT, Role.UNKNOWN, Role.TAB})
 """Leaving these out is no departure: a shortcut needs no menu, and a tab may be in front already."""
@@ -33,7 +37,7 @@ class Progress:
         self.steps = way.steps
         self.position = 0
         """The index of the step that is due."""
-        self.cost = round(-UNITS_PER_NAT * math.log(way.share))
+        self.cost = round(-_UNITS_PER_NAT * math.log(way.share))
         """How badly this way explains what was done."""
         self.owed: set[int] = set()
         """Earlier steps that were left out or undone, and that the screen has not shown to be satisfied."""
@@ -140,6 +144,50 @@ class Progress:
                 sibling = replace(action.control, name=wanted.name)
                 if sibling.canonical == wanted.control.canonical:
                     yield at
+
+
+class Ways(list[Progress]):
+    """All the ways of a task, and which of them the person is on."""
+
+    @property
+    def best(self) -> Progress:
+        """Doing its step costs it nothing and shortens it, while no other gets cheaper. So following it finishes."""
+        return min(self, key=lambda way: (way.cost, way.remaining))
+
+    def rivals(self) -> list[Progress]:
+        """The unfinished ways that explain what was done nearly as well as the best, which comes first."""
+        best = self.best
+        near = (way for way in self if way.remaining and way.cost < best.cost + STRAY_COST)
+        alike = (way for way in near if bool(way.position) == bool(best.position))
+        return sorted(alike, key=lambda way: (way.cost, way.remaining))
+
+    def next_steps(self) -> tuple[Step, ...]:
+        """The best way's step, then its rivals' steps if it is unsure."""
+        weights: dict[str, tuple[Step, float]] = {}
+        least = self.best.cost
+        for way in self.rivals():
+            step = way.steps[way.position]
+            weights.setdefault(step.token, (step, math.exp((least - way.cost) / _UNITS_PER_NAT)))
+        total = sum(weight for _, weight in weights.values())
+        (first, weight), *others = weights.values()
+        if weight >= _SURE_SHARE * total:
+            return (first,)
+        return (first, *(step for step, weight in others if weight >= _LEAST_SHARE * total))[:_MOST_ALTERNATIVES]
+
+    def quicker(self) -> tuple[Step, ...]:
+        """The differing stretch of the first shorter way that has not yet parted from the present one."""
+        own = self.best.steps
+        for other in (way.steps for way in self if len(way.steps) < len(own)):
+            fork = _common_start(own, other)
+            stretch = other[fork : len(other) - _common_start(own[fork:][::-1], other[fork:][::-1])]
+            if fork >= self.best.position and stretch:
+                return stretch
+        return ()
+
+
+def _common_start(one: Sequence[Step], other: Sequence[Step]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a.token != b.token), min(len(one), len(other)))
 
 
 def _matters(step: Step) -> bool:
