@@ -18,7 +18,7 @@ TEXT = "Plum and plum\nPear and pear\nFig and fig\nLime and lime\n"
 
 
 class TextEditor(Application):
-    name = bus_name = "gnome-text-editor"
+    name, bus_name = "Text Editor", "gnome-text-editor"
     landmark = "Open"
 
     def launch(self):
