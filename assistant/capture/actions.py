@@ -6,6 +6,8 @@ from enum import StrEnum
 ANY_NAME = "*"
 ON, OFF = "on", "off"
 """The values of a check box, a switch or a toggle."""
+EXPANDED, COLLAPSED = "expanded", "collapsed"
+"""The values of a ROW in a tree, whose arrow was clicked. A ROW with a box of its own may also be ON or OFF."""
 _PATH_SEPARATOR = " > "
 _SET, _EQUALS, _ONTO = "set", " = ", " → "
 

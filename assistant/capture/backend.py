@@ -120,7 +120,7 @@ class Node(Protocol):
 
     @property
     def is_open(self) -> bool:
-        """Whether its list has dropped down."""
+        """Whether its list has dropped down or, for a row, its branch is expanded."""
 
     @property
     def is_default(self) -> bool:
@@ -167,7 +167,8 @@ class Control:
     address: str = field(default="", repr=False)
     """Of a PAGE."""
     is_on: bool | None = None
-    """This and the next four are read only for the last of the ancestors. See Node."""
+    """This and the next five are read only for the last of the ancestors. See Node."""
+    is_open: bool = False
     is_default: bool = False
     keys: Keys = Keys()  # noqa: RUF009
     entry: str = field(default="", repr=False)

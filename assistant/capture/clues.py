@@ -42,10 +42,14 @@ class Clues:
     holder_position: int = 0
     holder_twins: int = 0
     """The same for its list, among the lists that "any row" could mean."""
+    offset: int = 0
+    """Of the arrow or box that a row was clicked on: from the row's left edge, in hundredths of its height."""
     layer: str = ""
     """A value of Layer."""
     is_text: bool = False
     """It is plain text that was clicked, and has no role."""
+    is_cell: bool = False
+    """It is a check box that its table gives as a cell."""
     shortcut: str = ""
     """The keys that do the same, named as in a SHORTCUT action: "Ctrl+A"."""
     is_record: bool = False

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from assistant.capture.actions import ANY_NAME, OFF, ON, Action, Role
+from assistant.capture.actions import ANY_NAME, COLLAPSED, EXPANDED, OFF, ON, Action, Role
 from assistant.capture.backend import Control, Kind, Screen, Unanswered, Window
 from assistant.capture.clues import Clues, Layer
 from assistant.capture.events import Location, Policy, Rect, Sight
@@ -83,7 +83,7 @@ class Locator:
         if len(left) > 1:
             # The same control in each row, where the row is the record at hand: those are ringed together.
             rows = {matching.read(self._screen, each, "row") for each in left[:3]}
-            is_per_row = clues and not (clues.row or clues.position) and len(rows - {""}) == len(left[:3])
+            is_per_row = clues and not clues.row and len(rows - {""}) == len(left[:3])
             return (places.around(left) if is_per_row else None) or Location(Sight.AMBIGUOUS)
         if not left:
             return None
@@ -95,6 +95,9 @@ class Locator:
         location = places.of_control(target, lambda hit: matching.means(hit, wanted, clues is None))
         if location and location.place and (dialog := target.down_to(Kind.DIALOG)) and not whole.window.is_transient:
             location = replace(location, surround=self._screen.place(whole.window, dialog.ancestors))
+        if location and (row := location.place) and clues and clues.offset:
+            x = min(row.x + row.height * clues.offset // 100, row.x + row.width)
+            location = replace(location, place=Rect(x - row.height // 2, row.y, row.height, row.height))
         return location and _with_state(location, target.ancestors[-1], action)
 
     def _remembered(self, filtered: FilteredScreen, whole: Target, action: Action, clues: Clues | None) -> list[Target]:
@@ -205,6 +208,8 @@ def _may_hold(window: Window, action: Action, clues: Clues | None) -> bool:
 def _with_state(location: Location, control: Control, action: Action) -> Location:
     if action.role is Role.CHOICE:
         value = labels.tidy(control.entry)
+    elif action.value in (EXPANDED, COLLAPSED) and action.role is Role.ROW:
+        value = EXPANDED if control.is_open else COLLAPSED
     elif action.role is Role.OPTION:
         value = (action.value or action.name) if control.is_on else ""
     else:

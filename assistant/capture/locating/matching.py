@@ -95,6 +95,8 @@ def read(screen: Screen, target: Target, clue: str) -> str:
     else:
         text = _READERS[clue](screen.node(subject.ancestors[-1].handle))
     text = labels.tidy(labels.wording(text))
+    if clue in ("row", "caption") and not target.page and any(each in text for each in target.documents if "." in each):
+        return ""  # From a title bar.
     return "" if text == labels.tidy(control.name) and "identifier" not in clue else text
 
 
@@ -115,6 +117,10 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
     target = replace(target, ancestors=target.control or target.ancestors)
     control, screen = target.ancestors[-1], filtered.screen
     clues = Clues(layer=layer_of(target).value, is_text=control.kind is Kind.TEXT, shortcut=control.keys.shortcut)
+    holders = [node.kind for node in target.ancestors[-2:-1]]
+    clues = replace(
+        clues, is_cell=control.kind is Kind.CHECK_BOX and not target.page and holders in ([Kind.LIST], [Kind.CELL])
+    )
     if action.role is Role.DOCUMENT or action.name == Role.DOCUMENT or (target.is_browsers_own and action.is_content):
         return clues
     with contextlib.suppress(Unanswered):
@@ -126,8 +132,6 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
             if position := _position(target, twins):
                 clues = replace(clues, position=position, twins=len(twins))
             is_found = bool(position) and choose_control(screen, twins, clues) == [twins[position - 1]]
-            if len(twins) == 1 and labels.looks_like_content(clues.row, target.documents):
-                clues = replace(clues, row="")  # Such as the open file's name in a title bar.
         if (holder := target.down_to(*LISTS)) and action.is_content and action.role is not Role.LIST:
             lists = lists_for(filtered, target, action)
             if position := _position(holder, lists, is_exact=True):
@@ -157,6 +161,8 @@ def _search(screen: Screen, whole: Target, action: Action, clues: Clues | None, 
         return bool(name) and words.issubset(_WORD.findall(labels.tidy(own) + " " + own))
 
     kinds = {Kind.TEXT} if clues and clues.is_text else KINDS[action.role]
+    if clues and clues.is_cell:
+        kinds = kinds | {Kind.CELL}  # GTK's tables have cells that are boxes.
     yield from screen.search(whole.window, kinds, is_wanted, scrolled)
 
 

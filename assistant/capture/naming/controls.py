@@ -61,7 +61,7 @@ def click_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] = 
     if not control:
         return None
     *holders, node = control
-    role = _role(control)
+    role = Role.FIELD if node.kind is Kind.CHOICE and ancestors[-1].kind is Kind.FIELD else _role(control)
     if role is Role.DOCUMENT:
         dialog = dialog_of(holders, documents)
         return Action(owner, role, path=dialog, is_content=bool(dialog) and _has(control[:-1], Kind.PAGE))

@@ -141,12 +141,21 @@ class FilteredScreen:
     def at(self, window: Window | None, x: int, y: int) -> Target | None:
         return self.look(window, lambda found: self.screen.control_at(found, x, y))
 
-    def focus(self) -> Target | None:
-        """None also in a password field, and when the focus is unknown."""
+    def focus(self, clicked_field: Target | None = None) -> Target | None:
+        """None also in a password field, and when the focus is unknown.
+
+        A field that was clicked has the focus while nothing else in its window claims it: GTK 4 may never say so.
+        """
         front = next(self.screen.popups(), None)
         if front and self.consent.is_own(front):
             return None  # The tray's menu takes the keys without becoming the active window.
-        target = self.look(self.screen.active_window(), self.screen.focus)
+
+        def find(window: Window) -> Ancestors | None:
+            claim = self.screen.focus(window)
+            is_clicked = clicked_field and clicked_field.window == window and not clicked_field.page
+            return clicked_field.ancestors if clicked_field and is_clicked and len(claim or ()) < 2 else claim
+
+        target = self.look(self.screen.active_window(), find)
         return (
             None
             if target is None or privacy.holds_secret(target.ancestors) or self._is_covered(target.window)

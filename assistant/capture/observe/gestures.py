@@ -74,7 +74,9 @@ class Gestures:
         if press is None or is_near(press, release):
             return None
         self._press = self._first = None
-        if self._pointer.is_on_menu(release):
+        # What is dragged may hang on the pointer as a pop-up.
+        is_carried = first and first.event.action.role in (Role.ROW, Role.LIST) and not first.target.window.is_popup
+        if self._pointer.is_on_menu(release) and not is_carried:
             # A menu item may be chosen by pressing on its menu, dragging and letting go.
             target = self._pointer.resolve(release)
             action = target.click if target and not (first and first.target.handle == target.handle) else None
@@ -83,7 +85,7 @@ class Gestures:
         is_far = math.dist(press[1:3], release[1:3]) >= _SHORTEST_DRAG
         if not (first and is_far and press.button is Button.LEFT and first.event.action.role in _DRAGGED):
             return None
-        drop = self._pointer.look_again(release)
+        drop = self._pointer.look_again(release, first.target.window)
         is_same = drop is not None and drop.handle == first.target.handle
         return (
             None if is_same and first.event.action.role not in _DRAGGED_WITHIN_ITSELF else _drag(first, release, drop)

@@ -81,6 +81,7 @@ _TEXT_KINDS = (Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD)
 _MENU_KINDS = (Kind.MENU, Kind.MENU_ITEM)
 _PRESSED_BY_ENTER = (*_MENU_KINDS, Kind.BUTTON, Kind.LINK)
 _PRESSED_BY_SPACE = (*_MENU_KINDS, Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION)
+_EDITING = frozenset(f"{modifier}+{key}" for modifier in ("Ctrl", "Cmd") for key in "ACVXZ")
 _INDENTING = ("Tab", "Shift+Tab")
 """In an editor, and unless text is being typed."""
 _CHOSEN_BY_ARROWS = (Role.ROW, Role.TAB, Role.OPTION)
@@ -95,6 +96,7 @@ class Keyboard:
         self._is_known = False
         self._may_have_moved = False
         self._is_typing = False
+        self._clicked_field: Target | None = None
         self._leaving: tuple[Hashable, float] | None = None
         self._undecided: Key | None = None
         self._arrow: tuple[Key, Hashable] | None = None
@@ -117,6 +119,7 @@ class Keyboard:
         self._is_known = bool(target and target.ancestors and target.ancestors[-1].kind in _TEXT_KINDS)
         self._may_have_moved = self._is_choice_by_arrows = self._is_typing = False
         self.focus = target if target and self._is_known and not privacy.holds_secret(target.ancestors) else None
+        self._clicked_field = self.focus
 
     def settle(self, now: float) -> Observed | None:
         """Find the focus ahead of the next key, and name what was done before the focus was known."""
@@ -135,6 +138,7 @@ class Keyboard:
         moves_focus = may_move_focus(key) or (was_in_menu and key.symbol not in _MOVING_KEYS)
         if moves_focus:
             self._undecided = None
+            self._clicked_field = self._clicked_field if shortcut_name(key) in _EDITING else None
         if not self._is_known or (self._may_have_moved and not moves_focus):
             self._find_focus(key.time)
             if (key.symbol == "Enter" and self._inbox.holds(Changed)) or (was_in_menu and not self._is_in_menu()):
@@ -155,7 +159,7 @@ class Keyboard:
 
     def _find_focus(self, now: float) -> None:
         self._is_known = self._may_have_moved = False
-        self.focus = self._filtered.focus()
+        self.focus = self._filtered.focus(self._clicked_field)
         if self._leaving and self._leaving[0] == self._handle() and 0 <= now - self._leaving[1] < _FOCUS_LAG:
             return
         self._leaving = None

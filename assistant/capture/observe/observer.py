@@ -309,6 +309,8 @@ def _legacy_action(observed: Observed) -> Action | None:
         return None
     if event.kind is EventKind.SHORTCUT:
         return replace(event.action, app=target.app)
+    if event.action.role is Role.FIELD and (choice := target.down_to(Kind.CHOICE)):
+        return choice.click
     return {EventKind.TYPING: target.typing, EventKind.SCROLL: target.scroll}.get(event.kind, target.click)
 
 

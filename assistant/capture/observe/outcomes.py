@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Hashable
 from dataclasses import replace
 
-from assistant.capture.actions import OFF, ON, Gesture, Role
+from assistant.capture.actions import COLLAPSED, EXPANDED, OFF, ON, Gesture, Role
 from assistant.capture.backend import Control, Kind, Unanswered
 from assistant.capture.events import Event, EventKind
 from assistant.capture.naming import controls
@@ -25,6 +25,7 @@ class Outcomes:
         self._screen = filtered.screen
         self._input_time = 0.0
         self._toggle: Observed | None = None
+        self._row: Observed | None = None
         self._near_toggles: tuple[Observed, dict[Hashable, bool | None]] | None = None
         self._choice: Target | None = None
         self._entry = ""
@@ -33,7 +34,10 @@ class Outcomes:
         """The last event was an entry that the keys passed over, or a click on an entry that had no name."""
 
     def is_pending(self, now: float) -> bool:
-        return bool(self._toggle or self._near_toggles or self._choice) and now - self._input_time < _LAG_SECONDS
+        return (
+            bool(self._toggle or self._row or self._near_toggles or self._choice)
+            and now - self._input_time < _LAG_SECONDS
+        )
 
     def is_choosing(self, target: Target) -> bool:
         """Whether this is a drop-down whose list is open."""
@@ -73,7 +77,7 @@ class Outcomes:
         is_same = event.replaces_last or (event.action.role is Role.CHOICE and bool(event.action.value))
         self._toggle = None if target.window.is_popup else self._toggle  # It was a button that opens a menu.
         late = None if is_same else self.settle(event.time, lag=_SHORTEST_LAG)
-        self._toggle = self._near_toggles = self._choice = None
+        self._toggle = self._row = self._near_toggles = self._choice = None
         self._input_time = event.time
         if event.kind is EventKind.CLICK and event.action.gesture is Gesture.CLICK:
             with contextlib.suppress(Unanswered):
@@ -84,12 +88,18 @@ class Outcomes:
         """An event that the state of the watched control calls for."""
         is_late = now - self._input_time >= lag
         try:
-            return self._check_toggle(is_late) or self._check_near_toggles(is_late) or self._check_choice()
+            return (
+                self._check_toggle(is_late)
+                or self._check_near_toggles(is_late)
+                or self._check_row(is_late)
+                or self._check_choice()
+            )
         except Unanswered:
             return None
 
     def _watch(self, observed: Observed) -> None:
         action, target, point = observed.event.action, observed.target, observed.event.point
+        self._row = observed if action.role is Role.ROW and point and not target.window.is_popup else None
         if action.value in (ON, OFF) and action.role in (Role.CHECK_BOX, Role.BUTTON):
             self._toggle = observed
         elif action.role is Role.CHOICE and not action.value:
@@ -134,6 +144,25 @@ class Outcomes:
         as_it_was = replace(target.ancestors[-1], is_on=before[changed[0].handle])
         found = clicked(replace(target, ancestors=(*target.ancestors[:-1], as_it_was)), event.time, event.point)
         return found._replace(event=replace(found.event, replaces_last=True))
+
+    def _check_row(self, is_late: bool) -> Observed | None:
+        """A click on a row may have been on its arrow or its box, which the tree does not tell from the rest."""
+        if self._row is None:
+            return None
+        (event, target, _), self._row = self._row, None
+        before, now = target.control[-1], self._screen.node(target.handle)
+        if now.is_open != before.is_open:
+            value = EXPANDED if now.is_open else COLLAPSED
+        elif None not in (now.is_on, before.is_on) and now.is_on != before.is_on:
+            value = ON if now.is_on else OFF
+        else:
+            self._row = None if is_late else Observed(event, target)
+            return None
+        is_same_row = now.name == "" or now.name in (before.name, before.legacy_name)
+        action = replace(event.action, value=value)
+        return (
+            Observed(replace(event, action=action, replaces_last=True), target) if is_same_row and now.place else None
+        )
 
     def _check_choice(self) -> Observed | None:
         if (choice := self._choice) is None:

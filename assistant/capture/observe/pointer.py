@@ -116,14 +116,16 @@ class Pointer:
         self._is_survey_spent = True
         return self._clicked.target
 
-    def look_again(self, release: Released) -> Target | None:
+    def look_again(self, release: Released, source: Window) -> Target | None:
         """Where a drag ends. The drop itself may change what is there, so what the pointer rested on comes first."""
         rested = self._rested
         self.note_other_input()
         if rested and rested.target and rested.target.ancestors and is_near(rested.point, release):
             return rested.target
         with contextlib.suppress(Unanswered):
-            return self._filtered.at(self._screen.window_at(release.x, release.y), release.x, release.y)
+            window = self._screen.window_at(release.x, release.y)
+            is_drag_icon = window is not None and window.is_popup and window.main == source.main
+            return self._filtered.at(source if is_drag_icon else window, release.x, release.y)
         return None
 
     @property

@@ -69,6 +69,10 @@ class Describer:
         if event.kind not in (EventKind.CLICK, EventKind.TYPING):
             return None
         clues = self._clues(filtered, target, event.action)
+        if event.action.role is Role.ROW and event.action.value and event.point:
+            with contextlib.suppress(Unanswered):
+                row = filtered.screen.place(target.window, target.control)
+                clues = replace(clues, offset=round(100 * (event.point[0] - row.x) / row.height) or 1) if row else clues
         if drop and event.action.onto:
             clues = replace(clues, onto=self._clues(filtered, drop, event.action.onto))
         # The screen has changed. Only this control's clues still serve: for its second click, or for its entry.

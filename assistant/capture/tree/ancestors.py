@@ -16,6 +16,8 @@ _WITH_STATE = (Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION, Kind.MENU_ITEM, Kind.TA
 _WITH_NUMBERS = (Kind.BUTTON, Kind.LINK, Kind.TAB, Kind.TEXT)
 _WITH_COUNT = (*_WITH_NUMBERS, *_ROW_KINDS, *_MENU_KINDS, Kind.CHECK_BOX)
 _BACKGROUNDS = (Kind.WINDOW, Kind.DIALOG, Kind.PAGE, Kind.AREA, Kind.TOOLBAR, Kind.LIST, Kind.TAB_LIST)
+_LONGEST_TOOLTIP = 30
+"""A longer one explains its control, and names it less well than a label nearby."""
 _BADGE_DIGITS = 3
 _GROUP_LEVELS = 4
 _TALLEST_CLICKABLE = 200
@@ -43,7 +45,7 @@ def name_of(node: Node, kind: Kind | None) -> str:
     if kind in _NAMED_BY_CONTENTS:
         return labels.wording(surroundings.text_within(node)) or node.tooltip
     if kind in _NAMED_BY_LABEL:
-        return node.label or node.tooltip
+        return node.label or ("" if _is_sentence(node.tooltip) else node.tooltip)
     return node.label if kind in (Kind.TEXT_AREA, Kind.LIST) else ""
 
 
@@ -51,6 +53,12 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     name = name_of(node, kind) if is_last or kind in (Kind.LIST, Kind.CHOICE) else labels.wording(node.name)
     if kind is Kind.TAB_LIST and name and any(name == tab.name for tab in node.children):
         name = ""  # Qt names it after the tab that is in front.
+    if (
+        kind is Kind.LIST
+        and name
+        and any(each.kind is Kind.DIALOG and each.name == name for each in surroundings.holders(node))
+    ):
+        name = ""  # The dialog's title, which may change with the row that is chosen.
     control = Control(
         kind, name, node.handle, node.address, legacy_name=node.name if node.name not in ("", name) else None
     )
@@ -60,9 +68,16 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     # In a page's row, the nearest text is the record's name.
     is_of_record = kind in (Kind.CHECK_BOX, Kind.BUTTON) and Kind.PAGE in kinds and Kind.ROW in kinds
     is_part = kind is not Kind.CHOICE and Kind.CHOICE in kinds
+    tooltip = node.tooltip if kind in _NAMED_BY_LABEL else ""
     if is_editor or is_of_record or is_part or not (label := node.label or surroundings.nearest_label(node)):
-        return control
-    return replace(control, name=label, legacy_name=node.name, is_inferred=not (node.label or _is_prompt(label)))
+        return replace(control, name=tooltip)
+    return replace(
+        control, name=label, legacy_name=node.name or tooltip, is_inferred=not (node.label or _is_prompt(label))
+    )
+
+
+def _is_sentence(tooltip: str) -> bool:
+    return len(tooltip) > _LONGEST_TOOLTIP or tooltip.endswith((".", "。"))
 
 
 def _counted(node: Node, control: Control, kinds: list[Kind | None]) -> Control:
@@ -90,6 +105,8 @@ def _fixed_part(node: Node, name: str) -> str:
 
 
 def _with_state(control: Control, node: Node) -> Control:
+    if control.kind in _ROW_KINDS:
+        return replace(control, is_on=node.is_on, is_open=node.is_open)
     if control.kind in _WITH_STATE:
         control = replace(control, is_on=node.is_on, is_default=control.kind is Kind.BUTTON and node.is_default)
     if control.kind in (*_MENU_KINDS, Kind.BUTTON):

@@ -38,9 +38,13 @@ def nearest_label(node: Node) -> str:
     """The text beside a control or just above it, with no other control between them."""
     box = node.place
     for inner, holder in itertools.islice(_levels(node), _LABEL_LEVELS if box else 0):
-        if box is None or holder.kind in (Kind.LIST, Kind.TOOLBAR):
+        # GTK's tables have no rows, and a box in one goes by the cell beside it.
+        is_cell = holder.kind is Kind.LIST and node.kind is Kind.CHECK_BOX and inner.kind is not Kind.ROW
+        if box is None or (holder.kind in (Kind.LIST, Kind.TOOLBAR) and not is_cell):
             break
-        others = [(each, each.place) for each in holder.children[:_MOST_SIBLINGS] if each.handle != inner.handle]
+        siblings = holder.children[: None if is_cell else _MOST_SIBLINGS]
+        others = [(each, each.place) for each in siblings if each.handle != inner.handle]
+        others = [(each, at) for each, at in others if not (is_cell and each.kind is Kind.CHECK_BOX)]
         level = [(each, at) for each, at in others if at and _is_level(at, box)]
         before = [(box.x - at.x - at.width, each) for each, at in level if at.x + at.width <= box.x + _SLACK]
         after = [(at.x, each) for each, at in level if at.x > box.x and node.kind in _TOGGLES]

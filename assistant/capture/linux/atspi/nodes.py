@@ -16,8 +16,10 @@ from assistant.capture.tree.ancestors import ancestors_of
 _LABEL_FOR, _LABELLED_BY = 1, 2
 _DEEPEST = 100
 _LONGEST_TEXT = 200
+_LONGEST_PLAIN_NAME = 40
+_LABELLED_ROLES = (AtspiRole.CHECK_BOX, AtspiRole.RADIO_BUTTON, AtspiRole.ENTRY, AtspiRole.COMBO_BOX)
 _EMBEDDED = "\ufffc"
-_TOGGLES = (AtspiRole.CHECK_BOX, AtspiRole.SWITCH, AtspiRole.RADIO_BUTTON, AtspiRole.CHECK_MENU_ITEM)
+_TOGGLES = (AtspiRole.RADIO_BUTTON, AtspiRole.CHECK_MENU_ITEM)
 _TEXT_KINDS = frozenset({Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD})
 
 
@@ -83,6 +85,8 @@ class AtspiNode:
             return None
         if role in (AtspiRole.TEXT, AtspiRole.ENTRY) and self.state & AtspiState.MULTI_LINE:
             return Kind.TEXT_AREA
+        if role == AtspiRole.TABLE_CELL and not self._is_in_page and not self._given_name:
+            return Kind.CHECK_BOX if self._action == "toggle" else kind
         if role == AtspiRole.ICON and self.parent and self.parent.role == AtspiRole.LAYERED_PANE:
             return Kind.ROW
         if role == AtspiRole.LAYERED_PANE and [each.role for each in self.children[:1]] == [AtspiRole.ICON]:
@@ -95,7 +99,14 @@ class AtspiNode:
             return ""  # Qt names it after the application or its window; the entry that opens it has the name.
         if self.role == AtspiRole.COMBO_BOX and not self._is_in_page:
             return ""  # GTK and Qt name a choice after its value.
-        return self._given_name or self._own_text
+        name = self._given_name or self._own_text
+        if len(name) > _LONGEST_PLAIN_NAME and self.role in _LABELLED_ROLES and self._is_in_page:
+            # A page may show a tooltip within a label, and it is part of the name for as long as it shows.
+            tied = nodes_of(self._elements, self._related(_LABELLED_BY))
+            tips = (ref for each in tied for ref in self._elements.matches(each.ref, [AtspiRole.TOOL_TIP]) or ())
+            for tip in nodes_of(self._elements, list(tips)):
+                name = " ".join(name.replace(tip.name or surroundings.text_within(tip), "").split())
+        return name
 
     @cached_property
     def label(self) -> str:
@@ -128,7 +139,7 @@ class AtspiNode:
 
     @property
     def is_clickable(self) -> bool:
-        return self._is_in_page and self._ask(method(self.ref, "Action.GetName", "i", 0)) == "click"
+        return self._is_in_page and self._action == "click"
 
     @property
     def is_on(self) -> bool | None:
@@ -142,7 +153,11 @@ class AtspiNode:
                 if is_menu_button
                 else bool(state & (AtspiState.CHECKED | AtspiState.PRESSED | AtspiState.EXPANDED))
             )
-        is_toggle = self.role in _TOGGLES or (state & AtspiState.CHECKABLE and self.role != AtspiRole.RADIO_MENU_ITEM)
+        is_toggle = (
+            self.kind is Kind.CHECK_BOX
+            or self.role in _TOGGLES
+            or (state & AtspiState.CHECKABLE and self.role != AtspiRole.RADIO_MENU_ITEM)
+        )
         return bool(state & AtspiState.CHECKED) if is_toggle else None
 
     @property
@@ -241,6 +256,10 @@ class AtspiNode:
     def state(self) -> int:
         return int(self._fact(Elements.states, [each for each in self._siblings if each.role == self.role]))
 
+    @property
+    def _action(self) -> str:
+        return str(self._fact(_actions, [each for each in self._siblings if each.role == self.role]))
+
     def _fact(self, ask: Callable[[Elements, list[Ref]], Sequence[object]], together: "list[AtspiNode]") -> Any:
         if ask not in self._facts:
             for node, answer in zip(together, ask(self._elements, [each.ref for each in together]), strict=True):
@@ -276,6 +295,10 @@ def _name(ref: Ref) -> Any:
 
 def _key_bindings(elements: Elements, refs: list[Ref]) -> list[str]:
     return [keys or "" for keys in elements.bus.ask_all(method(ref, "Action.GetKeyBinding", "i", 0) for ref in refs)]
+
+
+def _actions(elements: Elements, refs: list[Ref]) -> list[str]:
+    return [name or "" for name in elements.bus.ask_all(method(ref, "Action.GetName", "i", 0) for ref in refs)]
 
 
 def _texts(elements: Elements, refs: list[Ref]) -> list[str]:

@@ -51,6 +51,7 @@ class AtspiRole(IntEnum):
     TEXT = 61
     TOGGLE_BUTTON = 62
     TOOL_BAR = 63
+    TOOL_TIP = 64
     TREE = 65
     TREE_TABLE = 66
     VIEWPORT = 68

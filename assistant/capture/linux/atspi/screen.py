@@ -152,7 +152,10 @@ class AccessibleScreen(abc.ABC):
             # In GTK 4 each window keeps a focus of its own, also behind a dialog that asks for a password.
             is_behind = self.elements.toolkit(ref) == GTK_4 and self.elements.ancestry(ref)[0] != top
             if not (is_behind or self.elements.is_in_left_page(ref)):
-                claims.append((ref, self.ancestors_of(ref)))
+                # Qt gives the focus to a drop-down that can be typed in, and not to its field.
+                parts = self.elements.children(ref) if self.elements.kind(ref) is Kind.CHOICE else ()
+                field = next((each for each in parts if self.elements.kind(each) is Kind.FIELD), ref)
+                claims.append((ref, self.ancestors_of(field)))
         passwords = [claim for claim in claims if any(node.kind is Kind.PASSWORD for node in claim[1])]
         return next(iter([*passwords, *(claim for claim in claims if len(claim[1]) > 1), *claims]), None)
 

@@ -93,7 +93,7 @@ def _is_worth_opening(holder: _Branch, role: int, state: int, kinds: Collection[
     if kind in (Kind.CHOICE, Kind.PAGE):
         return bool(state & AtspiState.SHOWING)
     if kind is Kind.CELL:
-        return is_gtk_4
+        return is_gtk_4 or Kind.CHECK_BOX in kinds
     if kind is Kind.DOCUMENT:
         return Kind.LIST in kinds
     return kind not in _LEAVES and role not in _BARE_ROLES

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from assistant.capture.backend import Ancestors, Kind, Screen, Unanswered, Window
 from assistant.capture.events import Rect, RunningApp
-from assistant.capture.linux.atspi import gtk4, walking
+from assistant.capture.linux.atspi import gtk4, nodes, walking
 from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4
 from assistant.capture.linux.atspi.notices import Announcements
@@ -93,7 +93,8 @@ class X11Screen(AccessibleScreen):
         if not window.is_popup:
             hit = self._descend(window, self.top_level(window), x, y)
             # Chromium answers for a closed choice with one of its hidden options.
-            return _as_dialog(window, self.ancestors_of(self.elements.holder(hit, Kind.CHOICE) or hit))
+            choice = None if self.elements.kind(hit) is Kind.FIELD else self.elements.holder(hit, Kind.CHOICE)
+            return _as_dialog(window, self.ancestors_of(choice or hit))
         if items := self._popups.items(window):
             point = self._pairings.pixels(window, items[0]).from_device(x, y)
             for item, box in zip(items, self.elements.extents(items), strict=True):
@@ -169,8 +170,16 @@ class X11Screen(AccessibleScreen):
             if (inner := pairings.inner_pixels(window, hit)) and inner[1] != pixels:
                 pane, pixels = inner
                 hit = walking.descend(self.elements, pane, *pixels.from_device(x, y))
-        (box,) = self.elements.extents([hit])
-        if box and not _grown(box).holds(*pixels.from_device(x, y)):
+        (box,), point = self.elements.extents([hit]), pixels.from_device(x, y)
+        if box and self.elements.kind(hit) is Kind.CELL and not self.elements.holder(hit, Kind.PAGE):
+            # A tree's arrow lies left of its cell, and GTK does not look for a point among a cell's parts.
+            parts = nodes.nodes_of(self.elements, self.elements.children(hit))
+            hit = next(
+                (each.ref for each in parts if each.place and each.place.holds(*point) and each.kind is Kind.CHECK_BOX),
+                hit,
+            )
+            box = box._replace(x=min(box.x, point[0]), width=box.width + box.x - min(box.x, point[0]))
+        if box and not _grown(box).holds(*point):
             raise Unanswered  # A stale or mistaken answer.
         return hit
 
