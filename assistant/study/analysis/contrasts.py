@@ -32,7 +32,7 @@ class Design:
     def contrasts(self, samples: Mapping[str, Sample], compare: Compare, overall: bool = False) -> list[Contrast]:
         """`samples` are by condition. The `overall` figures also get a mixed design's main effects and interaction."""
         found = [
-            _contrast(
+            contrast_of(
                 f"{name} against {base}",
                 samples.get(name, {}),
                 samples.get(base, {}),
@@ -79,20 +79,20 @@ class Design:
         for group, names in others:
             ours, theirs = scores(names), scores(first)
             means = [{member: fmean(own) for member, own in each.items()} for each in (ours, theirs)]
-            found.append(_contrast(f"Group {group} against {base}", means[0], means[1], compare, False))
+            found.append(contrast_of(f"Group {group} against {base}", means[0], means[1], compare, False))
             for index in range(1, min(len(names), len(first))):
                 gains = [{member: own[index] - own[0] for member, own in each.items()} for each in (ours, theirs)]
                 name = f"Interaction: ({names[index]} against {names[0]}) against ({first[index]} against {first[0]})"
-                found.append(_contrast(name, gains[0], gains[1], compare_means, False))
+                found.append(contrast_of(name, gains[0], gains[1], compare_means, False))
         everyone = {member: own for names in self._groups.values() for member, own in scores(names).items()}
         for index in range(1, min(map(len, self._groups.values())) if others else 0):
             sides = [{member: own[at] for member, own in everyone.items()} for at in (index, 0)]
             labels = [" and ".join(names[at] for names in self._groups.values()) for at in (index, 0)]
-            found.append(_contrast(" against ".join(labels), sides[0], sides[1], compare, True))
+            found.append(contrast_of(" against ".join(labels), sides[0], sides[1], compare, True))
         return found
 
 
-def _contrast(name: str, first: Sample, second: Sample, compare: Compare, paired: bool | None) -> Contrast:
+def contrast_of(name: str, first: Sample, second: Sample, compare: Compare, paired: bool | None) -> Contrast:
     """Without a protocol to say, people are paired if that keeps more of them. Nobody is on both sides unpaired."""
     both = [member for member in first if member in second]
     only_first = [value for member, value in first.items() if member not in second]

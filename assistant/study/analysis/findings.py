@@ -6,7 +6,7 @@ study's other places, or is plainly common, after allowing for the number of pla
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -16,7 +16,7 @@ import numpy as np
 from scipy import stats
 
 from assistant.study.analysis.results import Member, Results
-from assistant.study.analysis.visits import Place, Trouble, Visit
+from assistant.study.analysis.visits import LEAVING, Place, Trouble, Visit
 
 FALSE_CLAIMS = 0.05
 """The most that chance may give any finding in a study that has no problem."""
@@ -76,8 +76,15 @@ class Finding:
         return [fmean(own) for own in amounts.values()]
 
     def instead(self) -> list[tuple[str, int]]:
-        """What people did, and how many of them; the commonest first."""
-        done = {(visit.instead, visit.attempt.member) for visit in self.troubled if visit.instead}
+        return self._done(LEAVING, lambda visit: visit.instead)
+
+    def repeated(self) -> list[tuple[str, int]]:
+        return self._done({Trouble.REPEATED}, lambda visit: visit.repeated)
+
+    def _done(self, kinds: Collection[Trouble], step: Callable[[Visit], str]) -> list[tuple[str, int]]:
+        """The steps of these kinds of trouble, with how many people took each; the commonest first."""
+        own = [kind for kind in self.troubles if kind in kinds]
+        done = {(step(it), it.attempt.member) for it in self.troubled if step(it) and any(map(it.troubles.get, own))}
         return sorted(Counter(step for step, _ in done).items(), key=lambda it: (-it[1], it[0]))
 
     def user_types(self, traits: Mapping[str, Mapping[Member, str]]) -> list[UserType]:
@@ -102,7 +109,7 @@ class Finding:
 
 
 def findings(results: Results, visits: Iterable[Visit]) -> list[Finding]:
-    """Those that are claimed, then places where two or more people had trouble that chance may explain."""
+    """Those that are claimed, then those that would stand out if no other place had been looked at, or are common."""
     by_place: dict[Place, list[Visit]] = defaultdict(list)
     for visit in visits:
         by_place[visit.place].append(visit)
@@ -115,13 +122,16 @@ def findings(results: Results, visits: Iterable[Visit]) -> list[Finding]:
     for trouble, tally in families:
         for place in _standing_out(tally, FALSE_CLAIMS / max(tests, 1)):
             claimed[place].add(trouble)
+    suspected: dict[Place, set[Trouble]] = defaultdict(set)
+    for trouble, tally in pooled.items():
+        common = (place for place, (hits, people) in tally.items() if hits >= max(2, _PLAINLY_COMMON * people))
+        for place in {*common, *_standing_out(tally, FALSE_CLAIMS)}:
+            suspected[place].add(trouble)
     found = []
     for place, own in by_place.items():
-        hits = {trouble: pooled[trouble][place][0] for trouble in Trouble if place in pooled.get(trouble, ())}
-        ranked = sorted(claimed.get(place) or hits, key=lambda trouble: (-hits[trouble], trouble))
-        finding = Finding(place, ranked if place in claimed else ranked[:1], own, place in claimed)
-        if finding.is_claimed or finding.count.affected >= max(2, _LEAST_SHARE * finding.count.people):
-            found.append(finding)
+        if troubles := claimed.get(place) or suspected.get(place):
+            ranked = sorted(troubles, key=lambda trouble: (-pooled[trouble][place][0], trouble))
+            found.append(Finding(place, ranked, own, place in claimed))
     return sorted(found, key=lambda finding: (finding.is_claimed, finding.severity), reverse=True)
 
 

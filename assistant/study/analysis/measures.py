@@ -104,7 +104,8 @@ class Comparison(NamedTuple):
 def compare_rates(first: Sequence[float], second: Sequence[float], paired: bool = False) -> Comparison:
     """With one attempt a person, a test of counts; with several, a t test on each person's share.
 
-    Independent groups get Agresti and Caffo's (2000) interval, and pairs Bonett and Price's (2012).
+    Counts get Agresti and Caffo's (2000) interval or, in pairs, Bonett and Price's (2012). So do shares that are
+    mostly alike, for which the t interval is too narrow.
     """
     if not first or not second:
         return Comparison()
@@ -117,7 +118,9 @@ def compare_rates(first: Sequence[float], second: Sequence[float], paired: bool 
     if {*first, *second} <= {0, 1}:
         p, test = _mcnemar(first, second) if paired else _test_of_counts(first, second)
     else:
-        _, p, _, test = compare_means(first, second, paired)
+        by_t, p, _, test = compare_means(first, second, paired)
+        is_mostly_tied = paired and np.mean(np.isclose(first, second)) >= 0.5
+        difference = difference if is_mostly_tied or math.isnan(by_t.low) else by_t
     return Comparison(difference, p, 2 * (math.asin(fmean(first) ** 0.5) - math.asin(fmean(second) ** 0.5)), test)
 
 

@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from assistant.capture.actions import Action, Role
 from assistant.study.design.steps import matches, step_key
 from db.keys import ActionKey
 from db.queries.study_traces import Control
@@ -53,7 +54,9 @@ class Route:
         self._spellings, self._tokens = spellings, {key.token(step): spellings[step_key(step)] for step in given}
         self._names: dict[Control, str] = {}
         self._alignments: dict[tuple[Path, bool], Alignment] = {}
-        self.ways = _ways(main, [self.names(steps) for steps in examples if steps], basis is Basis.SUCCESSES)
+        paths = [self.names(steps) for steps in examples if steps]
+        self.ways = _ways(main, paths, basis is Basis.SUCCESSES)
+        self.implied = _implied_steps(self.ways[0], paths) if self.ways else frozenset[str]()
 
     def names(self, steps: Iterable[Control]) -> Path:
         """The steps' labels, but as the protocol spells those that it names."""
@@ -123,8 +126,8 @@ class Fork:
 def forks(route: Route, way: Path, attempts: Iterable[tuple[Path, bool]]) -> list[Fork]:
     """One for each step of the way. An attempt is its path and whether it arrived; repeating a step is not leaving."""
     found = [Fork() for _ in way]
-    for path, arrived in attempts:
-        due, at = 0, 0
+    for steps, arrived in attempts:
+        path, due, at = tuple(step for step in steps if step not in route.implied), 0, 0
         while due < len(way) and at < len(path) and path[at] in way[max(due - 1, 0) : due + 1]:
             if path[at] == way[due]:
                 found[due].kept += 1
@@ -133,9 +136,11 @@ def forks(route: Route, way: Path, attempts: Iterable[tuple[Path, bool]]) -> lis
         if due == len(way):
             continue
         instead = "".join(path[at : at + 1])
-        rejoin, to = next(iter(_common_steps(path[at:], way[due:])), (len(path), len(way)))
+        own = route.align(path, arrived).way if route.ways else way
+        own = own if own[:due] == way[:due] else way
+        rejoin, to = next(iter(_common_steps(path[at:], own[due:])), (len(path), len(own)))
         is_known = any(other[: due + 1] == (*way[:due], instead) for other in route.ways)
-        if is_known or (arrived and is_equal_way(path[at : at + rejoin], way[due : due + to])):
+        if is_known or (arrived and is_equal_way(path[at : at + rejoin], own[due : due + to])):
             found[due].equal[instead] += 1
         else:
             found[due].left[instead] += 1
@@ -158,7 +163,9 @@ def _ways(given: Path, examples: Sequence[Path], all_succeeded: bool) -> list[Pa
         few = min(0.5, max(_SHOW_A_DETOUR, 1.5 / len(paths)))
         found = usual_paths(paths, few, went_straight=few * 0.7)
         counts |= {usual.actions: usual.episodes for usual in found if usual.episodes >= fewest and usual.actions}
-    ranked = sorted(counts, key=lambda path: (-counts[path], len(path), path))
+    walked = Counter(examples)
+    real = (path for path in counts if walked[path] >= fewest or _is_backbone(path, by_ending.get(path[-1], ())))
+    ranked = sorted(real, key=lambda path: (-counts[path], len(path), path))
     if not (main := given or next(iter(ranked), ())):
         return []
     # Where people who went on to take the whole main way turned off it, the turn leads nowhere.
@@ -166,6 +173,25 @@ def _ways(given: Path, examples: Sequence[Path], all_succeeded: bool) -> list[Pa
     detours = {move for move, count in turns.items() if count >= fewest and move[1] not in main}
     others = (path for path in ranked if path != main and detours.isdisjoint(itertools.pairwise(("", *path))))
     return [main, *(path for path in others if not _holds(path, main) and is_equal_way(path, main))]
+
+
+def _implied_steps(way: Path, examples: Sequence[Path]) -> frozenset[str]:
+    """What goes without saying: opening the menu of one of the way's items, and entering text where most people do."""
+    items = [action for step in way if (action := Action.parse(step)) and action.role in (Role.MENU, Role.MENU_ITEM)]
+    menus = {step_key(name) for item in items for name in item.path}
+    takers = Counter(step for path in examples for step in set(path) if step not in way)
+    actions = {step: action for step in takers if (action := Action.parse(step))}
+    return frozenset(
+        step
+        for step, action in actions.items()
+        if (action.role is Role.MENU and step_key(action.name) in menus)
+        or (action.role in (Role.TYPING, Role.FIELD, Role.DOCUMENT) and 2 * takers[step] >= len(examples))
+    )
+
+
+def _is_backbone(way: Path, examples: Sequence[Path]) -> bool:
+    """Whether it is at least half of most examples. What little is left of open-ended wandering is no way."""
+    return len(way) > 1 and 2 * sum(2 * len(way) >= len(path) for path in examples) > len(examples) > 0
 
 
 def _holds(path: Path, other: Path) -> bool:

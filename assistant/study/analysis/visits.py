@@ -45,7 +45,9 @@ class Visit(NamedTuple):
     troubles: dict[Trouble, bool]
     """Whether each occurred, of those that could have been seen here."""
     instead: str
-    """The first step off the way, or the control that was clicked repeatedly."""
+    """The first step off the way."""
+    repeated: str
+    """The control that was clicked repeatedly."""
     steps_lost: int
     seconds_lost: float
 
@@ -81,9 +83,10 @@ class _Walk:
         for (here, at), (rejoin, to) in itertools.pairwise([(-1, -1), *pairs, (len(path), len(way))]):
             is_last, skipped = rejoin == len(path), way[at + 1 : to]
             after = way[at] if at >= 0 else ""
-            aside = tuple(itertools.dropwhile(after.__eq__, path[here + 1 : rejoin]))
+            between = (step for step in path[here + 1 : rejoin] if step not in self.route.implied)
+            aside = tuple(itertools.dropwhile(after.__eq__, between))
             repeated = self._repeated(max(here, 0), rejoin)
-            leaving, instead = None, repeated
+            leaving, instead = None, ""
             # Past the way's end only a failure can be astray; and an unjudged attempt may be right to end elsewhere.
             can_leave = self.failed or not is_last or (is_judged and bool(skipped))
             if aside and set(aside) != {repeated} and (self.failed or not is_equal_way(aside, skipped)):
@@ -95,7 +98,7 @@ class _Walk:
                 leaving, instead = Trouble.WRONG_TURN, path[rejoin]
             troubles = {kind: kind is leaving for kind in LEAVING if can_leave} | {Trouble.REPEATED: bool(repeated)}
             needed = 0 if self.failed else len(skipped)
-            yield self._visit(self._place(way, at), here, rejoin, needed, troubles, instead)
+            yield self._visit(self._place(way, at), here, rejoin, needed, troubles, instead, repeated)
 
     def step_by_step(self) -> Iterator[Visit]:
         """With no way to hold the attempt against, every step is a place, and no turn can be called wrong."""
@@ -107,8 +110,8 @@ class _Walk:
             troubles = {Trouble.STOPPED: self.failed and not following} if self.attempt.has_verdict else {}
             if not is_retreat(step):
                 troubles |= {Trouble.REPEATED: bool(repeated), Trouble.BACKED_OUT: is_retreat(following)}
-            instead = following if troubles.get(Trouble.BACKED_OUT) else repeated
-            yield self._visit(Place(self.attempt.task, step), here, onward, 0, troubles, instead)
+            instead = following if troubles.get(Trouble.BACKED_OUT) else ""
+            yield self._visit(Place(self.attempt.task, step), here, onward, 0, troubles, instead, repeated)
             here = onward
 
     def _place(self, way: Path, at: int) -> Place:
@@ -129,7 +132,14 @@ class _Walk:
         return ""
 
     def _visit(
-        self, place: Place, here: int, rejoin: int, needed: int, troubles: dict[Trouble, bool], instead: str
+        self,
+        place: Place,
+        here: int,
+        rejoin: int,
+        needed: int,
+        troubles: dict[Trouble, bool],
+        instead: str,
+        repeated: str,
     ) -> Visit:
         """`here` and `rejoin` index the attempt's steps; `needed` of those between would have been taken anyway."""
         usual = self.pace.later if here >= 0 else self.pace.first
@@ -138,11 +148,13 @@ class _Walk:
         if not math.isnan(pause + usual):
             troubles[Trouble.HESITATED] = pause > max(_PAUSE_FACTOR * usual, usual + _LEAST_EXTRA_SECONDS)
         if not is_astray:
-            return Visit(self.attempt, place, troubles, "", 0, max(pause - usual, 0.0))
+            return Visit(self.attempt, place, troubles, "", "", 0, max(pause - usual, 0.0))
         seconds = self._clock(rejoin) - self._clock(here)
         if usual_steps := needed + (rejoin < len(self.path) and bool(here >= 0 or self.attempt.trial)):
             seconds -= usual_steps * self.pace.later
-        return Visit(self.attempt, place, troubles, instead, max(0, rejoin - here - 1 - needed), max(seconds, 0.0))
+        return Visit(
+            self.attempt, place, troubles, instead, repeated, max(0, rejoin - here - 1 - needed), max(seconds, 0.0)
+        )
 
     def _clock(self, index: int) -> float:
         if index < 0:

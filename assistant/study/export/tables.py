@@ -327,7 +327,8 @@ _TROUBLE_COLUMNS = (
     Column("after", ColumnType.TEXT, "The step that led to the place; empty at the start", lambda it: it.place.after),
     Column("due", ColumnType.TEXT, "The way's next step", lambda it: it.place.due),
     *(Column(kind, ColumnType.FLAG, f"The person {kind} here", partial(_occurred, kind)) for kind in Trouble),
-    Column("instead", ColumnType.TEXT, "The first step off the way, or the one repeated", lambda it: it.instead),
+    Column("instead", ColumnType.TEXT, "The first step off the way", lambda it: it.instead),
+    Column("repeated", ColumnType.TEXT, "The control that was clicked repeatedly", lambda it: it.repeated),
     Column("steps_lost", ColumnType.INTEGER, "Steps beyond those of the way", lambda it: it.steps_lost),
     Column("seconds_lost", ColumnType.NUMBER, "Seconds beyond the person's usual pace", lambda it: it.seconds_lost),
 )

@@ -75,7 +75,7 @@ def _mark_cuts(axes: Axes, series: Sequence[Sequence[Estimate]]) -> None:
         ):
             heights = [row + offset for row in rows]
             if rows:
-                axes.plot([edge] * len(rows), heights, marker=head, ms=7, ls="", color=colour, clip_on=False)
+                axes.plot([edge] * len(rows), heights, marker=head, ms=9, ls="", color=colour, clip_on=False)
 
 
 def with_interval(

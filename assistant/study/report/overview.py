@@ -59,7 +59,7 @@ def summary(results: Results) -> list[Block]:
     for scale, scores in personal_scores(results, results.conditions):
         if scores and scale.name in ("SEQ", "SUS", "UMUX-Lite", "NASA-TLX"):
             cell = mean_cell(scores.values(), scale.lowest, scale.highest)
-            facts.append(_fact(f"{scale.name} ({scale.lowest} to {scale.highest})", cell, len(scores)))
+            facts.append(_fact(f"{scale.name}, {scale.lowest}–{scale.highest}", cell, len(scores)))
     if results.protocol is None:
         steps = median(by_person(attempts, lambda attempt: len(attempt.steps)).values())
         facts.append(Fact("Median steps", f"{round(steps, 1):g}", "in an attempt"))
@@ -69,7 +69,7 @@ def summary(results: Results) -> list[Block]:
 
 
 def _fact(label: str, cell: Cell, people: int) -> Fact:
-    return Fact(label, cell.text, f"{cell.detail} n = {people:,}".strip())
+    return Fact(label, cell.text, f"{cell.detail} n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{people:,}".strip())
 
 
 def _unknowns(results: Results) -> list[str]:
@@ -180,7 +180,7 @@ def _procedure(results: Results, protocol: Protocol) -> str:
     sentences.append("A task ran from Start until it was seen to succeed, or until Done, Give up or its time limit.")
     if protocol.questionnaires:
         sentences.append(
-            f"Participants were given {' and '.join(map(_QUESTIONNAIRES.__getitem__, protocol.questionnaires))}."
+            f"Participants were given: {', '.join(map(_QUESTIONNAIRES.__getitem__, protocol.questionnaires))}."
         )
     sentences.append("The tasks that dropouts finished are counted; faulty and excluded trials are not.")
     return " ".join(sentences)

@@ -79,6 +79,9 @@ def test_conditions_that_everyone_meets_are_compared_in_pairs(tmp_path):
         expected = stats.ttest_rel(*(change(column(table, name, condition)) for condition in ("toolbar", "menu")))
         row = page.row("Conditions compared", measure, "toolbar against menu", table=1)
         assert (row["Test"], row["People"], row["p"]) == ("paired t", "6 pairs", p_value(expected.pvalue))
+    by_period = [[float(row["seconds"]) for row in trials if (row["task"], row["period"]) == ("Save", n)] for n in "21"]
+    order = page.row("Conditions compared", "Time on task", "Period 2 against 1", table=2)
+    assert order["p"] == p_value(stats.ttest_rel(*np.log(by_period)).pvalue)
     assert "<i>View 1" in page.text["Open answers"] and "View 0" not in page.text["Open answers"]
     assert page.row("Participants", "age", table=2)["Mean"] == "32.5"
     assert "menu then toolbar (3), toolbar then menu (3)" in page.text["Method"]

@@ -1,5 +1,7 @@
 """Findings, against simulated studies whose problems are known."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,7 +30,12 @@ def claimed(results):
 
 def troubles(steps, succeeded=True, way=WAY):
     found = visits(results_of(attempt(person(0), "Task A", steps, succeeded, way)))
-    return [(it.place.after, kind, it.instead) for it in found for kind, occurred in it.troubles.items() if occurred]
+    return [
+        (it.place.after, kind, it.instead or it.repeated)
+        for it in found
+        for kind, occurred in it.troubles.items()
+        if occurred
+    ]
 
 
 def text_of(blocks):
@@ -69,6 +76,13 @@ def test_each_kind_of_trouble_is_put_where_it_happened(steps, succeeded, expecte
     assert troubles(steps, succeeded) == expected
 
 
+def test_a_path_that_leaves_out_typing_and_a_menu_blames_nobody_for_them():
+    way = [A, "App: menu item File > Save"]
+    steps = [A, "App: field Name", "App: typing in Name", "App: menu File", way[1]]
+    assert troubles(steps, way=way) == []
+    assert troubles([A, "App: menu Edit", *steps[1:]], way=way) == [(A, Trouble.WRONG_TURN, "App: menu Edit")]
+
+
 def test_a_menu_is_no_loss_where_the_way_is_its_shortcut():
     assert troubles([A, B, C, E], way=[A, SHORTCUT, E]) == []
 
@@ -85,7 +99,7 @@ def test_a_finding_says_how_many_what_it_cost_what_they_did_and_who():
     attempts = [attempt(person(n, age=str(20 + n)), "Task A", detour if n >= 20 else WAY) for n in range(30)]
     text = text_of(section.ranked(results_of(*attempts)))
     assert "1. Task A: people went wrong after “button Step A1”" in text
-    assert "10 of 30" in text and "33% (19% to 51%)" in text and "Time lost4 s" in text
+    assert "People affected10of 30: 33% (19% to 51%)" in text and "time lost4 s" in text
     assert "Instead they chose “button Trap” (10)" in text
     assert "age is 40 to 49: 10 of 10, against 0 of 20 others" in text
 
@@ -99,6 +113,14 @@ def test_a_detour_that_most_people_take_is_not_mistaken_for_the_way():
 def test_one_recording_that_lacks_a_step_does_not_put_everyone_else_in_the_wrong():
     attempts = [attempt(person(n), "Task A", WAY if n else [A, C, D, E]) for n in range(8)]
     assert not claimed(results_of(*attempts))
+
+
+def test_an_open_ended_task_has_no_way_and_so_no_wrong_turn():
+    chance = random.Random(0)
+    scripts = [[*chance.choices([A, B, C, D], k=chance.randint(2, 12)), E] for _ in range(200)]
+    results = results_of(*(attempt(person(n), "Task A", steps) for n, steps in enumerate(scripts)))
+    assert not results.routes["Task A", "all"].ways
+    assert not [each for each in claimed(results) if Trouble.WRONG_TURN in each.troubles]
 
 
 def test_two_designs_keep_their_own_ways_and_problems():

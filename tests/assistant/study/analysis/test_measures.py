@@ -36,6 +36,14 @@ def test_intervals_of_rates_cover_the_truth_when_people_repeat_a_task(people, al
     assert np.mean([low <= truth <= high for _, low, high in map(measures.rate, studies.tolist())]) >= 0.93
 
 
+@pytest.mark.parametrize("paired", [False, True])
+def test_the_difference_of_repeated_attempts_is_a_t_test_on_people(paired):
+    first, second = [0.9, 0.5, 0.7, 1.0, 0.6], [0.6, 0.5, 0.2, 0.7, 0.5]
+    expected = stats.ttest_rel(first, second) if paired else stats.ttest_ind(first, second, equal_var=False)
+    found = compare_rates(first, second, paired)
+    assert (found.p, *found.difference) == approx((expected.pvalue, 0.24, *expected.confidence_interval()))
+
+
 def test_few_times_give_the_geometric_mean_of_sauro_and_lewis():
     assert measures.typical_time([40, 36, 53, 56, 110, 48, 34, 44, 30, 40]) == approx((45.8, 35.3, 59.4), abs=0.05)
 
