@@ -32,7 +32,8 @@ document.write(`${(later ? questions.reverse() : questions).join("")}
   <li role=option>Small<li role=option>Large</ul>
 <div onclick="this.style.color = 'red'" style="width: 200px; padding: 10px"><b>Billing</b></div>
 <table><tr><th>Name<th>Change${(later ? ["Zoe", "Bob", "Ann"] : ["Ann", "Bob"]).map(row).join("")}</table>
-<form onsubmit="return false"><input aria-label=Query><button>Look up</button></form>
+<form onsubmit="return false" aria-labelledby=echo><h4 id=echo style="margin: 0">Search</h4>
+  <input aria-label=Query oninput="echo.textContent = this.value"><button>Look up</button></form>
 <div style="height: 90px; width: 400px; overflow: auto"><div style="height: ${later ? 300 : 10}px"></div>
   <button>Transfer ownership</button><div style="height: 40px"></div></div>
 <a href="?${later ? "" : "later"}">Later</a>`);
@@ -82,10 +83,16 @@ def test_steps_taught_in_a_page_are_found_again_when_it_has_changed(desktop):
     billing = teach("button Billing", centre(find("Billing", "static")))
     edit = teach("button list > Edit", (find("Edit", "button").middle[0], find("Bob", "cell").middle[1]))
     transfer = teach("button Transfer ownership", centre(find("Transfer ownership")))
-    teach("field Query", centre(find("Query")))
+    teach("field Search > Query", centre(find("Query")))
+    desktop.type("Divorce")
+    find("Divorce", "heading")
     listening.catch_up()
     desktop.key("Return")
-    assert listening.wait_for("Chromium: shortcut Enter").aliases == (Action.parse("localhost: button Look up"),)
+    assert listening.wait_for("Chromium: shortcut Enter").aliases == (
+        Action.parse("localhost: button Search > Look up"),
+    )
+    teach("button Search > Look up", centre(find("Look up")))
+    assert "Divorce" not in repr(listening.reports) and "localhost: document" not in listening.names()
     assert [each.legacy.name for each in (pending, summary)] == ["Pending (3)", "Yes"]
     assert all(each.clues.is_findable for each in (pending, summary, inbox, staff, green, large, billing, edit))
 

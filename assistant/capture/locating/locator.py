@@ -14,6 +14,7 @@ from assistant.capture.naming import applications, controls, labels
 from assistant.capture.observe import privacy
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.observe.privacy import EVERY_SITE, Consent, PrivateWindows
+from assistant.capture.observe.typed_names import TypedNames
 
 _NO_CLUES = Clues()
 _ENTRY_KINDS = (Kind.MENU_ITEM, Kind.ROW, Kind.CELL)
@@ -23,9 +24,12 @@ _REMEMBERED = 256
 
 
 class Locator:
-    def __init__(self, screen: Screen, private_windows: PrivateWindows | None = None) -> None:
+    def __init__(
+        self, screen: Screen, private_windows: PrivateWindows | None = None, typed_names: TypedNames | None = None
+    ) -> None:
         self._screen = screen
         self._private_windows = private_windows
+        self._typed_names = typed_names
         self._found: dict[tuple[Action, Clues | None], Target] = {}
 
     def forget(self) -> None:
@@ -62,7 +66,7 @@ class Locator:
         """Nothing is recorded here, so the action's own application needs no consent; private windows stay closed."""
         is_browser = privacy.is_site(action.app) and applications.is_browser(window.program)
         policy = Policy((window.program if is_browser else action.app,), (EVERY_SITE,))
-        return FilteredScreen(self._screen, Consent(policy, private_windows=self._private_windows))
+        return FilteredScreen(self._screen, Consent(policy, (), self._private_windows, self._typed_names))
 
     def _shows_owner(self, whole: Target, action: Action) -> bool:
         if applications.is_named_by(whole.app, action.app):

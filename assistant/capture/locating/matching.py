@@ -125,7 +125,8 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
         return clues
     with contextlib.suppress(Unanswered):
         for clue in _clues_worth_reading(action):
-            clues = replace(clues, **{clue: read(screen, target, clue)})  # type: ignore[arg-type]
+            if (text := read(screen, target, clue)) not in map(labels.tidy, filtered.consent.typed_names.echoes):
+                clues = replace(clues, **{clue: text})  # type: ignore[arg-type]
         clues, is_found = replace(clues, is_record=_is_record(screen, target, action, clues)), True
         if action.name != ANY_NAME:
             twins = controls_for(filtered, target, action, clues, scrolled=True)

@@ -186,7 +186,8 @@ class Observer:
         if event.kind is EventKind.TYPING and event.action == self._last_action:
             return
         menus, observed = self._menus_leading_to(observed), self._outcomes.as_entry(observed)
-        for each in (self._outcomes.follow(observed), *menus, observed):
+        late = self._outcomes.follow(observed)
+        for each in (late, *menus, None if self._outcomes.holds_back(observed) else observed):
             if each:
                 self._publish(each)
 
@@ -207,6 +208,10 @@ class Observer:
         event, target = observed.event, observed.target
         self._arrive(target, event.time)
         self._last_action = event.action
+        if event.action.role in (Role.FIELD, Role.TYPING):
+            self._filtered.consent.typed_names.note_field(target.ancestors)
+        elif event.kind is EventKind.CLICK and not target.window.is_popup:
+            self._filtered.consent.typed_names.note_work(target.ancestors)
         menus = [each for each in (event.action, *event.aliases) if each.role in _OPENING_ROLES]
         if event.kind is not EventKind.SCROLL:
             self._open_menus = [*self._open_menus[-8:], *menus] if menus else []

@@ -43,6 +43,11 @@ class Outcomes:
         """Whether this is a drop-down whose list is open."""
         return self._choice is not None and self._choice.handle == target.handle and self._is_choice_open
 
+    def holds_back(self, observed: Observed) -> bool:
+        """A click on a blank part of a page waits, if it may prove to have been on a label."""
+        is_watched = self._near_toggles is not None and self._near_toggles[0] is observed
+        return is_watched and observed.event.action.role is Role.DOCUMENT
+
     def note_input(self, time: float) -> None:
         self._input_time = time
 
@@ -77,6 +82,8 @@ class Outcomes:
         is_same = event.replaces_last or (event.action.role is Role.CHOICE and bool(event.action.value))
         self._toggle = None if target.window.is_popup else self._toggle  # It was a button that opens a menu.
         late = None if is_same else self.settle(event.time, lag=_SHORTEST_LAG)
+        if late is None and self._near_toggles and self.holds_back(self._near_toggles[0]):
+            late = self._near_toggles[0]
         self._toggle = self._row = self._near_toggles = self._choice = None
         self._input_time = event.time
         if event.kind is EventKind.CLICK and event.action.gesture is Gesture.CLICK:
@@ -95,7 +102,9 @@ class Outcomes:
                 or self._check_choice()
             )
         except Unanswered:
-            return None
+            held = self._near_toggles[0] if is_late and self._near_toggles else None
+            held, self._near_toggles = (held, None) if held and self.holds_back(held) else (None, self._near_toggles)
+            return held
 
     def _watch(self, observed: Observed) -> None:
         action, target, point = observed.event.action, observed.target, observed.event.point
@@ -136,14 +145,15 @@ class Outcomes:
         changed = [node for handle, node in now.items() if node.is_on != before[handle]]
         changed = [node for node in changed if node.is_on or node.kind is Kind.CHECK_BOX]
         self._near_toggles = None if changed or is_late else self._near_toggles
+        is_held = event.action.role is Role.DOCUMENT
         if len(changed) != 1:
-            return None
+            return Observed(event, blank) if is_held and self._near_toggles is None else None
         target = self._filtered.narrow(blank, self._screen.ancestors(blank.window, changed[0].handle))
         if target is None:
             return None
         as_it_was = replace(target.ancestors[-1], is_on=before[changed[0].handle])
         found = clicked(replace(target, ancestors=(*target.ancestors[:-1], as_it_was)), event.time, event.point)
-        return found._replace(event=replace(found.event, replaces_last=True))
+        return found._replace(event=replace(found.event, replaces_last=not is_held, legacy=blank.legacy.click))
 
     def _check_row(self, is_late: bool) -> Observed | None:
         """A click on a row may have been on its arrow or its box, which the tree does not tell from the rest."""

@@ -9,6 +9,7 @@ from assistant.capture.events import Policy
 from assistant.capture.naming import applications, wording
 from assistant.capture.naming.applications import PrivateMark
 from assistant.capture.observe.language import desktop_language
+from assistant.capture.observe.typed_names import TypedNames
 
 EVERY_SITE = "*"
 LOCAL_FILES = "local files"
@@ -153,10 +154,15 @@ class PrivateWindows:
 
 class Consent:
     def __init__(
-        self, policy: Policy, own_processes: Collection[int] = (), private_windows: PrivateWindows | None = None
+        self,
+        policy: Policy,
+        own_processes: Collection[int] = (),
+        private_windows: PrivateWindows | None = None,
+        typed_names: TypedNames | None = None,
     ) -> None:
         self.policy = policy
         self.private_windows = private_windows or PrivateWindows()
+        self.typed_names = typed_names or TypedNames()
         self._own_processes = own_processes
         self._sites = {site_named(site) for site in policy.sites}
 

@@ -102,7 +102,7 @@ class Service:
 
     def _observe_afresh(self, policy: Policy) -> None:
         self._policy, self._policy_problem = policy, ""
-        consent = Consent(policy, self._own_processes, self._private_windows)
+        consent = Consent(policy, self._own_processes, self._private_windows, self.queries.typed_names)
         self._onlooker.adopt(consent)
         meter = None
         try:

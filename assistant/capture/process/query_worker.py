@@ -15,6 +15,7 @@ from assistant.capture.locating.locator import Locator
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.privacy import Consent, PrivateWindows
+from assistant.capture.observe.typed_names import TypedNames
 from assistant.capture.pages.meter import PageMeter
 from assistant.capture.process.wire import ListApps, Locate, Reply
 
@@ -31,6 +32,7 @@ class QueryWorker:
     def __init__(self, backend: Backend, send: Callable[[object], None], private_windows: PrivateWindows) -> None:
         self._backend = backend
         self._private_windows = private_windows
+        self.typed_names = TypedNames()
         self._send = send
         self._requests: queue.Queue[Locate | ListApps | None] = queue.Queue(_MOST_WAITING)
         self._reading: tuple[Consent, PageMeter] | None = None
@@ -67,7 +69,7 @@ class QueryWorker:
 
     def run(self) -> None:
         screen = self._backend.open_screen(_TIMEOUT)
-        locator = Locator(screen, self._private_windows)
+        locator = Locator(screen, self._private_windows, self.typed_names)
         while True:
             times = self._page_times
             try:

@@ -53,11 +53,7 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     name = name_of(node, kind) if is_last or kind in (Kind.LIST, Kind.CHOICE) else labels.wording(node.name)
     if kind is Kind.TAB_LIST and name and any(name == tab.name for tab in node.children):
         name = ""  # Qt names it after the tab that is in front.
-    if (
-        kind is Kind.LIST
-        and name
-        and any(each.kind is Kind.DIALOG and each.name == name for each in surroundings.holders(node))
-    ):
+    if kind is Kind.LIST and name and Kind.DIALOG in kinds and _bears_dialogs_title(node, name):
         name = ""  # The dialog's title, which may change with the row that is chosen.
     control = Control(
         kind, name, node.handle, node.address, legacy_name=node.name if node.name not in ("", name) else None
@@ -74,6 +70,11 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     return replace(
         control, name=label, legacy_name=node.name or tooltip, is_inferred=not (node.label or _is_prompt(label))
     )
+
+
+def _bears_dialogs_title(node: Node, name: str) -> bool:
+    titles = (each.name for each in surroundings.holders(node) if each.kind is Kind.DIALOG and " - " in name)
+    return any(labels.dialog_title(title, ()) == labels.dialog_title(name, ()) for title in titles)
 
 
 def _is_sentence(tooltip: str) -> bool:

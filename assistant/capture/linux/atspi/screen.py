@@ -152,12 +152,20 @@ class AccessibleScreen(abc.ABC):
             # In GTK 4 each window keeps a focus of its own, also behind a dialog that asks for a password.
             is_behind = self.elements.toolkit(ref) == GTK_4 and self.elements.ancestry(ref)[0] != top
             if not (is_behind or self.elements.is_in_left_page(ref)):
-                # Qt gives the focus to a drop-down that can be typed in, and not to its field.
-                parts = self.elements.children(ref) if self.elements.kind(ref) is Kind.CHOICE else ()
-                field = next((each for each in parts if self.elements.kind(each) is Kind.FIELD), ref)
-                claims.append((ref, self.ancestors_of(field)))
+                claims.append((ref, self.ancestors_of(self._taking_keys(ref))))
         passwords = [claim for claim in claims if any(node.kind is Kind.PASSWORD for node in claim[1])]
         return next(iter([*passwords, *(claim for claim in claims if len(claim[1]) > 1), *claims]), None)
+
+    def _taking_keys(self, focus: Ref) -> Ref:
+        """Qt gives the focus to a drop-down and not to its field, and GTK to a list and not to its row."""
+        kind = self.elements.kind(focus)
+        if kind is Kind.CHOICE:
+            return next(
+                (each for each in self.elements.children(focus) if self.elements.kind(each) is Kind.FIELD), focus
+            )
+        if kind is Kind.LIST and not self.elements.holder(focus, Kind.DOCUMENT):
+            return real(self.bus.ask_all([method(focus, "Selection.GetSelectedChild", "i", 0)])[0]) or focus
+        return focus
 
     def _search_focus(self, top: Ref) -> list[Ref]:
         """For a focus that has not moved since listening began."""
