@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from assistant.cli import behaviour, capture, data, discovery, evaluation, guide, models, study, upkeep
+from assistant.cli import behaviour, capture, data, discovery, evaluation, guide, helper, models, study, upkeep
 from assistant.cli.tray import start_tray
 from assistant.home import Home
 
@@ -15,6 +15,7 @@ for commands in (capture, data, upkeep, models, evaluation, discovery):
     app.add_typer(commands.app)
 app.add_typer(behaviour.app, name="behaviour", help="Track how a person is navigating.", no_args_is_help=True)
 app.add_typer(guide.app, name="guide", help="Pass tasks on to colleagues.", no_args_is_help=True)
+app.add_typer(helper.app, name="helper", help="Hear clicks on GNOME and KDE under Wayland.", no_args_is_help=True)
 app.add_typer(study.app, name="study", help="Run a usability study or a data collection.", no_args_is_help=True)
 
 

@@ -114,13 +114,17 @@ class Desktop(Applications, Session):
         self.run("import", "-window", "root", path)
         return path
 
-    def _start_display(self):
+    def start_xvfb(self):
+        """Returns the display's name."""
         reading, writing = os.pipe()
         screen = ("-screen", "0", "{}x{}x24".format(*self.size), "-dpi", "96")
         self.launch("Xvfb", "-displayfd", writing, *screen, "-nolisten", "tcp", "-noreset", pass_fds=[writing])
         os.close(writing)
         with os.fdopen(reading) as announced:
-            self.env["DISPLAY"] = f":{int(announced.readline())}"
+            return f":{int(announced.readline())}"
+
+    def _start_display(self):
+        self.env["DISPLAY"] = self.start_xvfb()
         self.env |= {"XDG_SESSION_TYPE": "x11", "GDK_BACKEND": "x11", "QT_QPA_PLATFORM": "xcb"}
         if self.scale != 1:
             self.env |= {"GDK_SCALE": str(self.scale), "QT_SCALE_FACTOR": str(self.scale)}

@@ -1,0 +1,293 @@
+"""Private GNOME and KDE desktops under Wayland, with the methods of the X11 `Desktop`.
+
+Where windows are is asked of each compositor's own scripting, not of Foretask's helper, so that tests can judge that.
+"""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import time
+from typing import NamedTuple
+
+from jeepney import DBusAddress, HeaderFields, message_bus, new_method_call, new_method_return
+from jeepney.io.blocking import open_dbus_connection
+from jeepney.wrappers import unwrap_msg
+from Xlib import XK
+
+from assistant.capture.events import Rect
+from tests.desktop.session import PATIENCE, wait_until
+from tests.desktop.x11 import Desktop, centre
+
+_MODIFIERS = {"ctrl": "Control_L", "alt": "Alt_L", "shift": "Shift_L", "super": "Super_L"}
+_BUTTONS = {1: 0x110, 2: 0x112, 3: 0x111}
+_WHEEL = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
+
+
+class Surface(NamedTuple):
+    id: object
+    title: str
+    process: int
+    frame: Rect
+    buffer: Rect
+    is_popup: bool
+    is_x11: bool
+    is_active: bool
+
+
+class CompositorDesktop(Desktop):
+    def __init__(self, size=(1024, 768), helper=True):
+        super().__init__(size=size)
+        self._has_helper = helper
+
+    def surfaces(self):
+        """From the front."""
+        rows = self._list_surfaces()
+        return [Surface(*row[:3], Rect(*map(int, row[3])), Rect(*map(int, row[4])), *row[5:]) for row in reversed(rows)]
+
+    def window(self, title):
+        def search():
+            return next((each.id for each in self.surfaces() if re.search(title, each.title)), None)
+
+        return wait_until(search, f"the window {title!r}")
+
+    def active_title(self):
+        return next((each.title for each in self.surfaces() if each.is_active), "")
+
+    def click(self, app, name, role=None, **manner):
+        """A window is in the accessibility tree before it is placed, so aim until the control holds still."""
+        aimed = None
+        while (place := self.find(app, name, role)) != aimed:
+            self.move(*centre(aimed := place))
+            time.sleep(0.25)
+        self.click_at(*centre(place), **manner)
+        return place
+
+    def click_at(self, x, y, button=1, rest=0.3, hold=0.08, times=1, holding=""):
+        self.move(x, y)
+        time.sleep(rest)
+        with self._holding([holding] if holding else []):
+            for number in range(times):
+                time.sleep(hold * bool(number or holding))
+                self._button(button, True)
+                time.sleep(hold)
+                self._button(button, False)
+
+    def drag(self, start, end, moves=12):
+        self.move(*start)
+        self._button(1, True)
+        time.sleep(0.15)
+        for move in range(1, moves + 1):
+            self.move(*(a + (b - a) * move // moves for a, b in zip(start, end, strict=True)))
+            time.sleep(0.04)
+        time.sleep(0.3)
+        self._button(1, False)
+
+    def key(self, *keys):
+        for key in keys:
+            with self._holding(key.split("+")):
+                pass
+
+    def call(self, address, method, signature=None, *arguments):
+        message = new_method_call(address, method, signature, arguments)
+        return unwrap_msg(self.bus.send_and_get_reply(message, timeout=PATIENCE))
+
+    def install_helper(self):
+        process = self.foretask("helper", "install")
+        assert process.wait() == 0, process.log()
+        return process.log()
+
+    @contextlib.contextmanager
+    def _holding(self, keys):
+        for key in keys:
+            self._key(_MODIFIERS.get(key, key), True)
+        yield
+        for key in reversed(keys):
+            self._key(_MODIFIERS.get(key, key), False)
+
+    def _start_display(self):
+        self.env |= {"XDG_SESSION_TYPE": "wayland", "LIBGL_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": "1"}
+
+    def start_accessibility(self):
+        """The compositor needs the session bus, so it starts later than an X server."""
+        super().start_accessibility()
+        self._start_compositor()
+
+
+class GnomeDesktop(CompositorDesktop):
+    _SHELL = DBusAddress("/org/gnome/Shell", "org.gnome.Shell", "org.gnome.Shell")
+    _REMOTE = "org.gnome.Mutter.RemoteDesktop"
+    _SETTINGS = """[org/gnome/shell]
+welcome-dialog-last-shown-version='999'
+[org/gnome/desktop/interface]
+enable-animations=false
+enable-hot-corners=false
+[org/gnome/desktop/session]
+idle-delay=uint32 0
+[org/gnome/desktop/background]
+picture-uri=''
+"""
+
+    def evaluate(self, script):
+        is_done, answer = self.call(self._SHELL, "Eval", "s", script)
+        assert is_done, answer
+        return json.loads(answer or "null")
+
+    def move(self, x, y):
+        """Motion to a place would need a PipeWire stream. Relative motion is not accelerated, so it is exact."""
+        self.call(self._input, "NotifyPointerMotionRelative", "dd", x - self._pointer[0], y - self._pointer[1])
+        self._pointer = (min(max(x, 0), self.size[0] - 1), min(max(y, 0), self.size[1] - 1))
+
+    def scroll(self, direction, notches=1):
+        for _ in range(notches):
+            self.call(self._input, "NotifyPointerAxisDiscrete", "ui", *_WHEEL[direction])
+            time.sleep(0.04)
+
+    def type(self, text):
+        for character in text:
+            self.key({"\n": "Return", "\t": "Tab", "+": "plus"}.get(character, character))
+
+    def arrange(self, place=None):
+        place = place or Rect(0, 0, *self.size)
+        window = wait_until(lambda: self.evaluate("global.display.focus_window?.get_id()"), "an active window")
+        self._with_window(window, "w.unmaximize(3)")
+        time.sleep(0.3)
+        self._with_window(window, "w.move_resize_frame(false, {}, {}, {}, {})".format(*place))
+        return window
+
+    def focus(self, window):
+        self._with_window(window, "Main.activateWindow(w)")
+
+    def screenshot(self, path):
+        camera = DBusAddress("/org/gnome/Shell/Screenshot", "org.gnome.Shell", "org.gnome.Shell.Screenshot")
+        self.call(camera, "Screenshot", "bbs", True, False, str(path))
+        return path
+
+    def log_in(self):
+        """Start the Shell, or start it anew as a new login would."""
+        if hasattr(self, "compositor"):
+            self.end(self.compositor)
+        options = ("--headless", "--wayland", "--sm-disable", "--unsafe-mode", "--wayland-display", "wayland-0")
+        self.compositor = self.launch("gnome-shell", *options, "--virtual-monitor", "{}x{}".format(*self.size))
+        wait_until(lambda: "GNOME Shell started" in self.compositor.log(), "GNOME Shell")
+        self.env |= {
+            "WAYLAND_DISPLAY": "wayland-0",
+            "DISPLAY": re.search(r"Using public X11 display (:\d+)", self.compositor.log())[1],
+            "XAUTHORITY": str(max((self.folder / "run").glob(".mutter-Xwaylandauth.*"), key=os.path.getmtime)),
+        }
+        manager = DBusAddress("/org/gnome/Mutter/RemoteDesktop", self._REMOTE, self._REMOTE)
+        self._input = DBusAddress(self.call(manager, "CreateSession")[0], self._REMOTE, f"{self._REMOTE}.Session")
+        self.call(self._input, "Start")
+        # Devices are made at first use, and an application misses what comes before it has bound them.
+        self.key("shift")
+        self._pointer = (0, 0)
+        while self.evaluate("global.get_pointer()")[:2] != [0, 0]:
+            self.move(-9999, -9999)
+            time.sleep(0.1)
+        self.evaluate("Main.messageTray.bannerBlocked = true")
+        leave = "!Main.layoutManager._startingUp && (Main.overview.hide(), Main.modalCount === 0)"
+        wait_until(lambda: self.evaluate(leave), "the overview to close")
+
+    def _start_compositor(self):
+        from assistant.capture.linux.wayland.gnome import UUID, extension_files
+
+        self.env |= {"XDG_CURRENT_DESKTOP": "GNOME", "GSETTINGS_BACKEND": "keyfile"}
+        settings = self.home / ".config/glib-2.0/settings/keyfile"
+        settings.parent.mkdir(parents=True)
+        enabled = f"[org/gnome/shell]\nenabled-extensions=['{UUID}']\n" * self._has_helper
+        settings.write_text(self._SETTINGS + enabled)
+        if self._has_helper:  # As `foretask helper install` left it at an earlier login.
+            version = int(re.search(r"\d+", self.run("gnome-shell", "--version"))[0])
+            folder = self.home / ".local/share/gnome-shell/extensions" / UUID
+            folder.mkdir(parents=True)
+            for path, text in extension_files(version).items():
+                (folder / path.name).write_text(text, encoding="utf-8")
+        self.log_in()
+
+    def _list_surfaces(self):
+        return self.evaluate("""global.get_window_actors().filter(each => each.visible && each.width > 1).map(({meta_window: w}) => [
+            w.get_id(), w.title ?? '', w.get_pid(),
+            ...[w.get_frame_rect(), w.get_buffer_rect()].map(r => [r.x, r.y, r.width, r.height]),
+            w.window_type >= Meta.WindowType.DROPDOWN_MENU, w.get_client_type() === 1, w.has_focus()])""")
+
+    def _with_window(self, window, script):
+        windows = "global.get_window_actors().map(each => each.meta_window)"
+        self.evaluate(f"{windows}.filter(w => w.get_id() === {window}).forEach(w => {script})")
+
+    def _button(self, button, is_down):
+        self.call(self._input, "NotifyPointerButton", "ib", _BUTTONS[button], is_down)
+
+    def _key(self, name, is_down):
+        symbol = XK.string_to_keysym(name) or ord(name) + (0x01000000 if ord(name) > 0xFF else 0)
+        self.call(self._input, "NotifyKeyboardKeysym", "ub", symbol, is_down)
+        time.sleep(0.012)
+
+
+class KwinDesktop(CompositorDesktop):
+    """KWin 5 in a window on Xvfb, which gives it input. There is no Plasma shell."""
+
+    SCRIPTING = DBusAddress("/Scripting", "org.kde.KWin", "org.kde.kwin.Scripting")
+
+    def evaluate(self, expression):
+        self._scripts += 1
+        script = self.folder / f"question-{self._scripts}.js"
+        script.write_text(f'callDBus("{self._answers.unique_name}", "/", "a.b", "Answer", JSON.stringify([{expression}]))')
+        self.call(self.SCRIPTING, "loadScript", "ss", str(script), script.name)
+        self.call(self.SCRIPTING, "start")
+        while (answer := self._answers.receive(timeout=PATIENCE)).header.fields.get(HeaderFields.member) != "Answer":
+            pass
+        self._answers.send(new_method_return(answer))
+        self.call(self.SCRIPTING, "unloadScript", "s", script.name)
+        return json.loads(answer.body[0])[0]
+
+    def xdotool(self, *arguments):
+        return self.run("env", f"DISPLAY={self._outer}", "xdotool", *arguments).strip()
+
+    def type(self, text):
+        self.xdotool("type", "--delay", 40, "--", text)
+
+    def arrange(self, place=None):
+        place = place or Rect(0, 0, *self.size)
+        window = wait_until(lambda: next((each.id for each in self.surfaces() if each.is_active), None), "a window")
+        self._with_window(window, f"(w.setMaximize(false, false), w.frameGeometry = {json.dumps(place._asdict())})")
+        return window
+
+    def focus(self, window):
+        self._with_window(window, "workspace.activeClient = w")
+
+    def screenshot(self, path):
+        self.run("import", "-display", self._outer, "-window", "root", path)
+        return path
+
+    def _start_compositor(self):
+        self._outer, self._scripts = self.start_xvfb(), 0
+        self._answers = self.cleanup.enter_context(open_dbus_connection(self.env["DBUS_SESSION_BUS_ADDRESS"]))
+        self.env |= {"XDG_CURRENT_DESKTOP": "KDE", "KDE_FULL_SESSION": "true", "KDE_SESSION_VERSION": "5"}
+        if self._has_helper:  # First, since KWin does not look for new effects in its first twenty seconds.
+            self.install_helper()
+        # Debian marks the program with a capability that it can do without, and that a container does not have.
+        program = shutil.copy(shutil.which("kwin_wayland"), self.folder)
+        inner, size = self.folder / "inner-display", ("--width", self.size[0], "--height", self.size[1])
+        options = ("--x11-display", self._outer, *size, "--socket", "wayland-0", "--xwayland", "--no-lockscreen")
+        # Without a GPU KWin paints with QPainter, and then loads no scripted effect unless it is made to.
+        painting = {"KWIN_COMPOSE": "Q", "KWIN_EFFECTS_FORCE_ANIMATIONS": "1", "QT_FORCE_STDERR_LOGGING": "1"}
+        self.compositor = self.launch(program, *options, f"sh -c 'echo $DISPLAY >{inner}'", env=painting)
+        display = wait_until(lambda: inner.exists() and inner.read_text().strip(), "KWin")
+        self.env |= {"DISPLAY": display, "WAYLAND_DISPLAY": "wayland-0"}
+        wait_until(lambda: self.call(message_bus, "NameHasOwner", "s", "org.kde.KWin")[0], "KWin on the bus")
+
+    def _list_surfaces(self):
+        return self.evaluate("""workspace.clientList().sort((a, b) => a.stackingOrder - b.stackingOrder).map(w => [
+            String(w.internalId), w.caption, w.pid,
+            ...[w.frameGeometry, w.bufferGeometry].map(r => [r.x, r.y, r.width, r.height]),
+            w.popupWindow, w.windowId > 0, w.active])""")
+
+    def _with_window(self, window, script):
+        self.evaluate(f"workspace.clientList().filter(w => String(w.internalId) === '{window}').forEach(w => {script})")
+
+    def _button(self, button, is_down):
+        self.xdotool("mousedown" if is_down else "mouseup", button)
+
+    def _key(self, name, is_down):
+        self.xdotool("keydown" if is_down else "keyup", name)
