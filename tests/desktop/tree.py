@@ -2,7 +2,7 @@
 
 import re
 
-from jeepney import DBusAddress, DBusErrorResponse, Properties, new_method_call
+from jeepney import DBusAddress, DBusErrorResponse, Properties, message_bus, new_method_call
 from jeepney.wrappers import unwrap_msg
 
 from assistant.capture.events import Rect
@@ -27,12 +27,12 @@ class Tree:
         key = (app, name, role)
         try:
             if key in self._found and self._is_still_there(self._found[key], name, role):
-                return self._extents(self._found[key])
+                return self.extents(self._found[key])
         except DBusErrorResponse:
             del self._found[key]
         for node in self.showing(app):
             try:
-                if self._matches(node, name, role) and (place := self._extents(node)):
+                if self._matches(node, name, role) and (place := self.extents(node)):
                     self._found[key] = node
                     return place
             except DBusErrorResponse:
@@ -42,15 +42,14 @@ class Tree:
     def dump(self, app):
         """Role, name and place of all that shows: for writing tests."""
         return [
-            (self._call(node, "GetRoleName"), self._get(node, "Name"), self._extents(node))
-            for node in self.showing(app)
+            (self.call(node, "GetRoleName"), self.get(node, "Name"), self.extents(node)) for node in self.showing(app)
         ]
 
     def showing(self, app):
         wanted = _NAMES_ON_THE_BUS.get(app.lower(), app.lower())
-        for application in self._call(_DESKTOP, "GetChildren"):
+        for application in self.call(_DESKTOP, "GetChildren"):
             try:
-                windows = self._children(application) if self._get(application, "Name").lower() == wanted else []
+                windows = self._children(application) if self.get(application, "Name").lower() == wanted else []
             except DBusErrorResponse:
                 continue
             for window in reversed(windows):
@@ -59,6 +58,20 @@ class Tree:
                     for question in ("GetAttributes", "GetRelationSet"):
                         self.connection.send_and_get_reply(new_method_call(_address(node), question), timeout=30)
                 yield from self._walk(window)
+
+    def node(self, app, name, role):
+        """Of a control that was just placed."""
+        return self._found[app, name, role]
+
+    def lineage(self, node):
+        """Its process, its toolkit, the roles from it up to its window, and that window."""
+        process = self._ask(message_bus.GetConnectionUnixProcessID(node[0]))
+        toolkit, roles = self.get((node[0], _DESKTOP[1]), "ToolkitName", "Application"), []
+        while True:
+            roles.append(self.call(node, "GetRoleName"))
+            if (parent := self.get(node, "Parent"))[1].endswith(("/root", "/null")):
+                return process, toolkit, roles, node
+            node = parent
 
     def counts_logical_pixels(self, app, name, role):
         """Of a control that was just placed. Only Chromium's pages count device pixels."""
@@ -76,36 +89,36 @@ class Tree:
             yield from self._walk(child)
 
     def _children(self, node):
-        return self._call(node, "GetChildren") if 0 < self._get(node, "ChildCount") <= _MOST_CHILDREN else []
+        return self.call(node, "GetChildren") if 0 < self.get(node, "ChildCount") <= _MOST_CHILDREN else []
 
     def _is_showing(self, node):
-        return self._call(node, "GetState")[0] & _SHOWING
+        return self.call(node, "GetState")[0] & _SHOWING
 
     def _pages_above(self, node):
         while not node[1].endswith(("/root", "/null")):
-            if self._call(node, "GetRoleName") == "document web":
+            if self.call(node, "GetRoleName") == "document web":
                 yield node
-            node = self._get(node, "Parent")
+            node = self.get(node, "Parent")
 
     def _is_still_there(self, node, name, role):
         # A page that Chromium keeps for its Back button still claims to show.
-        is_left = any(self._call(page, "GetIndexInParent") < 0 for page in self._pages_above(node))
+        is_left = any(self.call(page, "GetIndexInParent") < 0 for page in self._pages_above(node))
         return not is_left and self._is_showing(node) and self._matches(node, name, role)
 
     def _matches(self, node, name, role):
-        if _plain(self._get(node, "Name")) != _plain(name):
+        if _plain(self.get(node, "Name")) != _plain(name):
             return False
-        found = self._call(node, "GetRoleName")
+        found = self.call(node, "GetRoleName")
         return role in found if role else found not in ("label", "static", "frame", "dialog", "panel", "filler")
 
-    def _extents(self, node):
-        place = Rect(*self._call(node, "GetExtents", "u", (0,), "Component"))
+    def extents(self, node):
+        place = Rect(*self.call(node, "GetExtents", "u", (0,), "Component"))
         return place if place.width > 0 and place.height > 0 and place.x > -10_000 else None
 
-    def _call(self, node, method, signature=None, body=(), interface="Accessible"):
+    def call(self, node, method, signature=None, body=(), interface="Accessible"):
         return self._ask(new_method_call(_address(node, interface), method, signature, body))
 
-    def _get(self, node, name, interface="Accessible"):
+    def get(self, node, name, interface="Accessible"):
         return self._ask(Properties(_address(node, interface)).get(name))[1]
 
     def _ask(self, message):

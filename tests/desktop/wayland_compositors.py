@@ -11,7 +11,7 @@ import shutil
 import time
 from typing import NamedTuple
 
-from jeepney import DBusAddress, HeaderFields, message_bus, new_method_call, new_method_return
+from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, message_bus, new_method_call, new_method_return
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 from Xlib import XK
@@ -19,6 +19,7 @@ from Xlib import XK
 from assistant.capture.events import Rect
 from tests.desktop.session import PATIENCE, wait_until
 from tests.desktop.x11 import Desktop, centre
+from tests.desktop.x11_windows import WindowLog
 
 _MODIFIERS = {"ctrl": "Control_L", "alt": "Alt_L", "shift": "Shift_L", "super": "Super_L"}
 _BUTTONS = {1: 0x110, 2: 0x112, 3: 0x111}
@@ -36,10 +37,34 @@ class Surface(NamedTuple):
     is_active: bool
 
 
+def _misfit(surface, size):
+    return min(abs(box.width - size[0]) + abs(box.height - size[1]) for box in (surface.frame, surface.buffer))
+
+
+def _corner(surface, size):
+    frame = surface.frame
+    border = (frame.width - size[0]) // 2
+    is_buffer = tuple(size) == surface.buffer[2:]
+    return surface.buffer[:2] if is_buffer else (frame.x + border, frame.y + frame.height - border - size[1])
+
+
+class RingLog(WindowLog):
+    """Under XWayland a ring is four strips. This tells of it as of one window."""
+
+    def latest(self, title):
+        if not title.endswith(("ring", "drop", "area")):
+            return super().latest(title)
+        top, bottom = super().latest(f"{title}, top"), super().latest(f"{title}, bottom")
+        if not (top.place and bottom.place and bottom.place.y > top.place.y):
+            return top._replace(place=None)
+        return bottom._replace(place=top.place._replace(height=bottom.place.y + bottom.place.height - top.place.y))
+
+
 class CompositorDesktop(Desktop):
     def __init__(self, size=(1024, 768), helper=True):
         super().__init__(size=size)
         self._has_helper = helper
+        self._lineages, self._seen = {}, (0.0, [])
 
     def surfaces(self):
         """From the front."""
@@ -51,6 +76,58 @@ class CompositorDesktop(Desktop):
             return next((each.id for each in self.surfaces() if re.search(title, each.title)), None)
 
         return wait_until(search, f"the window {title!r}")
+
+    def shows(self, app, name, role=None):
+        place = super().shows(app, name, role)
+        return place and self.on_screen(self.tree.node(app, name, role), place)
+
+    def on_screen(self, node, place):
+        """An application counts from its window's corner. None while the compositor does not show that window."""
+        try:
+            return self._on_screen(node, place)
+        except DBusErrorResponse:
+            return None
+
+    def corner_of(self, title, size):
+        windows = [each for each in self._lately_seen() if not each.is_popup]
+        return _corner(min(windows, key=lambda each: (each.title != title, _misfit(each, size))), size)
+
+    def popup_corner(self, size):
+        return next(
+            (_corner(each, size) for each in self._lately_seen() if each.is_popup and not _misfit(each, size)), None
+        )
+
+    def watch_windows(self):
+        return self.cleanup.enter_context(RingLog(self.env["DISPLAY"]))
+
+    def _on_screen(self, node, place):
+        if node not in self._lineages:
+            self._lineages[node] = self.tree.lineage(node)
+        process, toolkit, roles, top = self._lineages[node]
+        own = [each for each in self._lately_seen() if each.process == process]
+        if all(each.is_x11 for each in own):
+            return place
+        if toolkit == "gtk" and ("menu" in roles[1:] or roles[-1] == "window"):
+            # GTK 3 misplaces its pop-ups, but knows where things are within them.
+            x, y, *_ = self.tree.call(node, "GetExtents", "u", (1,), "Component")
+            width = place.width if "menu" in roles[1:] else self.tree.extents(top).width
+            popups = [each for each in own if each.is_popup and width in (each.frame.width, each.buffer.width)]
+            return place._replace(x=popups[0].buffer.x + x, y=popups[0].buffer.y + y) if popups else None
+        title, box = self.tree.get(top, "Name"), self.tree.extents(top)
+        windows = [each for each in own if not each.is_popup]
+        window = next((each for each in windows if box and each.title == title and _misfit(each, box[2:]) < 80), None)
+        if window:
+            x, y = _corner(window, box[2:])
+            return place._replace(x=x + place.x - box.x, y=y + place.y - box.y)
+        if toolkit == "gtk" or not windows:
+            return None
+        window = next((each for each in windows if each.is_active), windows[0])  # A menu or bubble counts from it.
+        return place._replace(x=window.buffer.x + place.x, y=window.buffer.y + place.y)
+
+    def _lately_seen(self):
+        if time.monotonic() - self._seen[0] > 0.1:
+            self._seen = (time.monotonic(), self.surfaces())
+        return self._seen[1]
 
     def active_title(self):
         return next((each.title for each in self.surfaces() if each.is_active), "")
@@ -206,7 +283,8 @@ picture-uri=''
         self.log_in()
 
     def _list_surfaces(self):
-        return self.evaluate("""global.get_window_actors().filter(each => each.visible && each.width > 1).map(({meta_window: w}) => [
+        return self.evaluate("""global.get_window_actors().filter(each => each.visible && each.width > 1)
+            .map(({meta_window: w}) => [
             w.get_id(), w.title ?? '', w.get_pid(),
             ...[w.get_frame_rect(), w.get_buffer_rect()].map(r => [r.x, r.y, r.width, r.height]),
             w.window_type >= Meta.WindowType.DROPDOWN_MENU, w.get_client_type() === 1, w.has_focus()])""")
@@ -232,7 +310,9 @@ class KwinDesktop(CompositorDesktop):
     def evaluate(self, expression):
         self._scripts += 1
         script = self.folder / f"question-{self._scripts}.js"
-        script.write_text(f'callDBus("{self._answers.unique_name}", "/", "a.b", "Answer", JSON.stringify([{expression}]))')
+        script.write_text(
+            f'callDBus("{self._answers.unique_name}", "/", "a.b", "Answer", JSON.stringify([{expression}]))'
+        )
         self.call(self.SCRIPTING, "loadScript", "ss", str(script), script.name)
         self.call(self.SCRIPTING, "start")
         while (answer := self._answers.receive(timeout=PATIENCE)).header.fields.get(HeaderFields.member) != "Answer":

@@ -9,9 +9,13 @@ from assistant.capture.linux import is_wayland
 from assistant.capture.linux.atspi import bus
 from assistant.capture.linux.atspi.screen import processes_on
 from assistant.capture.linux.remedies import RESTART, why_inaccessible
-from assistant.capture.linux.wayland.backend import LIMITS
+from assistant.capture.linux.wayland import installation
+from assistant.capture.linux.wayland.helper import desktop_helper
+from assistant.capture.linux.wayland.installation import HelperState
+from assistant.capture.linux.wayland.unaided import NO_HELPER
 from assistant.capture.linux.x11.windows import X11Windows, is_xwayland
 from assistant.capture.naming import applications
+from assistant.errors import UserError
 
 _TIMEOUT = 5
 _NO_TRAY = "There is no tray, so Foretask opens a window instead: on GNOME, switch on the AppIndicator extension."
@@ -21,7 +25,7 @@ def checks(chosen: Sequence[str] = ()) -> list[Check]:
     windows = None
     try:
         if is_wayland() or is_xwayland():
-            found = [Check("Display", False, LIMITS)]
+            found = [_helper()]
         else:
             windows = X11Windows()
             found = [_input(windows)]
@@ -31,6 +35,17 @@ def checks(chosen: Sequence[str] = ()) -> list[Check]:
     if windows and found[-1].ok:
         found += _applications(windows, chosen)
     return [*found, _tray(windows)]
+
+
+def _helper() -> Check:
+    if (helper := desktop_helper()) is None:
+        return Check("Display", False, NO_HELPER)
+    try:
+        state, message = installation.status(helper)
+    except UserError as error:
+        return Check("Helper", False, str(error))
+    remedy = " Run `foretask helper install`." if state in (HelperState.MISSING, HelperState.OUTDATED) else ""
+    return Check("Helper", state is HelperState.RUNNING, message + remedy)
 
 
 def _input(windows: X11Windows) -> Check:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Hashable
+from typing import Protocol, runtime_checkable
 from urllib.parse import urlsplit
 
 from assistant.capture.backend import Ancestors, Kind, Window
@@ -193,3 +194,11 @@ class Consent:
         if not all(self.allows_site(site) for site in sites if site):
             return None
         return sites[0] or app
+
+
+@runtime_checkable
+class Restrictable(Protocol):
+    """A back end that can keep what was not chosen from reaching Foretask at all."""
+
+    def restrict(self, consent: Consent) -> None:
+        """Called before `listen`, and whenever the policy changes."""

@@ -16,7 +16,7 @@ from assistant.capture.events import Health, Policy
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.observer import Observer
 from assistant.capture.observe.prefetcher import Prefetcher
-from assistant.capture.observe.privacy import Consent, PrivateWindows
+from assistant.capture.observe.privacy import Consent, PrivateWindows, Restrictable
 from assistant.capture.observe.teaching import Describer
 from assistant.capture.pages.meter import PageMeter
 from assistant.capture.pages.site_map import SiteMap
@@ -104,6 +104,8 @@ class Service:
         self._policy, self._policy_problem = policy, ""
         consent = Consent(policy, self._own_processes, self._private_windows, self.queries.typed_names)
         self._onlooker.adopt(consent)
+        if isinstance(self._backend, Restrictable):
+            self._backend.restrict(consent)
         meter = None
         try:
             meter = PageMeter(SiteMap.load(policy.site_map)) if policy.apps and policy.read_pages else None

@@ -1,108 +1,89 @@
-"""The Wayland back end. It hears no input at all, not even XWayland's, and works from what applications announce."""
+"""The back end for GNOME and KDE under Wayland: input and windows from the helper, controls from AT-SPI."""
 
-import contextlib
 from collections.abc import Callable, Iterator
 
-from assistant.capture.backend import Ancestors, Kind, Screen, Unanswered, Window
-from assistant.capture.events import Rect, RunningApp
-from assistant.capture.linux.atspi.bus import ROOT, Ref
+from assistant.capture.backend import Screen, Unavailable, Window
+from assistant.capture.events import Policy, RunningApp
+from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.notices import Announcements
-from assistant.capture.linux.atspi.roles import AtspiRole, AtspiState
-from assistant.capture.linux.atspi.screen import AccessibleScreen, ref_of
+from assistant.capture.linux.wayland.helper import Helper, Link
+from assistant.capture.linux.wayland.messages import MessageReader
+from assistant.capture.linux.wayland.placing import CompositorPairings, CompositorPopups
+from assistant.capture.linux.wayland.programs import Programs
+from assistant.capture.linux.wayland.unaided import UnaidedScreen
+from assistant.capture.linux.wayland.untold_keys import UntoldKeys
 from assistant.capture.linux.wayland.uses import EVENTS, UseWatcher
-from assistant.capture.signals import Signal
+from assistant.capture.linux.wayland.windows import CompositorWindows, Stack
+from assistant.capture.linux.windowed.screen import WindowedScreen
+from assistant.capture.observe.privacy import Consent
+from assistant.capture.signals import Broken, Highlighted, Signal
 
-LIMITS = (
-    "Wayland hides shortcuts, toolbar clicks and where controls are, so hints have no ring: "
-    "for all of them, log in to an X11 session."
-)
+_LOST = "Foretask’s helper in the desktop has stopped; trying again."
 
 
-class WaylandBackend:
-    has_pointer = False
-    limits = LIMITS
+class CompositorBackend:
+    has_pointer = True
+    limits = ""
 
-    def __init__(self) -> None:
+    def __init__(self, helper: Helper) -> None:
+        self._helper = helper
         self._announcements = Announcements()
-        self._watcher: UseWatcher | None = None
+        self._windows = CompositorWindows()
+        self._consent = Consent(Policy())
+        self._listening: tuple[Link, Programs, UseWatcher] | None = None
 
     def open_screen(self, timeout: float) -> Screen:
-        return WaylandScreen(self._announcements, timeout)
+        return CompositorScreen(self._windows, self._announcements, timeout)
+
+    def restrict(self, consent: Consent) -> None:
+        self._consent = consent
+        if self._listening:
+            self._listening[1].adopt(consent)
 
     def listen(self, post: Callable[[Signal], None]) -> None:
-        self._watcher = UseWatcher(post)
-        self._announcements.listen(post, EVENTS, self._watcher.hear)
+        keys = UntoldKeys(post, self._helper.hears_keys)
+        programs, uses = Programs(self._consent), UseWatcher(keys.post_inferred)
+
+        def hear(name: str, source: Ref, is_on: bool) -> None:
+            if name == "selected" and is_on:
+                post(Highlighted())
+            if (front := self._windows.active()) and self._consent.app_of(front):
+                uses.hear(name, source, is_on)
+
+        self._announcements.listen(post, EVENTS, hear)
+        reader = MessageReader(self._windows, programs, keys.post_heard)
+        try:
+            link = self._helper.connect(reader.hear, lambda: post(Broken(_LOST)))
+        except OSError as error:
+            raise Unavailable(_LOST) from error
+        programs.start(link.choose)
+        self._listening = (link, programs, uses)
 
     def stop_listening(self) -> None:
         self._announcements.close()
-        if self._watcher:
-            self._watcher.stop()
+        if self._listening:
+            (link, programs, uses), self._listening = self._listening, None
+            link.close()
+            programs.stop()
+            uses.stop()
+        self._windows.stack = Stack()
 
 
-class WaylandScreen(AccessibleScreen):
-    def __init__(self, announcements: Announcements, timeout: float) -> None:
+class CompositorScreen(WindowedScreen):
+    def __init__(self, windows: CompositorWindows, announcements: Announcements, timeout: float) -> None:
         super().__init__(announcements, timeout)
-        self._active: Window | None = None
-        self._searched_at = -1
-
-    def active_window(self) -> Window | None:
-        active = self._announcements.active
-        if active is None and not self._announcements.has_heard_of_windows:
-            if self._searched_at != self._announcements.count:
-                self._searched_at, self._active = self._announcements.count, self._search_active()
-            return self._active
-        if active is None:
-            return None
-        if self._active is None or self._active.handle != active:
-            self._active = self._describe(active)
-        return self._active
-
-    def window_at(self, x: int, y: int) -> Window | None:
-        return None
+        self._windows = self._compositor = windows
+        self._pairings = pairings = CompositorPairings(self.elements, windows, announcements, self.applications)
+        self._popups = CompositorPopups(self.elements, windows, pairings)
+        self._timeout = timeout
 
     def popups(self) -> Iterator[Window]:
-        return iter(())
-
-    def windows(self) -> Iterator[Window]:
-        return iter(())
-
-    def control_at(self, window: Window, x: int, y: int) -> Ancestors:
-        raise Unanswered
-
-    def place(self, window: Window, ancestors: Ancestors) -> Rect | None:
-        return None
-
-    def top_level(self, window: Window, main: bool = False) -> Ref:
-        return self.woken(ref_of(window.main if main else window.handle))
+        return self._compositor.popups()
 
     def running(self) -> list[RunningApp]:
-        found = []
-        for root, process in self.applications().items():
-            with contextlib.suppress(Unanswered):
-                frames = self._frames(root)
-                found += [self.running_app(self._program(frame), process, root) for frame in frames]
-        return found
-
-    def _search_active(self) -> Window | None:
-        """For a window that was in front before listening began."""
-        for root in self.applications():
-            with contextlib.suppress(Unanswered):
-                for top in self.elements.having(AtspiState.ACTIVE, self.elements.children(root)):
-                    return self._describe(top)
-        return None
-
-    def _describe(self, top: Ref) -> Window:
-        root, main = Ref(top.app, ROOT), top
-        if self.elements.roles([top]) != [AtspiRole.FRAME] or not self.elements.names([top])[0]:
-            earlier = ref_of(self._active.main) if self._active else None
-            main = earlier if earlier and earlier.app == top.app else next(iter(self._frames(root)), top)
-        return Window(top, main, self.applications().get(root, 0), self._program(main))
-
-    def _frames(self, root: Ref) -> list[Ref]:
-        tops = [top for top in self.elements.children(root) if self.elements.kind(top) is Kind.WINDOW]
-        return [top for top, name in zip(tops, self.elements.names(tops), strict=True) if name]
-
-    def _program(self, main: Ref) -> str:
-        (program,) = self.elements.names([Ref(main.app, ROOT)])
-        # All of LibreOffice is one program, whose titles end in "LibreOffice Writer" and the like.
-        return f"libreoffice {self.elements.names([main])[0].rpartition(' ')[2]}" if program == "soffice" else program
+        """The helper is silent until something is recorded, and applications are chosen before that."""
+        screen = UnaidedScreen(self._announcements, self._timeout)
+        try:
+            return screen.running()
+        finally:
+            screen.bus.close()

@@ -110,7 +110,9 @@ class _ScriptLink:
         with self._bus, contextlib.suppress(OSError):
             while True:
                 message = self._bus.receive()
-                sender, member = (message.header.fields.get(each) for each in (HeaderFields.sender, HeaderFields.member))
+                sender, member = (
+                    message.header.fields.get(each) for each in (HeaderFields.sender, HeaderFields.member)
+                )
                 if (sender, member) == (message_bus.bus_name, "NameOwnerChanged"):
                     break
                 if sender != self._kwin or message.header.message_type is not MessageType.method_call:

@@ -1,27 +1,19 @@
 """The X11 back end: input and windows from the X server, controls from AT-SPI."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from assistant.capture.backend import Ancestors, Kind, Screen, Unanswered, Window
-from assistant.capture.events import Rect, RunningApp
-from assistant.capture.linux.atspi import gtk4, nodes, walking
+from assistant.capture.backend import Screen, Window
 from assistant.capture.linux.atspi.bus import Ref
-from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4
 from assistant.capture.linux.atspi.notices import Announcements
-from assistant.capture.linux.atspi.roles import AtspiState
-from assistant.capture.linux.atspi.screen import AccessibleScreen, ref_of
-from assistant.capture.linux.x11.pairing import Pairings
-from assistant.capture.linux.x11.pixels import Pixels
-from assistant.capture.linux.x11.popups import X11Popups
+from assistant.capture.linux.windowed.pairing import Pairings
+from assistant.capture.linux.windowed.popups import Popups
+from assistant.capture.linux.windowed.screen import WindowedScreen
 from assistant.capture.linux.x11.windows import WindowWatcher, X11Windows
 from assistant.capture.signals import Highlighted, Signal
 
 if TYPE_CHECKING:
     from assistant.capture.linux.x11.input import InputListener
-
-_SLACK = 4
 
 
 class X11Backend:
@@ -56,139 +48,13 @@ class X11Backend:
             self._listener.stop()
 
 
-class X11Screen(AccessibleScreen):
+class X11Screen(WindowedScreen):
     def __init__(self, watcher: WindowWatcher, announcements: Announcements, timeout: float) -> None:
         super().__init__(announcements, timeout)
         self._watcher = watcher
-        self._windows = X11Windows()
+        self._windows = self._display = X11Windows()
         self._pairings = Pairings(self.elements, self._windows, announcements, self.applications)
-        self._popups = X11Popups(self.elements, self._windows, self._pairings)
-
-    def active_window(self) -> Window | None:
-        return self._windows.active()
-
-    def window_at(self, x: int, y: int) -> Window | None:
-        return self._windows.at(x, y)
+        self._popups = Popups(self.elements, self._windows, self._pairings)
 
     def popups(self) -> Iterator[Window]:
-        return self._windows.popups(self._watcher.popups)
-
-    def windows(self) -> Iterator[Window]:
-        yield from self.popups()
-        yield from self._windows.showing()
-
-    def running(self) -> list[RunningApp]:
-        roots = {process: root for root, process in self.applications().items()}
-        processes = {window.program: window.process for window in self._windows.applications()}
-        return [self.running_app(program, process, roots.get(process)) for program, process in processes.items()]
-
-    def top_level(self, window: Window, main: bool = False) -> Ref:
-        return self.woken(self._pairings.of(window, main).top_level)
-
-    def title(self, window: Window) -> str:
-        name = super().title(window)
-        return "" if self._pairings.is_misnamed(window, name) else name
-
-    def control_at(self, window: Window, x: int, y: int) -> Ancestors:
-        if not window.is_popup:
-            hit = self._descend(window, self.top_level(window), x, y)
-            # Chromium answers for a closed choice with one of its hidden options.
-            choice = None if self.elements.kind(hit) is Kind.FIELD else self.elements.holder(hit, Kind.CHOICE)
-            return _as_dialog(window, self.ancestors_of(choice or hit))
-        if items := self._popups.items(window):
-            point = self._pairings.pixels(window, items[0]).from_device(x, y)
-            for item, box in zip(items, self.elements.extents(items), strict=True):
-                if box and box.holds(*point):
-                    return self.ancestors_of(item)
-        elif top := self._popups.top_level(window):
-            return self.ancestors_of(self._descend(window, top, x, y))
-        raise Unanswered
-
-    def focus(self, window: Window) -> Ancestors | None:
-        if lit := self._lit_item(window):
-            return lit
-        ancestors = super().focus(window)
-        return ancestors and _as_dialog(window, ancestors)
-
-    def ancestors(self, window: Window, handle: Hashable) -> Ancestors | None:
-        ancestors = super().ancestors(window, handle)
-        return ancestors if window.is_popup else ancestors and _as_dialog(window, ancestors)
-
-    def search(
-        self, window: Window, kinds: Collection[Kind], wanted: Callable[[str], bool], scrolled: bool = False
-    ) -> Iterator[Ancestors]:
-        if not window.is_popup:
-            return (_as_dialog(window, ancestors) for ancestors in super().search(window, kinds, wanted, scrolled))
-        groups = [self._popups.items(window)]
-        if groups[0] and scrolled:
-            groups = [self.elements.children(self.elements.ancestry(groups[0][0])[-2]) or groups[0]]
-        elif not groups[0] and (top := self._popups.top_level(window)):
-            groups = list(walking.walk(self.elements, top, kinds, scrolled))
-        return (each for each in self.describe(groups, wanted) if each[-1].kind in kinds)
-
-    def place(self, window: Window, ancestors: Ancestors) -> Rect | None:
-        ref = ref_of(ancestors[-1].handle)
-        box = next(iter(self.elements.extents(self.elements.showing([ref]))), None)
-        if box is None or self.elements.is_in_left_page(ref):
-            return None
-        return self._pixels(window, ref).to_device(box)
-
-    def _lit_item(self, window: Window) -> Ancestors | None:
-        """An open menu takes the keys, though GTK 3 leaves the focus where it was. With no item lit, the menu."""
-        menu = None
-        for popup in (each for each in self.popups() if each.main == window.main):
-            items = self._popups.items(popup)
-            if items and self.elements.kind(items[0]) in (Kind.MENU, Kind.MENU_ITEM):
-                for state in (AtspiState.FOCUSED, AtspiState.SELECTED):
-                    if lit := self.elements.having(state, items):
-                        return self.ancestors_of(lit[0])
-                menu = menu or self.ancestors_of(items[0])[:-1]
-        return menu
-
-    def _pixels(self, window: Window, ref: Ref) -> Pixels:
-        if window.is_popup and self.elements.toolkit(ref) == GTK_4:
-            return self._popups.popover_pixels(window)
-        return self._pairings.pixels(window, ref)
-
-    def _descend(self, window: Window, top: Ref, x: int, y: int) -> Ref:
-        pairings = self._pairings
-        if pairings.of(window).toolkit == GTK_4:
-            return gtk4.widget_at(self.elements, top, *self._pixels(window, top).from_device(x, y))
-        if pairings.of(window).toolkit == "Chromium":
-            hit = walking.descend(self.elements, top, x, y)  # It is asked in device pixels, however it answers.
-            if self.elements.is_in_left_page(hit):
-                raise Unanswered
-            if self.elements.holder(hit, Kind.PAGE):
-                hit = walking.refine(self.elements, hit, x, y)
-            pixels = pairings.pixels(window, hit)
-        elif pairings.of(window).toolkit == FIREFOX:
-            hit = self.elements.child_at(top, x, y) or top  # Also asked in device pixels; it gives the innermost.
-            pixels = pairings.pixels(window)
-        else:
-            pixels = pairings.pixels(window)
-            hit = walking.descend(self.elements, top, *pixels.from_device(x, y))
-            if (inner := pairings.inner_pixels(window, hit)) and inner[1] != pixels:
-                pane, pixels = inner
-                hit = walking.descend(self.elements, pane, *pixels.from_device(x, y))
-        (box,), point = self.elements.extents([hit]), pixels.from_device(x, y)
-        if box and self.elements.kind(hit) is Kind.CELL and not self.elements.holder(hit, Kind.PAGE):
-            # A tree's arrow lies left of its cell, and GTK does not look for a point among a cell's parts.
-            parts = nodes.nodes_of(self.elements, self.elements.children(hit))
-            hit = next(
-                (each.ref for each in parts if each.place and each.place.holds(*point) and each.kind is Kind.CHECK_BOX),
-                hit,
-            )
-            box = box._replace(x=min(box.x, point[0]), width=box.width + box.x - min(box.x, point[0]))
-        if box and not _grown(box).holds(*point):
-            raise Unanswered  # A stale or mistaken answer.
-        return hit
-
-
-def _as_dialog(window: Window, ancestors: Ancestors) -> Ancestors:
-    if window.is_transient and ancestors and ancestors[0].kind is Kind.WINDOW and ancestors[0].name:
-        return (replace(ancestors[0], kind=Kind.DIALOG), *ancestors[1:])
-    return ancestors
-
-
-def _grown(box: Rect) -> Rect:
-    return Rect(box.x - _SLACK, box.y - _SLACK, box.width + 2 * _SLACK, box.height + 2 * _SLACK)
+        return self._display.popups(self._watcher.popups)

@@ -10,9 +10,10 @@ from pynput._util.xorg_keysyms import SYMBOLS  # type: ignore[import-not-found]
 from Xlib import XK, X
 from Xlib.ext import record
 
+from assistant.capture.linux.keysyms import CLICK_BUTTONS, KEY_NAMES, SCAN_CODE_OFFSET
 from assistant.capture.observe.keyboard import US_LAYOUT
 from assistant.capture.process.inbox import MOVE_INTERVAL
-from assistant.capture.signals import Broken, Button, Key, Modifier, Moved, Pressed, Released, Scrolled, Signal
+from assistant.capture.signals import Broken, Key, Modifier, Moved, Pressed, Released, Scrolled, Signal
 
 _REQUEST = struct.Struct("=BBHI")
 _ENABLE_CONTEXT = 5
@@ -41,25 +42,11 @@ def recorded_events(connection: Any, context: int) -> Iterator[bytes]:
         yield bytes(events)
 
 
-_CLICK_BUTTONS = {1: Button.LEFT, 2: Button.MIDDLE, 3: Button.RIGHT}
 _WHEEL_BUTTONS = (4, 5, 6, 7)
 _CHARACTERS = {keysym: character for keysym, character in SYMBOLS.values() if character}
 _UNICODE = 0x01000000
 _DEAD_KEYS = range(0xFE50, 0xFE94)
 _KEYPAD = range(XK.XK_KP_Multiply, XK.XK_KP_9 + 1)
-_NAMES = {
-    XK.XK_Return: "Enter",
-    XK.XK_KP_Enter: "Enter",
-    XK.XK_space: "Space",
-    XK.XK_BackSpace: "Backspace",
-    XK.XK_Prior: "PageUp",
-    XK.XK_Next: "PageDown",
-    **{
-        XK.string_to_keysym(name): name
-        for name in ("Tab", "Escape", "Delete", "Insert", "Home", "End", "Left", "Right", "Up", "Down", "Menu")
-    },
-    **{XK.XK_F1 + index: f"F{index + 1}" for index in range(24)},
-}
 _MODIFIERS = {
     XK.XK_Alt_L: Modifier.ALT,
     XK.XK_Super_L: Modifier.SUPER,
@@ -70,7 +57,6 @@ _MODIFIERS = {
 _EVENT = struct.Struct("=BB18xhh4xH2x")
 """Of a core input event: its type, key or button, place on the root window, and modifiers."""
 _GROUP_SHIFT = 13
-_SCAN_CODE_OFFSET = 8
 _LAYOUT_SECONDS = 0.1
 
 
@@ -134,9 +120,9 @@ class InputListener(mouse.Listener):
                     self._post(key)
             elif kind == X.ButtonPress and detail in _WHEEL_BUTTONS:
                 self._post(Scrolled(now, x, y))
-            elif kind == X.ButtonPress and detail in _CLICK_BUTTONS:
-                self._post(Pressed(now, x, y, _CLICK_BUTTONS[detail], self._modifiers(state)))
-            elif kind == X.ButtonRelease and detail in _CLICK_BUTTONS:
+            elif kind == X.ButtonPress and detail in CLICK_BUTTONS:
+                self._post(Pressed(now, x, y, CLICK_BUTTONS[detail], self._modifiers(state)))
+            elif kind == X.ButtonRelease and detail in CLICK_BUTTONS:
                 self._post(Released(now, x, y))
 
     def _modifiers(self, state: int) -> Modifier:
@@ -160,14 +146,14 @@ class InputListener(mouse.Listener):
         return (
             None
             if symbol is None
-            else Key(now, symbol, self._modifiers(state), US_LAYOUT.get(code - _SCAN_CODE_OFFSET, ""))
+            else Key(now, symbol, self._modifiers(state), US_LAYOUT.get(code - SCAN_CODE_OFFSET, ""))
         )
 
 
 def _symbol(keysym: int) -> str | None:
     """None for a modifier or a media key."""
-    if keysym in _NAMES:
-        return _NAMES[keysym]
+    if keysym in KEY_NAMES:
+        return KEY_NAMES[keysym]
     if keysym in _DEAD_KEYS:
         return ""
     if keysym in _KEYPAD:

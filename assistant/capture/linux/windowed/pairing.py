@@ -1,4 +1,4 @@
-"""Tells which accessible object is which X window. Nothing links the two but process, size, title and activity."""
+"""Tells which accessible object is which window. Nothing links the two but process, size, title and activity."""
 
 import contextlib
 from collections.abc import Callable, Hashable
@@ -11,12 +11,12 @@ from assistant.capture.linux.atspi.elements import GTK_4, Elements
 from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.atspi.roles import AtspiState
 from assistant.capture.linux.remedies import why_inaccessible
-from assistant.capture.linux.x11.pixels import EXACT_TOOLKITS, Pixels, misfit, scale_of
-from assistant.capture.linux.x11.windows import X11Windows
+from assistant.capture.linux.windowed.pixels import EXACT_TOOLKITS, Pixels, misfit, scale_of
+from assistant.capture.linux.windowed.windows import WindowList
 from assistant.capture.naming import applications
 
-_DECORATION = 240
-"""The most, in a toolkit's pixels, by which its idea of a window's size differs from the X server's."""
+DECORATION = 240
+"""The most, in a toolkit's pixels, by which its idea of a window's size differs from the display's."""
 _REMEMBERED = 200
 
 
@@ -40,7 +40,7 @@ class Pairings:
     def __init__(
         self,
         elements: Elements,
-        windows: X11Windows,
+        windows: WindowList,
         announcements: Announcements,
         processes: Callable[[], dict[Ref, int]],
     ) -> None:
@@ -94,12 +94,16 @@ class Pairings:
         pairing = self.of(window)
         page = self._elements.holder(ref, Kind.PAGE)
         if page and pairing.toolkit == "Chromium":
-            return page, Pixels()  # Its pages count device pixels, though its toolbars do not.
+            return page, self.page_pixels(window, page)  # Its pages count device pixels, though its toolbars do not.
         # LibreOffice forgets its menu bar, and that its window has moved, until the pointer has been in the window.
         pane = None if window.is_transient else self._elements.office_pane(ref)
         if pane and window.place and (box := self._elements.extents([pane])[0]):
             return pane, Pixels(pairing.scale).grounded(box, window.place)
         return None
+
+    def page_pixels(self, window: Window, page: Ref | None = None) -> Pixels:
+        """How a browser is asked for a point, and how Chromium's pages count."""
+        return Pixels()
 
     def _pair(self, window: Window, number: int) -> Pairing:
         place, title = self._windows.outline(number)
@@ -107,7 +111,7 @@ class Pairings:
         ranked = sorted(
             candidate
             for root in self._roots_of(window)
-            for candidate in self._candidates(root, place, title, is_active)
+            for candidate in self._candidates(root, number, place, title, is_active)
         )
         if not ranked or (len(ranked) > 1 and ranked[0][:3] == ranked[1][:3]):
             raise Unanswered
@@ -117,21 +121,25 @@ class Pairings:
             raise Unanswered
         return ranked[0].pairing
 
-    def _candidates(self, root: Ref, place: Rect, title: str, is_active: bool) -> list[_Candidate]:
+    def _candidates(self, root: Ref, number: int, place: Rect, title: str, is_active: bool) -> list[_Candidate]:
         elements, found = self._elements, []
         tops = elements.showing(elements.children(root))
         toolkit = elements.toolkit(root)
         facts = zip(tops, elements.extents(tops), elements.names(tops), elements.states(tops), strict=True)
         for top, box, name, state in facts:
-            if box and (scale := scale_of(place, box, toolkit)):
-                shown = Pixels(scale).to_device(box)
-                if misfit(shown._replace(x=place.x, y=place.y), place) <= _DECORATION * scale:
-                    pairing = Pairing(top, place[2:], scale, toolkit)
-                    has_other_activity = bool(state & AtspiState.ACTIVE) != is_active
-                    found.append(
-                        _Candidate(not _is_titled(name, title), has_other_activity, misfit(shown, place), pairing)
-                    )
+            if box and (fit := self._fit(number, place, box, toolkit)):
+                pairing = Pairing(top, place[2:], fit[0], toolkit)
+                has_other_activity = bool(state & AtspiState.ACTIVE) != is_active
+                found.append(_Candidate(not _is_titled(name, title), has_other_activity, fit[1], pairing))
         return found
+
+    def _fit(self, number: int, place: Rect, box: Rect, toolkit: str) -> tuple[float, int] | None:
+        """The scale at which the toolkit's box is this window, and the misfit then; None if it cannot be."""
+        if not (scale := scale_of(place, box, toolkit)):
+            return None
+        shown = Pixels(scale).to_device(box)
+        is_near = misfit(shown._replace(x=place.x, y=place.y), place) <= DECORATION * scale
+        return (scale, misfit(shown, place)) if is_near else None
 
     def _roots_of(self, window: Window) -> list[Ref]:
         roots = self._processes()

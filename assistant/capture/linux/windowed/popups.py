@@ -7,9 +7,9 @@ from assistant.capture.events import Rect
 from assistant.capture.linux.atspi import gtk4, walking
 from assistant.capture.linux.atspi.bus import ROOT, Ref
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements
-from assistant.capture.linux.x11.pairing import Pairings
-from assistant.capture.linux.x11.pixels import Pixels, misfit
-from assistant.capture.linux.x11.windows import X11Windows
+from assistant.capture.linux.windowed.pairing import Pairings
+from assistant.capture.linux.windowed.pixels import Pixels, misfit
+from assistant.capture.linux.windowed.windows import WindowList
 
 _ITEM_KINDS = (Kind.MENU, Kind.MENU_ITEM)
 _PANEL_KINDS = (Kind.BUTTON, Kind.FIELD, Kind.CELL)
@@ -17,8 +17,8 @@ _SHADOW = 40
 _REMEMBERED = 200
 
 
-class X11Popups:
-    def __init__(self, elements: Elements, windows: X11Windows, pairings: Pairings) -> None:
+class Popups:
+    def __init__(self, elements: Elements, windows: WindowList, pairings: Pairings) -> None:
         self._elements = elements
         self._windows = windows
         self._pairings = pairings
