@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from assistant.capture.backend import Backend, Check, Unavailable
-from assistant.capture.linux import is_wayland
 from assistant.capture.naming import applications
 
 if TYPE_CHECKING:
@@ -38,12 +37,8 @@ def can_take_pictures() -> bool:
     return False
 
 
-def can_take_pictures() -> bool:
-    """Only X11 both gives a window's pixels and tells what covers it."""
-    return sys.platform == "linux" and not is_wayland()
-
-
 def open_camera() -> "Camera | None":
+    """None where it cannot be told what covers a window."""
     if sys.platform == "linux" and can_take_pictures():
         from assistant.capture.linux.x11.camera import X11Camera
 

@@ -36,6 +36,8 @@ class PracticeTask(NamedTuple):
     how_to_begin: str
     paths: dict[str, list[tuple[str, ...]]]
     """The ways that people of each experience take, equally often."""
+    begins_in_menu: bool = False
+    """So that it is recognised also where buttons are not heard."""
 
 
 _ANY_MESSAGE = _step(Role.ROW, "Messages", ANY_NAME)
@@ -62,6 +64,7 @@ TASKS = {
             BEGINNER: [_AWAY + _button("Suggest a reply") + _button("Save")],
             EXPERT: [_AWAY + _step(Role.TYPING, "Automatic reply") + _button("Save")],
         },
+        begins_in_menu=True,
     ),
 }
 

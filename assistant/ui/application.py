@@ -24,6 +24,7 @@ from assistant.processes import own_command
 from assistant.ui.background import post, report_faults
 from assistant.ui.instance import is_study_running, take_tray_lock
 from assistant.ui.overlay.card import Overlay
+from assistant.ui.overlay.floating import is_on_xwayland
 from assistant.ui.overlay.teaching import TeachingBar
 from assistant.ui.overlay.walkthrough import WalkthroughWindow
 from assistant.ui.qt import start_qt
@@ -124,7 +125,14 @@ class Application(QObject):
         _bring_forward(self._exercise)
 
     def _manage_without_tray(self) -> None:
-        if not QSystemTrayIcon.isSystemTrayAvailable():
+        if QSystemTrayIcon.isSystemTrayAvailable():
+            return
+        if is_on_xwayland():
+            from assistant.ui.overlay.indicator import Indicator
+
+            self._indicator = Indicator(self.assistant, self.show_window)
+            self._indicator.show()
+        else:
             # With no icon, a window is the only sign that Foretask is recording.
             QApplication.setQuitOnLastWindowClosed(True)
             self.show_window()

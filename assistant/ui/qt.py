@@ -5,6 +5,7 @@ import sys
 
 from PySide6.QtWidgets import QApplication
 
+from assistant.capture.linux import helper_desktop
 from assistant.errors import UserError
 from assistant.ui.icons import app_icon
 from assistant.ui.theme import apply_theme
@@ -14,7 +15,12 @@ def start_qt(name: str = "Foretask") -> QApplication:
     # Qt aborts the process when it finds no display.
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise UserError("There is no display to open a window on. Run this in a desktop session.")
-    app = QApplication([name])
+    # On GNOME and KDE only XWayland lets a card float above menus, at a place of our choosing, without the focus.
+    is_free = os.environ.get("QT_QPA_PLATFORM", "wayland").startswith("wayland")
+    wants_xwayland = helper_desktop() and os.environ.get("DISPLAY") and is_free
+    app = QApplication([name, "-platform", "xcb;wayland"] if wants_xwayland else [name])
+    if name == "Foretask":
+        app.setDesktopFileName("foretask")
     app.setApplicationName(name)
     app.setWindowIcon(app_icon())
     app.setQuitOnLastWindowClosed(False)

@@ -11,6 +11,12 @@ def is_wayland() -> bool:
     return session == "wayland" or (session != "x11" and bool(os.environ.get("WAYLAND_DISPLAY")))
 
 
+def helper_desktop() -> str:
+    """The desktop, if it is GNOME or KDE under Wayland and so has a helper; otherwise empty."""
+    desktops = os.environ.get("XDG_CURRENT_DESKTOP", "").upper().split(":") if is_wayland() else []
+    return next((each for each in ("GNOME", "KDE") if each in desktops), "")
+
+
 def open_backend() -> Backend:
     from assistant.capture.linux.x11.windows import is_xwayland
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from jeepney import message_bus
 
 from assistant.capture.backend import Check, Unanswered, Unavailable
-from assistant.capture.linux import is_wayland
+from assistant.capture.linux import helper_desktop, is_wayland
 from assistant.capture.linux.atspi import bus
 from assistant.capture.linux.atspi.screen import processes_on
 from assistant.capture.linux.remedies import RESTART, why_inaccessible
 from assistant.capture.linux.wayland import installation
-from assistant.capture.linux.wayland.helper import desktop_helper
 from assistant.capture.linux.wayland.installation import HelperState
 from assistant.capture.linux.wayland.unaided import NO_HELPER
 from assistant.capture.linux.x11.windows import X11Windows, is_xwayland
@@ -38,14 +37,14 @@ def checks(chosen: Sequence[str] = ()) -> list[Check]:
 
 
 def _helper() -> Check:
-    if (helper := desktop_helper()) is None:
+    if not helper_desktop():
         return Check("Display", False, NO_HELPER)
     try:
-        state, message = installation.status(helper)
+        status = installation.status()
     except UserError as error:
         return Check("Helper", False, str(error))
-    remedy = " Run `foretask helper install`." if state in (HelperState.MISSING, HelperState.OUTDATED) else ""
-    return Check("Helper", state is HelperState.RUNNING, message + remedy)
+    remedy = " Run `foretask helper install`." * status.needs_installing
+    return Check("Helper", status.state is HelperState.RUNNING, status.message + remedy)
 
 
 def _input(windows: X11Windows) -> Check:
@@ -105,4 +104,6 @@ def _tray(windows: X11Windows | None) -> Check:
         has_tray = False
     if has_tray or (windows and windows.has_tray()):
         return Check("Tray", True, "There is a tray for Foretask's icon.")
+    if helper_desktop():
+        return Check("Tray", True, "There is no tray, so a small bar at the top of the screen shows the state.")
     return Check("Tray", False, _NO_TRAY)

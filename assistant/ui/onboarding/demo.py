@@ -16,7 +16,8 @@ from assistant.home import Home
 from assistant.processes import child_command
 from assistant.ui.application import running
 from assistant.ui.instance import take_tray_lock
-from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, label, row, rule
+from assistant.ui.onboarding.helper_offer import HelperOffer
+from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, holding, label, row, rule
 
 _PANEL_CHARACTERS = 50
 _WATCH_MS = 300
@@ -30,15 +31,16 @@ class DemoPanel(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self._assistant = assistant
         self._status = label(role="good")
-        self._problem = Notice(warning=True)
+        self._problem, self._offer = Notice(warning=True), HelperOffer()
         # The demo has no tray in which to undo what was said to a hint.
         self._unsilence = button("Show them again", lambda: attempt(self, self._bring_hints_back))
-        tasks = [
-            column(label(goal, "strong"), label(task.how_to_begin, "muted"), spacing=1) for goal, task in TASKS.items()
-        ]
+        self._tasks = {
+            goal: holding(column(label(goal, "strong"), label(task.how_to_begin, "muted"), spacing=1))
+            for goal, task in TASKS.items()
+        }
         layout = column(
             label("Begin a task in Practice Mail", "heading"),
-            *tasks,
+            *self._tasks.values(),
             rule(),
             row(label("I am", wrap=False), *self._experience_choices(), STRETCH, spacing=12),
             label("The suggested path changes with your profile.", "caption"),
@@ -46,6 +48,7 @@ class DemoPanel(QWidget):
             label(_HONESTY, "caption"),
             row(self._status, self._unsilence, grow=self._status),
             self._problem,
+            self._offer,
             row(button("Look inside", open_window), STRETCH, button("End the demo", self.close)),
             spacing=10,
         )
@@ -85,7 +88,10 @@ class DemoPanel(QWidget):
         watching = "You silenced some hints." if silenced else "Ready. Foretask is watching."
         self._status.setText(watching if ready else "Getting ready…")
         self._unsilence.setVisible(bool(ready and silenced))
-        self._problem.say(assistant.problem or assistant.training.problem or assistant.health.problem)
+        limits = "" if self._offer.is_awaited else assistant.health.problem
+        self._problem.say(assistant.problem or assistant.training.problem or limits)
+        for goal, lines in self._tasks.items():
+            lines.setVisible(assistant.health.can_locate or TASKS[goal].begins_in_menu)
 
 
 def run_demo(home: Home) -> None:

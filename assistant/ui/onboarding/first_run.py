@@ -8,6 +8,7 @@ from assistant.engine.assistant import Assistant
 from assistant.engine.profiles import first_attributes, give_first_profile
 from assistant.engine.topics import Topic
 from assistant.ui.icons import app_icon
+from assistant.ui.onboarding.helper_offer import HelperOffer
 from assistant.ui.views.settings.privacy import NEVER_EXPIRES, STAYS_HERE, privacy_facts, retention_choice
 from assistant.ui.views.settings.sources import SourcesPicker
 from assistant.ui.widgets import (
@@ -83,9 +84,8 @@ class FirstRun(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         demo = button("Try the demo", self.demo_requested.emit, "primary")
         choices = row(STRETCH, demo, button("Set up Foretask", self.set_up), STRETCH, spacing=10)
-        return holding(
-            column(STRETCH, picture, 6, title, row(STRETCH, text, STRETCH), 16, choices, note, STRETCH, 24, spacing=12)
-        )
+        words = (picture, 6, title, row(STRETCH, text, STRETCH), 16, choices, note)
+        return holding(column(STRETCH, *words, STRETCH, row(HelperOffer(), margins=(28, 0, 28, 0)), 24, spacing=12))
 
     def _build_steps(self) -> None:
         assistant = self._assistant

@@ -9,6 +9,7 @@ from PySide6.QtGui import QCursor, QGuiApplication
 
 from assistant.capture.events import Sight
 from assistant.engine.hints.hint import Hint
+from assistant.ui.background import on_interface_thread
 from assistant.ui.overlay.floating import Panel
 from assistant.ui.overlay.hint_text import HintText, set_line
 from assistant.ui.overlay.placement import card_place, corner_place, on_screen
@@ -33,6 +34,7 @@ class Overlay(QObject):
         """`look` checks the hint against the screen. Without choices there is no snooze or mute, as in a study."""
         super().__init__()
         self.can_locate = True
+        self._has_choices = with_choices
         self.rings, self.card = Rings(look), Panel("Foretask hint")
         self._hint: Hint | None = None
         self._goal, self._confidence, self._text = label(role="strong"), label(role="pill"), HintText()
@@ -76,10 +78,13 @@ class Overlay(QObject):
     def _notification(self) -> "Notification":
         from assistant.capture.linux.notifications import Notification
 
-        return Notification()
+        buttons = {"Not this": lambda: self._answer(self.rejected), "Skip step": self.skipped.emit}
+        if self._has_choices:
+            buttons |= {"Snooze": self.snoozed.emit, "Mute task": lambda: self._answer(self.muted)}
+        return Notification({words: on_interface_thread(self, press) for words, press in buttons.items()})
 
     def _notify(self, hint: Hint | None) -> None:
-        """On Wayland a card would take the focus, and close the very menu that it speaks of."""
+        """Without XWayland a card would take the focus, and close the very menu that it speaks of."""
         if hint:
             self._notification.show(hint.goal, f"{hint.instructions}\n{hint.progress} · {hint.explanation}")
         else:

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from assistant.capture.linux import is_wayland
 from assistant.ui.theme import colours
 
 _PANEL_RADIUS = 10
@@ -24,6 +25,10 @@ def rounded_region(area: QRect, radius: float) -> QRegion:
     outline = QPainterPath()
     outline.addRoundedRect(QRectF(area), radius, radius)
     return QRegion(outline.toFillPolygon().toPolygon())
+
+
+def is_on_xwayland() -> bool:
+    return QGuiApplication.platformName() == "xcb" and is_wayland()
 
 
 class Floating(QWidget):

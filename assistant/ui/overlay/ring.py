@@ -8,10 +8,11 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from assistant.capture.events import Location, Sight
 from assistant.engine.hints.follower import OPENING_SECONDS
 from assistant.engine.hints.hint import Hint
-from assistant.ui.overlay.floating import Floating, rounded_region
+from assistant.ui.overlay.floating import Floating, is_on_xwayland, rounded_region
 from assistant.ui.overlay.placement import on_screen
 
 _RADIUS = 8
+_SIDES = ("top", "bottom", "left", "right")
 _EAGER_POLL_MS = 25
 """While a menu or dialog may still be opening."""
 _POLL_MS = 200
@@ -19,21 +20,53 @@ _POLL_MS = 200
 _AMBER, _BLUE = ("#ffb020", "#9a5b00"), ("#5cb8ff", "#0b4f8a")
 
 
-class Ring(Floating):
+class Ring:
     def __init__(self, title: str, colours: tuple[str, str], thickness: int = 4) -> None:
-        super().__init__(title)
-        self.setWindowFlag(Qt.WindowType.WindowTransparentForInput)
         self.target: QRect | None = None
-        self._colours, self._thickness = colours, thickness
+        self._thickness = thickness
+        # QUIRK: under XWayland a window takes the clicks in its whole rectangle, whatever its shape.
+        titles = [f"{title}, {side}" for side in _SIDES] if is_on_xwayland() else [title]
+        self.windows = [_Band(each, colours, thickness) for each in titles]
 
     def surround(self, target: QRect | None) -> None:
         band = self._thickness
         if target and target != self.target:
-            self.setGeometry(target.adjusted(-band, -band, band, band))
-            hole = self.rect().adjusted(band, band, -band, -band)
-            self.setMask(rounded_region(self.rect(), _RADIUS) - rounded_region(hole, _RADIUS - band))
+            outline = target.adjusted(-band, -band, band, band)
+            parts = _sides(outline, band) if self.windows[1:] else [outline]
+            for window, part in zip(self.windows, parts, strict=True):
+                window.cover(part, outline)
         self.target = target
-        self.setVisible(target is not None)
+        for window in self.windows:
+            window.setVisible(target is not None)
+
+    def raise_(self) -> None:
+        for window in self.windows:
+            window.raise_()
+
+
+def _sides(outline: QRect, band: int) -> list[QRect]:
+    """In the order of _SIDES."""
+    across = QRect(outline.left(), outline.top(), outline.width(), band)
+    down = QRect(outline.left(), outline.top() + band, band, outline.height() - 2 * band)
+    return [across, across.translated(0, outline.height() - band), down, down.translated(outline.width() - band, 0)]
+
+
+class _Band(Floating):
+    """A window that shows a ring, or one side of it."""
+
+    def __init__(self, title: str, colours: tuple[str, str], thickness: int) -> None:
+        super().__init__(title)
+        self.setWindowFlag(Qt.WindowType.WindowTransparentForInput)
+        self._colours, self._thickness = colours, thickness
+        self._outline = QRect()
+
+    def cover(self, part: QRect, outline: QRect) -> None:
+        band = self._thickness
+        self._outline = outline.translated(-part.topLeft())
+        self.setGeometry(part)
+        hole = self._outline.adjusted(band, band, -band, -band)
+        self.setMask(rounded_region(self._outline, _RADIUS) - rounded_region(hole, _RADIUS - band))
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         band, rim = self._colours
@@ -42,7 +75,7 @@ class Ring(Floating):
             painter.fillRect(self.rect(), QColor(rim))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(band))
-            painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), _RADIUS - 1, _RADIUS - 1)
+            painter.drawRoundedRect(self._outline.adjusted(1, 1, -1, -1), _RADIUS - 1, _RADIUS - 1)
 
 
 class Rings(QObject):

@@ -3,12 +3,13 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCompleter, QLabel, QLayout, QWidget
 
+from assistant.capture.platforms import can_take_pictures
 from assistant.engine.assistant import Assistant, State
 from assistant.engine.tasks import LONGEST_NAME, example_counts
 from assistant.engine.topics import Topic
 from assistant.ui.overlay.floating import Panel
 from assistant.ui.overlay.placement import corner_place
-from assistant.ui.widgets import STRETCH, Dialog, Notice, attempt, button, check_box, column, label, line_edit, row
+from assistant.ui.widgets import STRETCH, Dialog, Notice, attempt, button, check_box, column, holding, label, line_edit, row
 from trainer.runtime.trees.describe import counted
 
 PICTURES_SWITCH = "Take a picture of the window at each step"
@@ -27,7 +28,9 @@ def ask_to_teach(assistant: Assistant, parent: QWidget | None = None, name: str 
     )
     pictures = check_box(PICTURES_SWITCH)
     caution = label("A picture shows what is in the window, typed text too. You see each one first.", "caption")
-    dialog = Dialog(parent, "Teach a task", advice, "Start", field, column(pictures, caution, spacing=2))
+    offer = holding(column(pictures, caution, spacing=2))
+    dialog = Dialog(parent, "Teach a task", advice, "Start", field, offer)
+    offer.setVisible(can_take_pictures())
     dialog.verb.setEnabled(bool(name))
     field.textChanged.connect(lambda text: dialog.verb.setEnabled(bool(text.strip())))
     dialog.ask(lambda: assistant.teaching.start(field.text(), pictures=pictures.isChecked()))

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 from assistant.engine.assistant import Assistant, State
 from assistant.engine.topics import Topic
 from assistant.ui.icons import tray_icon
+from assistant.ui.onboarding.helper_offer import HelperOffer
 from assistant.ui.tray import PAUSES
 from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, label, menu_button, row
 from assistant.ui.widgets.watcher import Watcher
 from assistant.words import first_few, when
 
-_TITLES = {
+STATE_TITLES = {
     State.OFF: "Not recording",
     State.RECORDING: "Recording",
     State.PAUSED: "Paused",
@@ -44,7 +45,7 @@ class StatusPanel(QWidget):
     def _refresh(self) -> None:
         state, settings = self._assistant.state, self._assistant.settings
         self._icon.setPixmap(tray_icon(state).pixmap(16, 16))
-        self._title.setText(_TITLES[state])
+        self._title.setText(STATE_TITLES[state])
         self._detail.setText(self._explain(state))
         self._pause.setVisible(not settings.paused)
         self._pause.setEnabled(state is not State.OFF)
@@ -78,7 +79,7 @@ class Banners(QWidget):
         self._unset = Notice("", button("Set up Foretask", set_up))
         self._snoozed = Notice("", button("Show hints again", lambda: attempt(self, assistant.switch.end_snooze)))
         self._repair = Notice(assistant.store.notice, button("Dismiss", self._dismiss_repair), warning=True)
-        self._notices = self._problem, self._repair, self._unset, self._snoozed
+        self._notices = self._problem, self._repair, self._unset, self._snoozed, HelperOffer()
         self._lines = column(*self._notices)
         self.setLayout(self._lines)
         Watcher(self, assistant, (Topic.STATE, Topic.SETTINGS, Topic.LIBRARY), self._refresh)

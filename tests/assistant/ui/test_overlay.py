@@ -44,9 +44,9 @@ def test_the_ring_follows_its_control_and_goes_with_the_hint(qtbot, overlay, loo
     assert overlay.rings.places == [QRect(100, 100, 80, 20)]
     qtbot.waitUntil(lambda: len(looks) > 1)
     overlay.present(hint(location=Location(Sight.SHOWING, Rect(300, 50, 80, 20))))
-    assert overlay.rings.control.geometry().center() == QRect(300, 50, 80, 20).center()
+    assert overlay.rings.control.windows[0].geometry().center() == QRect(300, 50, 80, 20).center()
     overlay.present(None)
-    assert overlay.rings.control.isHidden() and overlay.card.isHidden()
+    assert overlay.rings.control.windows[0].isHidden() and overlay.card.isHidden()
 
 
 def test_a_drag_is_ringed_at_both_ends(overlay):
@@ -60,7 +60,7 @@ def test_a_drag_is_ringed_at_both_ends(overlay):
 def test_a_missing_control_is_described_and_can_be_skipped(overlay):
     overlay.present(hint(location=Location(Sight.MISSING), is_missing=True))
     assert {"Look in Writer › File", "Skip step"} <= set(words(overlay.card))
-    assert overlay.rings.control.isHidden()
+    assert overlay.rings.control.windows[0].isHidden()
 
 
 def test_markup_stays_text_and_a_long_name_stays_on_screen(overlay):

@@ -1,12 +1,11 @@
 """The helper in the compositor: what each desktop's has in common, and which one this desktop takes."""
 
-import os
 from collections.abc import Callable, Collection
 from importlib import resources
 from pathlib import Path
 from typing import Protocol
 
-from assistant.capture.linux import is_wayland
+from assistant.capture.linux import helper_desktop
 
 
 class Link(Protocol):
@@ -43,12 +42,11 @@ class Helper(Protocol):
 
 def desktop_helper() -> Helper | None:
     """None on X11, which needs no helper, and on a compositor for which there is none."""
-    desktops = os.environ.get("XDG_CURRENT_DESKTOP", "").upper().split(":") if is_wayland() else []
-    if "GNOME" in desktops:
+    if helper_desktop() == "GNOME":
         from assistant.capture.linux.wayland.gnome import GnomeHelper
 
         return GnomeHelper()
-    if "KDE" in desktops:
+    if helper_desktop() == "KDE":
         from assistant.capture.linux.wayland.kwin import KwinHelper
 
         return KwinHelper()

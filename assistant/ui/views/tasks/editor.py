@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from assistant.capture.events import Event, Picture
+from assistant.capture.platforms import can_take_pictures
 from assistant.engine.assistant import Assistant
 from assistant.engine.hints.phrases import place_of
 from assistant.engine.hints.step import Step
@@ -198,6 +199,8 @@ class Editor(QWidget):
         at, review = self._form.index + (offset or 0), self.review
         pictures = check_box(PICTURES_SWITCH)
         pictures.setChecked(bool(review.procedure.picture_names))
+        if not can_take_pictures():
+            pictures.hide()
 
         def receive(events: Sequence[Event], taken: Sequence[Picture]) -> None:
             splice = review.retake if offset is None else review.insert
