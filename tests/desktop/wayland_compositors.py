@@ -10,6 +10,7 @@ import re
 import shutil
 import time
 from typing import NamedTuple
+from unittest import mock
 
 from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, message_bus, new_method_call, new_method_return
 from jeepney.io.blocking import open_dbus_connection
@@ -98,7 +99,8 @@ class CompositorDesktop(Desktop):
         )
 
     def watch_windows(self):
-        return self.cleanup.enter_context(RingLog(self.env["DISPLAY"]))
+        with mock.patch.dict(os.environ, XAUTHORITY=self.env.get("XAUTHORITY", "")):
+            return self.cleanup.enter_context(RingLog(self.env["DISPLAY"]))
 
     def _on_screen(self, node, place):
         if node not in self._lineages:

@@ -9,7 +9,19 @@ from assistant.engine.tasks import LONGEST_NAME, example_counts
 from assistant.engine.topics import Topic
 from assistant.ui.overlay.floating import Panel
 from assistant.ui.overlay.placement import corner_place
-from assistant.ui.widgets import STRETCH, Dialog, Notice, attempt, button, check_box, column, holding, label, line_edit, row
+from assistant.ui.widgets import (
+    STRETCH,
+    Dialog,
+    Notice,
+    attempt,
+    button,
+    check_box,
+    column,
+    holding,
+    label,
+    line_edit,
+    row,
+)
 from trainer.runtime.trees.describe import counted
 
 PICTURES_SWITCH = "Take a picture of the window at each step"
