@@ -123,12 +123,9 @@ class _LiftedChains:
 def _run_em(activity: Activity, chains: _LiftedChains, chosen: Flags, goals: Ints, occurrences: Floats) -> Floats:
     """P(event, class) for these goals and, last, the background."""
     shown = np.column_stack([activity.example_counts(chosen & (activity.corpus.goals == goal)) for goal in goals])
-    opens, history = activity.before == BORDER, chains.history_counts
+    opens = activity.before == BORDER
     tasks = shown[opens].sum(axis=0)
-    # The goals first take their transitions from the background, which would otherwise explain them just as well.
-    claim = Tuned.first_claim * occurrences * shown / tasks
-    claim *= np.minimum(1, history / (claim.sum(axis=1) + 1e-9))[:, None]
-    counts = np.column_stack([claim, (history - claim.sum(axis=1)).clip(0)])
+    counts = np.column_stack([np.zeros_like(shown), chains.history_counts])
     for _ in range(Tuned.rounds):
         prior = np.append(occurrences, max(counts[opens].sum() - occurrences.sum(), occurrences.mean()))
         counts[:, :-1] += Tuned.example_weight * shown * np.maximum(1, Tuned.least_examples / tasks)

@@ -69,7 +69,7 @@ def held_out_tasks(
 def replay(
     model: Model, goals: Sequence[str], tasks: Sequence[HeldOutTask], rng: np.random.Generator
 ) -> list[ReplayedTask]:
-    """Join each person's tasks in random order, breaking some off for the next one, and run the live filter."""
+    """Join each person's tasks in random order, and run the live filter."""
     combined, numbers = CombinedModels([model]), np.searchsorted(goals, list(model.goals))
     queues: dict[tuple[int, ...], list[int]] = {}
     for at in rng.permutation(len(tasks)).tolist():
@@ -78,17 +78,10 @@ def replay(
     leaders: list[list[tuple[int, float]]] = [[] for _ in tasks]
     for queue in queues.values():
         follower = combined.filter(tasks[queue[0]].profile)
-        while queue:
-            at = queue.pop()
-            half = len(tasks[at].actions) // 2
-            parts = [(at, tasks[at].actions)]
-            if queue and half > 1 and rng.random() < Tuned.broken_off:
-                other = queue.pop()
-                parts = [(at, tasks[at].actions[:half]), (other, tasks[other].actions), (at, tasks[at].actions[half:])]
-            for task, actions in parts:
-                for beliefs in map(follower.update, actions.tolist()):
-                    leader = beliefs[: len(numbers)].argmax()
-                    leaders[task].append((numbers.item(leader), beliefs.item(leader)))
+        for at in queue:
+            for beliefs in map(follower.update, tasks[at].actions.tolist()):
+                leader = beliefs[: len(numbers)].argmax()
+                leaders[at].append((numbers.item(leader), beliefs.item(leader)))
     return [
         ReplayedTask(task.goal, *map(np.array, zip(*each, strict=True)))
         for task, each in zip(tasks, leaders, strict=True)
@@ -101,13 +94,13 @@ def calibrate(
     """Platt scaling with an intercept for each goal, held toward no change; and the outcomes as it scales them.
 
     Unlabelled work counts against a goal only if the goal `is_absent` from the history. Any other goal may be right
-    about it, so its mistakes on other goals' examples count twice instead.
+    about it, so its mistakes on other goals' examples weigh more instead.
     """
     belief, leader, truth = _flatten(outcomes)
     in_earnest = belief > Tuned.least_belief
     bounded, leader, truth = np.minimum(belief[in_earnest], 1 - 1e-6), leader[in_earnest], truth[in_earnest]
     inputs, right = np.column_stack([np.log(bounded / (1 - bounded)), np.ones(len(bounded))]), leader == truth
-    weight = np.where(right | is_absent[leader], 1.0, np.where(truth == UNLABELLED, 0, 2))
+    weight = np.where(right | is_absent[leader], 1.0, np.where(truth == UNLABELLED, 0, Tuned.unseen_mistakes))
     line = unchanged = np.array([1.0, 0.0])
     offsets, penalty = np.zeros(len(is_absent)), np.diag([Tuned.slope_penalty, Tuned.intercept_penalty])
 

@@ -67,7 +67,7 @@ def guess_borders(activity: Activity) -> Floats:
 
 def grow_background(activity: Activity, events: Floats) -> tuple[BackgroundNode, ...]:
     """The user types of all unlabelled work, by the search that grows the goals' trees under `auto`."""
-    root = BackgroundNode((), Smoothing(Tuned.root_strength))
+    root = BackgroundNode((), Smoothing(Tuned.background_strength))
     if not activity.is_real.any():
         return ()
     if not (activity.piece_values != activity.piece_values[0]).any():

@@ -142,6 +142,10 @@ def test_a_task_broken_off_for_unrelated_work_goes_quiet_and_is_resumed():
     assert shown[12:] == ["export"] * 2
 
 
+def test_a_task_left_long_ago_is_not_resumed_by_one_action():
+    assert hinted(model(), [*EXPORT[:4], *(f"other work {n}" for n in range(200)), EXPORT[4]])[-1] is None
+
+
 def test_the_belief_ends_with_the_task_and_the_task_can_be_done_again():
     once = [None] * 2 + ["export"] * 4
     assert hinted(model(), [*EXPORT, "Ctrl+S", *EXPORT, *EXPORT]) == [*once, None, *once, *once]

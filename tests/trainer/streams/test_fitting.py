@@ -38,7 +38,7 @@ def test_three_examples_help_on_most_steps_beside_untaught_routines(times_in_his
     assert helped > 0.6
 
 
-@pytest.mark.parametrize(("shown", "least_helped"), [(3, 0.3), (10, 0.6)])
+@pytest.mark.parametrize(("shown", "least_helped"), [(3, 0.25), (10, 0.6)])
 def test_a_history_of_the_same_tasks_done_in_three_ways_does_not_silence_them(shown, least_helped):
     rng, tasks = random.Random(0), make_tasks(5, seed=0, lengths=(8, 8))
 

@@ -145,4 +145,4 @@ class CombinedModels:
 
 
 def _smoothing(node: Node) -> Smoothing:
-    return node.model.smoothing if isinstance(node.model, Chain) else Smoothing(Tuned.root_strength)
+    return node.model.smoothing if isinstance(node.model, Chain) else Smoothing(Tuned.crf_strength)

@@ -199,7 +199,7 @@ def _from_format_1(
         weights[:, :-1] = prior.to_array()[1:]
     has_history = bool((column == len(trees)).any())
     return document | {
-        "background": [([], Smoothing(Tuned.root_strength))] * has_history,
+        "background": [([], Smoothing(Tuned.background_strength))] * has_history,
         "people": int(has_history),
         "calibration": dict.fromkeys(trees, Calibration()),
     }, {

@@ -33,11 +33,11 @@ def knot_shares(steps: Ints) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    shared: Chain  # The moves of all goals together.
+    shared: Chain  # The transitions of all goals together.
     features: Ints  # (features,) keys
     coefficients: NDArray[np.float32]  # (features, 2, goals)
     weights: Floats  # (knots, terms)
-    votes: InterpolatedNgram
+    ngram: InterpolatedNgram
 
     @cached_property
     def rows(self) -> dict[int, int]:
@@ -56,7 +56,7 @@ class Blend:
 
     def to_arrays(self) -> Arrays:
         own: Arrays = {"features": self.features, "coefficients": self.coefficients, "weights": self.weights}
-        return own | self.shared.to_arrays() | {f"vote_{name}": array for name, array in self.votes.arrays().items()}
+        return own | self.shared.to_arrays() | {f"vote_{name}": array for name, array in self.ngram.arrays().items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, vocabulary_size: int, goals: int, nodes: int) -> Self:
@@ -64,14 +64,14 @@ class Blend:
         require(features.ndim == 1, "features")
         require_numbers(arrays["coefficients"], (len(features), TERMS - LOGISTIC, goals), "coefficients")
         require_numbers(arrays["weights"], (len(KNOTS), TERMS), "weights", least=0)
-        votes = InterpolatedNgram(*(arrays[f"vote_{name}"] for name in ("keys", "voters", "actions", "weights")))
-        require(all(array.shape == (votes.keys.size,) for array in votes.arrays().values()), "votes")
-        require(votes.keys.dtype == np.int64 and (np.diff(votes.keys) >= 0).all(), "votes")
-        require_indices(votes.voters, nodes + 1, "votes")
-        require_indices(votes.actions, vocabulary_size, "votes")
-        require_numbers(votes.weights, votes.keys.shape, "votes", least=0)
+        ngram = InterpolatedNgram(*(arrays[f"vote_{name}"] for name in ("keys", "voters", "actions", "weights")))
+        require(all(array.shape == (ngram.keys.size,) for array in ngram.arrays().values()), "ngram")
+        require(ngram.keys.dtype == np.int64 and (np.diff(ngram.keys) >= 0).all(), "ngram")
+        require_indices(ngram.nodes, nodes + 1, "ngram")
+        require_indices(ngram.actions, vocabulary_size, "ngram")
+        require_numbers(ngram.weights, ngram.keys.shape, "ngram", least=0)
         return cls(
-            Chain.from_arrays(arrays, vocabulary_size), features, arrays["coefficients"], arrays["weights"], votes
+            Chain.from_arrays(arrays, vocabulary_size), features, arrays["coefficients"], arrays["weights"], ngram
         )
 
 
@@ -98,12 +98,12 @@ class BlendScorer:
         self._terms[PRIOR] = log_prior
         self._evidence = self._terms[:PRIOR].reshape(-1)
         self._logistic = self._terms[LOGISTIC:].reshape(-1)
-        # A node on the person's path speaks with its goal's belief, other nodes with 0, all goals together with 1.
-        self._voices = np.append(np.zeros(goals + 1), 1.0)
-        voice_of = [
+        # A node on the person's path is weighted by its goal's belief, other nodes by 0, all goals together by 1.
+        self._node_weights = np.append(np.zeros(goals + 1), 1.0)
+        weight_of = [
             goal if node in ancestor_chains[goal] else goals for goal, tree in enumerate(trees) for node in tree.nodes
         ]
-        self._voice_of = np.array([*voice_of, goals + 1])
+        self._weight_of = np.array([*weight_of, goals + 1])
         self.reset()
 
     def reset(self) -> None:
@@ -129,6 +129,6 @@ class BlendScorer:
         return scores
 
     def next_action(self, beliefs: Floats) -> int | None:
-        self._voices[: len(beliefs)] = beliefs
+        self._node_weights[: len(beliefs)] = beliefs
         keys = contexts(self._recent, min(self._step, COUNTED_STEPS))
-        return self._blend.votes.winner(keys, self._voices.take(self._voice_of))
+        return self._blend.ngram.likeliest(keys, self._node_weights.take(self._weight_of))

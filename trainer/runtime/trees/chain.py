@@ -1,7 +1,7 @@
 """The node model of `auto`: an HMM with one state for each action, held as sparse counts.
 
 Its states can be seen, so counting is the whole of Baum-Welch. What makes it trustworthy is the smoothing: a node
-leans on its parent, a root on its goal's favourite actions and on the moves of all goals together.
+is smoothed toward its parent, a root toward its goal's action frequencies and the transitions of all goals.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ Number = TypeVar("Number", float, Floats)
 
 ACTION_STRENGTH = 3.0
 SHARED_STRENGTH = 3.0
-OWN_ACTION_SHARE = 0.3  # Of a root's fallback; the rest is the moves of all goals.
+OWN_ACTION_SHARE = 0.3  # Of a root's fallback; the rest is the transitions of all goals.
 
 
 def smoothed(count: Number, total: Number, strength: float, fallback: Number) -> Number:
@@ -28,8 +28,8 @@ def smoothed(count: Number, total: Number, strength: float, fallback: Number) ->
 
 
 class Smoothing(NamedTuple):
-    strength: float  # How many observations the parent's opinion is worth.
-    share: float = 0.0  # What the parent keeps however many there are: rare moves never run out.
+    strength: float  # The weight of the parent's distribution, in observations.
+    share: float = 0.0  # The parent's least weight in the mixture, however many observations there are.
 
     def __call__(self, count: Floats, total: Floats, parent: Floats) -> Floats:
         return (1 - self.share) * smoothed(count, total, self.strength, parent) + self.share * parent

@@ -1,4 +1,4 @@
-"""How `auto` predicts the next action: every node votes for what followed the same recent actions in training."""
+"""How `auto` predicts the next action: an interpolated n-gram over the nodes of all trees."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,23 +32,24 @@ def contexts(recent: Sequence[Any], step: Any) -> list[Any]:
 @dataclass(frozen=True, eq=False)
 class InterpolatedNgram:
     keys: Ints  # ascending contexts
-    voters: NDArray[np.int32]  # a node's place in the walk of all trees; one past the last is all goals together
+    nodes: NDArray[np.int32]  # a node's place in the walk of all trees; one past the last is all goals together
     actions: NDArray[np.int32]
-    weights: NDArray[np.float32]
+    weights: NDArray[np.float32]  # P(action | context, node) times the mixture weight of that kind of context
 
     def arrays(self) -> Arrays:
-        return {"keys": self.keys, "voters": self.voters, "actions": self.actions, "weights": self.weights}
+        """Under their names in a model file."""
+        return {"keys": self.keys, "voters": self.nodes, "actions": self.actions, "weights": self.weights}
 
-    def winner(self, keys: list[int], voices: Floats) -> int | None:
-        """The action with most votes in these contexts, when each voter's are multiplied by its voice."""
+    def likeliest(self, keys: list[int], node_weights: Floats) -> int | None:
+        """The likeliest action after these contexts, in the mixture of the nodes with these weights."""
         places, table = np.array(keys), self._table
         firsts, lasts = self.keys.searchsorted(places).tolist(), self.keys.searchsorted(places, "right").tolist()
         if firsts == lasts:
             return None
-        cast = np.concatenate([table[:, first:last] for first, last in zip(firsts, lasts, strict=True)], axis=1)
-        return int(np.bincount(cast[0], voices.take(cast[1]) * cast[2].view(np.float64)).argmax())
+        found = np.concatenate([table[:, first:last] for first, last in zip(firsts, lasts, strict=True)], axis=1)
+        return int(np.bincount(found[0], node_weights.take(found[1]) * found[2].view(np.float64)).argmax())
 
     @cached_property
     def _table(self) -> Ints:
-        """Actions, voters and the bits of the weights in one array, so that a context's votes are one slice."""
-        return np.stack([self.actions, self.voters, self.weights.astype(np.float64).view(np.int64)], dtype=np.int64)
+        """Actions, nodes and the bits of the weights in one array, so that a context's entries are one slice."""
+        return np.stack([self.actions, self.nodes, self.weights.astype(np.float64).view(np.int64)], dtype=np.int64)

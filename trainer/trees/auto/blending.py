@@ -58,13 +58,13 @@ def fit_blend(corpus: Corpus, roots: Sequence[Branch], iterations: int | None, j
         beliefs = softmax(blend_scores(terms[number], held.steps, weights))
         return NgramCounts.count(corpus, roots, known).trial(roots, held, beliefs)
 
-    worth = fit_mixture_weights(in_parallel(trial, range(len(chosen)), jobs))
+    mixture = fit_mixture_weights(in_parallel(trial, range(len(chosen)), jobs))
     nothing = everyone[:0], np.zeros((0, TERMS - LOGISTIC, goal_count), dtype=np.float32)
     return Blend(
         count_chain(corpus, everyone, Smoothing(SHARED_STRENGTH)),
         *(design.fit(everyone, iterations) if design else nothing),
         weights * caution(int(corpus.units.max()) + 1),
-        NgramCounts.count(corpus, roots, everyone).weighted(worth),
+        NgramCounts.count(corpus, roots, everyone).weighted(mixture),
     )
 
 
@@ -88,7 +88,7 @@ class _FoldTrainer:
     iterations: int | None
 
     def terms(self, fold: _Fold) -> Floats:
-        """What `BlendRace` would hold after each held-out prefix, shape (rows, terms, goals)."""
+        """What `BlendScorer` would hold after each held-out prefix, shape (rows, terms, goals)."""
         corpus, (known, held) = self.corpus, fold
         terms = np.zeros((len(held.steps), TERMS, len(corpus.goal_names)))
         evidence = self._log_likelihoods(fold) / np.sqrt(held.steps)[:, None]

@@ -128,7 +128,7 @@ def _judged_splits(corpus: Corpus, node: Group, parent: Floats, fewest_people: i
     positions, lengths = corpus.positions(episodes), corpus.lengths[episodes]
     units = np.repeat(corpus.units[episodes], lengths)
     moves, departures = _Tally(_moves(corpus, positions), units), _Tally(corpus.before[positions], units)
-    # Leaning on the same data twice sharpens a chain even when nobody is told apart. That is no merit of a split.
+    # Smoothing toward the same data twice sharpens a chain even when nobody is told apart. That is no merit of a split.
     unsplit = max(
         parent, _best_smoothing(moves.others(), departures.others(), parent)[1], key=lambda p: np.log(p).sum()
     )
