@@ -6,6 +6,9 @@ from pathlib import Path
 
 import platformdirs
 
+SEARCH = "search"
+"""A request for “How do I…?” in place of a guide, whose path is absolute."""
+
 
 @dataclass(frozen=True)
 class Home:
@@ -60,6 +63,11 @@ class Home:
     @property
     def guides(self) -> Path:
         return self.folder / "guides"
+
+    @property
+    def team(self) -> Path:
+        """Which shared folder is followed, and what has been taken from it."""
+        return self.guides / "team.json"
 
     @property
     def guide_files(self) -> list[Path]:

@@ -1,5 +1,6 @@
 """Numbers, times and lists as a person would say them."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime
 
@@ -10,6 +11,10 @@ from trainer.runtime.trees.describe import counted, listed
 
 def first_few(names: Sequence[str], most: int = 3) -> str:
     return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"])
+
+
+def file_name(title: str, ending: str) -> str:
+    return (" ".join(re.findall(r"[\w-]+", title))[:60] or "Guide") + ending
 
 
 def day(seconds: float) -> str:

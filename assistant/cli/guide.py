@@ -1,12 +1,14 @@
-"""Passing tasks on as a guide."""
+"""Passing tasks on as a guide or a document, and finding them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from assistant.cli.options import StoreOption, check_model_output, store_path
+from assistant.cli.options import StoreOption, check_model_output, check_output, store_path
 from assistant.errors import UserError
+from assistant.home import SEARCH, Home
 
 app = typer.Typer()
 
@@ -26,17 +28,14 @@ def export(
     from db.queries.goals import goal_name, list_goals
     from db.store import Store
     from db.words import counted
-    from trainer.runtime.trees.attributes import spelling_key
 
     title, source = goal_name(title), store_path(db)
     check_model_output(out, source)
     with Store.open(source, create=False) as store:
-        taught = {spelling_key(goal.name): goal.name for goal in list_goals(store) if goal.examples}
+        taught = [goal.name for goal in list_goals(store)]
         if not taught:
             raise UserError("There is nothing to share yet. Teach a task first.")
-        if unknown := [name for name in tasks or () if spelling_key(name) not in taught]:
-            raise UserError(f"There is no task “{unknown[0]}”. The store has: {', '.join(taught.values())}.")
-        draft = draft_guide(store, {taught[spelling_key(name)] for name in tasks or taught.values()})
+        draft = draft_guide(store, _chosen(tasks, taught, "store"))
         apps = draft.needed_apps(())
         typer.echo(f"title: {title}")
         for needed in apps:
@@ -50,3 +49,62 @@ def export(
             raise UserError("Nothing was written. To leave names out, use “Share tasks” under Guides.")
         export_guide(store, draft, title, apps, out)
     typer.echo(f"Wrote {out}. A colleague opens it under Guides.", err=True)
+
+
+@app.command()
+def document(
+    guide: Annotated[Path, typer.Argument(metavar="GUIDE", exists=True, dir_okay=False, help="A guide's file.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: .html, .pdf or .md.")],
+    tasks: Annotated[
+        list[str] | None, typer.Option("--task", metavar="NAME", help="A task to print. Repeatable. Default: all.")
+    ] = None,
+) -> None:
+    """Write a guide as one file of numbered steps, with their notes and pictures."""
+    from datetime import date
+
+    from assistant.engine.documents.content import compose
+    from assistant.engine.guides.installed import read_guide
+    from assistant.engine.hints.library import Library
+    from assistant.ui.documents.saving import format_of, save_document
+    from db.keys import ActionKey
+
+    format_of(out)
+    check_output(out, guide)
+    edition, library = read_guide(guide).edition, Library.open(ActionKey(), [guide])
+    if library.problems:
+        raise UserError(library.problems[0])
+    chosen = _chosen(tasks, library.goals, "guide")
+    title = chosen[0] if tasks and len(chosen) == 1 else edition.title
+    save_document(compose(library, chosen, title, date.fromtimestamp(edition.exported_at)), out)
+    typer.echo(f"Wrote {out}.", err=True)
+
+
+@app.command()
+def team(
+    folder: Annotated[Path | None, typer.Argument(metavar="FOLDER", help="Default: print the present one.")] = None,
+    stop: Annotated[bool, typer.Option("--stop", help="Follow no folder. Its guides stay.")] = False,
+) -> None:
+    """Follow a shared folder, whose guides then appear and update by themselves while Foretask runs."""
+    from assistant.engine.guides.team import set_team_folder, team_folder
+
+    home = Home.default()
+    if folder or stop:
+        set_team_folder(home.create(), None if stop else folder)
+    typer.echo(team_folder(home) or "No folder is followed.")
+
+
+@app.command()
+def search() -> None:
+    """Open “How do I…?”. Give this command a shortcut of your desktop, and it works in every application."""
+    from assistant.cli.tray import start_tray
+
+    start_tray(SEARCH)
+
+
+def _chosen(typed: Sequence[str] | None, known: Sequence[str], holder: str) -> list[str]:
+    from trainer.runtime.trees.attributes import spelling_key
+
+    spellings = {spelling_key(name): name for name in known}
+    if unknown := [name for name in typed or () if spelling_key(name) not in spellings]:
+        raise UserError(f"There is no task “{unknown[0]}”. The {holder} has: {', '.join(known)}.")
+    return list(dict.fromkeys(spellings[spelling_key(name)] for name in typed) if typed else known)

@@ -7,6 +7,7 @@ from functools import partial
 
 from assistant.capture.events import Capture, Event, Health, Report
 from assistant.engine.deletion import Retention, erase_home
+from assistant.engine.guides.team_watch import TeamWatch
 from assistant.engine.hints.hint import HintOutcome
 from assistant.engine.hints.library import Library
 from assistant.engine.hints.library_files import LibraryFiles
@@ -55,6 +56,8 @@ class Assistant(Listeners):
         self.health = Health(listening=False)
         self.latest_event: Event | None = None
         """In memory only: its name may be content that the store does not hold."""
+        self.front_app = ""
+        """The recorded application or site that was used last."""
         self._is_erasing = self._is_closed = False
         self._failure = ""
         self._settings_file = SettingsFile(home.settings, self._apply_settings)
@@ -64,6 +67,7 @@ class Assistant(Listeners):
         self.training = Retraining(home, self.store, post, clock, self._on_training)
         self._retention = Retention(self.store, clock, lambda: post(self.catch_up))
         self._library_files = LibraryFiles(home, self.store, post)
+        self.team = TeamWatch(home, self.store, post, clock, self._on_team_news)
         self._take_session()
         capture.start(self.switch.policy, lambda report: post(lambda: self._on_report(report)))
         self._apply_settings()
@@ -157,7 +161,7 @@ class Assistant(Listeners):
         self.switch.suspend()
         self.training.cancel()
         self._leave_session()
-        self.latest_event = None
+        self.latest_event, self.front_app = None, ""
         erase = partial(erase_home, self.home, self.store)
         start_thread(erase, self.post, lambda _: begin_again(""), begin_again, must_finish=True)
 
@@ -197,6 +201,7 @@ class Assistant(Listeners):
         if self.settings.consented:
             self._retention.tick(self.settings.keep_days, self._clocks.wall())
         self.switch.tick()
+        self.team.tick(self.settings)
 
     # The work behind it
 
@@ -251,15 +256,23 @@ class Assistant(Listeners):
         elif not self.switch.is_open:
             # It was already on its way when recording stopped.
             return
-        elif is_hint_key(report):
+        elif isinstance(report, Event) and is_hint_key(report):
+            self.front_app = report.action.app
             self.notify(Topic.HINT_KEY)
         else:
             self._session.observe(report)
             self.teaching.observe(report)
             if isinstance(report, Event):
-                self.latest_event = report
+                self.latest_event, self.front_app = report, report.action.app
                 self.training.count_event()
                 self.notify(Topic.EVENT)
+
+    def _on_team_news(self, has_new_guides: bool) -> None:
+        if not (self._is_erasing or self._is_closed):
+            if has_new_guides:
+                self.reload()
+                self.catch_up()
+            self.notify(Topic.TEAM)
 
     def _on_training(self) -> None:
         if not (self.training.running or self._is_erasing or self._is_closed):

@@ -22,9 +22,11 @@ class Topic(Enum):
     """The tasks, their examples or the models."""
     TAUGHT = auto()
     """Teaching has ended with new examples of `Teaching.taught`, which are there to be reviewed."""
+    TEAM = auto()
+    """What the team's folder offers."""
     BEHAVIOUR = auto()
     HINT_KEY = auto()
-    """The person pressed the shortcut that asks for the hint in an ordinary window."""
+    """The person pressed the shortcut that asks for the hint in an ordinary window, or else for the search."""
 
 
 class Listeners:

@@ -19,19 +19,20 @@ from assistant.capture.process.supervisor import CaptureProcess
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
 from assistant.errors import explain
-from assistant.home import Home
+from assistant.home import SEARCH, Home
 from assistant.processes import own_command
 from assistant.ui.background import post, report_faults
 from assistant.ui.instance import is_study_running, take_tray_lock
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.overlay.floating import is_on_xwayland
 from assistant.ui.overlay.teaching import TeachingBar
-from assistant.ui.overlay.walkthrough import WalkthroughWindow
 from assistant.ui.qt import start_qt
 from assistant.ui.tray import Tray
 from assistant.ui.widgets import Dialog, attempt
 
 if TYPE_CHECKING:
+    from assistant.ui.overlay.finder import Finder
+    from assistant.ui.overlay.walkthrough import WalkthroughWindow
     from assistant.ui.views.main_window import MainWindow
 
 _TICK_MS = 1000
@@ -47,6 +48,7 @@ class Application(QObject):
         self._tray = Tray(assistant)
         self._tray.window_requested.connect(self.show_window)
         self._tray.exercise_requested.connect(self._start_exercise)
+        self._tray.search_requested.connect(self._search)
         self._tray.setVisible(in_tray)
         self._exercise: QWidget | None = None
         self._first_run: QWidget | None = None
@@ -57,7 +59,7 @@ class Application(QObject):
         self._overlay.muted.connect(lambda goal: assistant.guidance.mute(goal))
         self._overlay.skipped.connect(lambda: assistant.guidance.skip_step())
         self._overlay.snoozed.connect(lambda: attempt(None, assistant.switch.snooze))
-        self._walkthrough = WalkthroughWindow(assistant)
+        self._walk: object = None
         assistant.subscribe(Topic.HINT, self._show_hint)
         assistant.subscribe(Topic.TAUGHT, self._review)
         assistant.subscribe(Topic.HINT_KEY, self._reach_hint)
@@ -76,6 +78,9 @@ class Application(QObject):
         QTimer.singleShot(_LATE_TRAY_MS, self, self._manage_without_tray)
 
     def open(self, guide: str) -> None:
+        if guide == SEARCH:
+            self._search()
+            return
         self.show_window("guides" if guide else "")
         if guide:
             self._main_window.open_guide(Path(guide))
@@ -98,6 +103,22 @@ class Application(QObject):
         window.demo_requested.connect(self._start_demo)
         window.exercise_requested.connect(self._start_exercise)
         return window
+
+    @cached_property
+    def _walkthrough(self) -> "WalkthroughWindow":
+        from assistant.ui.overlay.walkthrough import WalkthroughWindow
+
+        return WalkthroughWindow(self.assistant)
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from assistant.ui.overlay.finder import Finder
+
+        return Finder(self.assistant)
+
+    def _search(self) -> None:
+        self._finder.begin()
+        _bring_forward(self._finder)
 
     def _welcome(self) -> None:
         from assistant.ui.onboarding.first_run import FirstRun
@@ -148,15 +169,21 @@ class Application(QObject):
     def _show_hint(self) -> None:
         self._overlay.can_locate = self.assistant.health.can_locate
         self._overlay.present(self.assistant.guidance.hint)
+        earlier, self._walk = self._walk, self.assistant.guidance.walkthrough
+        if self._walk and self._walk is not earlier:
+            # It would cover the application in which the task is done.
+            if "_main_window" in vars(self) and self._main_window.isVisible():
+                self._main_window.showMinimized()
+            _bring_forward(self._walkthrough)
 
     def _reach_hint(self) -> None:
         guidance = self.assistant.guidance
         if guidance.hint:
             guidance.walk_through(guidance.hint.goal)
-        if guidance.walkthrough:
+        if guidance.walkthrough and guidance.walkthrough.hint:
             _bring_forward(self._walkthrough)
         else:
-            self.show_window("tasks")
+            self._search()
 
 
 def _bring_forward(window: QWidget) -> None:

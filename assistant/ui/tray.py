@@ -15,6 +15,8 @@ from assistant.ui.widgets import attempt, literal
 
 PAUSES = {"For 15 minutes": 15, "For an hour": 60, "For 8 hours": 480, "Until I resume": None}
 _LONGEST_ENTRY = 70
+_MOST_LISTED_TASKS = 15
+"""More are found by searching."""
 
 
 def _clock_time(moment: datetime) -> str:
@@ -37,6 +39,7 @@ class Tray(QSystemTrayIcon):
     window_requested = Signal(str)
     """With the name of a view, or empty for the last one."""
     exercise_requested = Signal()
+    search_requested = Signal()
 
     def __init__(self, assistant: Assistant) -> None:
         super().__init__()
@@ -47,6 +50,9 @@ class Tray(QSystemTrayIcon):
         self.setContextMenu(self._menu)
         self.activated.connect(self._on_activated)
         assistant.subscribe(Topic.STATE, self._show_state)
+        assistant.subscribe(Topic.TEAM, self._announce_team_guides)
+        self._announced: set[str] = set()
+        self.messageClicked.connect(lambda: self.window_requested.emit("guides"))
         self._show_state()
         # QUIRK: some panels do not open a menu that is empty when they first read it.
         self._fill_menu()
@@ -61,14 +67,24 @@ class Tray(QSystemTrayIcon):
         # Only our own words: panels differ on whether a tooltip is markup.
         self.setToolTip(f"Foretask: {state}")
 
+    def _announce_team_guides(self) -> None:
+        if new := {offer.edition.id for offer in self._assistant.team.asking} - self._announced:
+            self._announced |= new
+            self.showMessage("Foretask", "A guide in your team’s folder needs another application or site. See Guides.")
+
     def _fill_menu(self) -> None:
         assistant, menu = self._assistant, self._menu
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         menu.clear()
         _add(menu, _quoted(state_in_words(assistant)))
-        _add(menu, _quoted(assistant.behaviour.current.text))
+        if assistant.home.behaviour_model.exists():
+            _add(menu, _quoted(assistant.behaviour.current.text))
         menu.addSeparator()
+        if assistant.library.goals:
+            _add(menu, "How do &I…?", self.search_requested.emit)
+        if assistant.team.asking:
+            _add(menu, "A team &guide needs your consent…", lambda: self.window_requested.emit("guides"))
         self._add_teaching()
         self._add_hints()
         menu.addSeparator()
@@ -93,8 +109,11 @@ class Tray(QSystemTrayIcon):
         else:
             _add(menu, "&Teach a task…", lambda: ask_to_teach(assistant))
             _add(menu, "Find &my routines…", lambda: self.window_requested.emit("routines"))
-            _add(menu, "Teach how I &browse…", self.exercise_requested.emit)
-        _add(menu, "Run a stud&y…", lambda: self.window_requested.emit("studies"))
+            # Researchers' items appear once they have been used from the window.
+            if assistant.home.behaviour_model.exists():
+                _add(menu, "Teach how I &browse…", self.exercise_requested.emit)
+        if assistant.home.recent_studies.exists():
+            _add(menu, "Run a stud&y…", lambda: self.window_requested.emit("studies"))
 
     def _add_hints(self) -> None:
         assistant, menu = self._assistant, self._menu
@@ -105,9 +124,10 @@ class Tray(QSystemTrayIcon):
             _add(menu, f"&Not this: {_quoted(hint.goal)}", partial(guidance.reject, hint.goal))
             _add(menu, "Mut&e this task", partial(guidance.mute, hint.goal))
             _add(menu, "S&kip this step", guidance.skip_step)
-        walks = menu.addMenu("&Walk me through")
-        for goal in goals:
-            _add(walks, _quoted(goal), partial(guidance.walk_through, goal))
+        if len(goals) <= _MOST_LISTED_TASKS:
+            walks = menu.addMenu("&Walk me through")
+            for goal in goals:
+                _add(walks, _quoted(goal), partial(guidance.walk_through, goal))
         if until := assistant.settings.snoozed_until:
             _add(menu, f"Show &hints again (snoozed until {_clock_time(until)})", assistant.switch.end_snooze)
         else:

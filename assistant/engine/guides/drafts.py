@@ -14,10 +14,10 @@ from assistant.capture.events import RunningApp
 from assistant.capture.observe.privacy import is_site
 from assistant.engine.guides.installed import (
     MAX_PICTURES_BYTES,
-    SHARED_MODE,
     Edition,
     GuideNotes,
     NeededApp,
+    guide_identity,
     write_guide,
 )
 from assistant.engine.hints.library import renamed_wordings
@@ -34,7 +34,7 @@ from db.queries.procedures import read_procedure_picture
 from db.queries.sequences import read_sequences
 from db.store import Store
 from trainer.runtime.episodes import Episode
-from trainer.runtime.trees.attributes import spelling_key, value_key
+from trainer.runtime.trees.attributes import value_key
 
 FEWEST_PEOPLE = 5
 """An attribute value that fewer people have could point at one of them."""
@@ -216,9 +216,7 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
     if not draft.episodes:
         raise UserError("No step is left to share.")
     title = goal_name(title)
-    # A keyed hash: stable from one edition to the next, and it tells nothing of the key.
-    identity = store.key.token(f"guide {spelling_key(title)}").partition(":")[2]
-    edition = Edition(id=identity, title=title, exported_at=time.time(), apps=tuple(apps))
+    edition = Edition(id=guide_identity(store, title), title=title, exported_at=time.time(), apps=tuple(apps))
     numbers = {code: str(number) for number, code in enumerate(dict.fromkeys(each.user for each in draft.episodes))}
     episodes = [replace(each, user=numbers[each.user]) for each in draft.episodes]
     notes = GuideNotes(guide=edition, wordings=draft.used_wordings(), clues=draft.clues).model_dump()
@@ -237,7 +235,7 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
 def _fit_guide(episodes: list[Episode], notes: dict[str, Any], pngs: Mapping[str, bytes], path: Path) -> None:
     from trainer.fitting import fit
 
-    write_guide(path, fit(episodes, fewest_people=FEWEST_PEOPLE).with_notes(notes), pngs, SHARED_MODE)
+    write_guide(path, fit(episodes, fewest_people=FEWEST_PEOPLE).with_notes(notes), pngs, is_shared=True)
 
 
 def _written_in(procedure: Procedure) -> list[str]:

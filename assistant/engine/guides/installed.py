@@ -1,7 +1,8 @@
 """Guides: models that were reviewed and exported for other people. Opening, installing, listing and removing them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -24,8 +25,6 @@ from trainer.runtime.trees.attributes import spelling_key, value_key
 
 SUFFIX = ".foretask"
 MAX_PICTURES_BYTES = 100 * 2**20
-SHARED_MODE = 0o644
-"""The permissions of a file that is made for colleagues to read."""
 _MOST_APPS = 100
 _YEAR_3000 = 32_503_680_000
 
@@ -85,6 +84,11 @@ class Guide:
     """By name."""
 
 
+def guide_identity(store: Store, title: str) -> str:
+    """A keyed hash: stable from one edition to the next, and it tells nothing of the key."""
+    return store.key.token(f"guide {spelling_key(title)}").partition(":")[2]
+
+
 def read_guide(path: Path, with_pictures: bool = True) -> Guide:
     model = Model.load(path)
     if "guide" not in model.notes or model.open_world is None:
@@ -115,11 +119,22 @@ def _checked_pictures(path: Path, names: Iterable[str]) -> dict[str, bytes]:
     return pngs
 
 
-def write_guide(path: Path, model: Model, pngs: Mapping[str, bytes], mode: int = 0o600) -> None:
+@contextmanager
+def sharing(path: Path) -> Iterator[Path]:
+    """Like `replacing`, for a file that is made for colleagues: they may read it."""
     with replacing(path) as draft:
+        yield draft
+        draft.chmod(0o644)
+
+
+def write_guide(path: Path, model: Model, pngs: Mapping[str, bytes], is_shared: bool = False) -> None:
+    with (sharing if is_shared else replacing)(path) as draft:
         model.save(draft)
         add_guide_pictures(draft, pngs)
-        draft.chmod(mode)
+
+
+def installed_path(home: Home, identity: str) -> Path:
+    return home.guides / f"{identity}{SUFFIX}"
 
 
 def installed_guides(home: Home) -> tuple[list[Guide], dict[Path, str]]:
@@ -146,7 +161,7 @@ def replaced_by(home: Home, guide: Guide) -> list[Guide]:
 def install_guide(home: Home, store: Store, guide: Guide) -> None:
     """Then have the assistant reload."""
     older = replaced_by(home, guide)
-    place = home.guides / f"{guide.edition.id}{SUFFIX}"
+    place = installed_path(home, guide.edition.id)
     # What was checked is written, not the file, which may have changed since.
     write_guide(place, guide.model, guide.pngs)
     for other in older:

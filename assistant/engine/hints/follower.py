@@ -148,6 +148,7 @@ class Follower:
         if is_moving_about(deed.action):
             self._is_ring_fresh = False
             return Verdict.NEUTRAL
+        self._is_held = False
         shown = detour.step if detour else best.due
         if self._is_other_twin(deed, shown):
             best.fault(self._shown_index, "That is not the right choice.")
@@ -190,12 +191,13 @@ class Follower:
             self._pass()
 
     def go_to(self, index: int) -> None:
-        """Make this step of the present way the one that is due."""
+        """Make this step of the present way the one that is due. The screen will not pass it before the person acts."""
         best = self._ways.best
         best.go_to(index)
         self._ways, self._open_menu = Ways([best]), None
         self.deeds = [Deed.of_step(step) for step in best.steps[:index]]
         self._begin_step()
+        self._is_held = True
 
     def _is_other_twin(self, deed: Deed, shown: Step) -> bool:
         """The same name as the ringed control, or a row of a list with the same name, but somewhere else."""
@@ -245,6 +247,9 @@ class Follower:
             self._show(None, Location())
             return False
         location = yield due
+        if self._is_held:
+            self._show(None, location, is_missing=location.sight in _GONE)
+            return False
         if location.is_satisfied and not due.is_any_row and due.role is not Role.ROW:
             self._open_menu = due if due.role is Role.MENU_ITEM and location.sight is Sight.SHOWING else None
             self._pass()
@@ -364,7 +369,7 @@ class Follower:
 
     def _begin_step(self) -> None:
         self.changes += 1
-        self._was_seen = self._has_strayed = self._has_entered = False
+        self._was_seen = self._has_strayed = self._has_entered = self._is_held = False
         self._absent_since = None
         self._show(None, Location())
 

@@ -83,6 +83,12 @@ class Guidance:
         self._leader.skip_step()
         self._announce()
 
+    def go_to_step(self, index: int) -> None:
+        """Of the walk-through."""
+        if self.walkthrough and 0 <= index < len(self.walkthrough.follower.steps):
+            self.walkthrough.follower.go_to(index)
+            self._announce()
+
     def reject(self, goal: str) -> None:
         """The person said "Not this": the same beginning will be less sure of this goal from now on."""
         self.last_rejection = Rejection(goal, self.coach.latest_token)
@@ -121,6 +127,8 @@ class Guidance:
     def walk_through(self, goal: str) -> None:
         """Begin this task, or carry on with it if it is the one being hinted."""
         coach = self.coach
+        if goal not in coach.library.goals:
+            return  # It has gone since a menu or list was filled.
         done = coach.follower.deeds if coach.follower and coach.hint and coach.hint.goal == goal else []
         self.walkthrough = Walkthrough(coach.library, goal, coach.profile, coach.clock, done)
         if done:

@@ -99,6 +99,9 @@ class Library:
     def own_model(self) -> Model | None:
         return next((model for model in self.models if "guide" not in model.notes), None)
 
+    def label(self, token: str) -> str:
+        return self._labels.get(token, token)
+
     def model_of(self, goal: str) -> Model | None:
         return self._model_of.get(goal)
 

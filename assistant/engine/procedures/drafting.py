@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Event, Picture
-from assistant.capture.observe.privacy import is_site
 from assistant.engine.hints.library import renamed_wordings
 from assistant.engine.hints.step import Illustration, Step, TaughtControl, is_moving_about, join_steps, telling_aliases
 from assistant.engine.learning.any_row import forms_of
@@ -20,6 +19,7 @@ from assistant.engine.procedures.procedure import (
     StepPicture,
     picture_name,
 )
+from assistant.engine.procedures.starting import starting_place
 from assistant.errors import UserError
 from db.queries.goals import list_examples, read_wordings
 from db.queries.pictures import example_pictures
@@ -77,7 +77,9 @@ def draft_procedure(store: Store, task: str, author: str, latest: bool = False) 
         worded = step.but(is_any_record=is_any, words=wordings.get(label, "")[:MAX_WORDING])
         with_agreed = worded.but(control=agreed[0]) if agreed else worded
         drafted.append(with_agreed if with_agreed.record == worded.record or not is_any else worded)
-    return Illustrated(Procedure(steps=tuple(drafted), start=starting_place(drafted)), pngs), sequences[chosen].person
+    return Illustrated(
+        Procedure(steps=tuple(drafted), start=starting_place(step.action for step in drafted)), pngs
+    ), sequences[chosen].person
 
 
 def steps_of_events(
@@ -110,11 +112,6 @@ def steps_of_shown(shown: Sequence[Shown]) -> tuple[list[ProcedureStep], dict[st
         step = ProcedureStep(label=whole.label, lead_in=lead_in, control=whole.control, overwrites=joined.overwrites)
         steps.append(step.but(picture=picture))
     return steps, pngs
-
-
-def starting_place(steps: Iterable[ProcedureStep]) -> str:
-    app = next((action.app for step in steps if (action := step.action)), "")
-    return f"https://{app}" if app and is_site(app) else app
 
 
 def _most_typical(examples: Sequence[tuple[str, ...]]) -> tuple[str, ...]:

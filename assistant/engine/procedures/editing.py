@@ -8,6 +8,7 @@ from assistant.capture.actions import Role
 from assistant.engine.hints.step import Illustration, Step
 from assistant.engine.procedures.drafting import Illustrated, draft_procedure
 from assistant.engine.procedures.procedure import MAX_STEPS, Procedure, ProcedureStep, StepPicture, picture_name
+from assistant.engine.procedures.starting import checked_start
 from assistant.engine.procedures.stored import stored_procedures
 from assistant.engine.tasks import Edit
 from assistant.errors import UserError
@@ -142,7 +143,7 @@ class Review:
         kept = {label for step in self.procedure.steps for label in (step.label, step.any_label)}
         gone = (label for step in shown for label in (step.label, step.any_label if step.is_any_record else step.label))
         deleted = tuple(label for label in dict.fromkeys((*self._opened.deleted, *gone)) if label not in kept)
-        procedure = self.procedure.but(deleted=deleted)
+        procedure = self.procedure.but(deleted=deleted, start=checked_start(self.procedure.start))
         write = partial(
             write_procedure,
             task=self.task,

@@ -101,6 +101,7 @@ class Overlay(QObject):
         set_line(self._goal, hint.goal)
         self._confidence.setText(f"{min(hint.confidence, 0.99):.0%} sure")
         self._text.show_hint(hint, self.can_locate)
+        self._skip.setText("Done" if hint.steps[0].is_manual else "Skip step")
         self._layout.invalidate()
         width = max(self.card.fontMetrics().averageCharWidth() * _CARD_CHARACTERS, self._layout.minimumSize().width())
         place = self._place(hint, QSize(width, self._layout.totalHeightForWidth(width)), rings)

@@ -1,6 +1,6 @@
 """A step's picture, with a ring round its control."""
 
-from PySide6.QtCore import QMarginsF, QRectF, QSize, Qt
+from PySide6.QtCore import QMarginsF, QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -8,6 +8,7 @@ from assistant.ui.theme import colours
 
 _RING = "#f59e0b"
 _PADDING = 12
+_CLOSE_UP = QSize(460, 270)
 
 
 class PictureView(QWidget):
@@ -40,10 +41,21 @@ class PictureView(QWidget):
     def _room(self) -> QRectF:
         return QRectF(self.rect()).marginsRemoved(QMarginsF() + _PADDING)
 
-    def show_picture(self, png: bytes | None, control: tuple[int, int, int, int] | None = None) -> None:
+    def show_picture(
+        self, png: bytes | None, control: tuple[int, int, int, int] | None = None, is_close_up: bool = False
+    ) -> None:
+        """A close-up is the part round the control, for a view too small to make out a whole window."""
         self._pixmap, self._control = QPixmap(), QRectF(*control) if control else QRectF()
         if png:
             self._pixmap.loadFromData(png)
+        if is_close_up and control and self.has_picture:
+            whole = self._pixmap.rect()
+            part = QRect(QPoint(), _CLOSE_UP.expandedTo(self._control.size().toSize() * 1.2).boundedTo(whole.size()))
+            part.moveCenter(self._control.center().toPoint())
+            part.moveLeft(min(max(part.left(), 0), whole.width() - part.width()))
+            part.moveTop(min(max(part.top(), 0), whole.height() - part.height()))
+            self._pixmap = self._pixmap.copy(part)
+            self._control.translate(-part.topLeft())
         self.update()
 
     def minimumSizeHint(self) -> QSize:

@@ -1,6 +1,5 @@
 """Opening a guide: what it holds, and what it needs of this person."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -33,7 +32,7 @@ from assistant.ui.widgets import (
     label,
     scrolling,
 )
-from assistant.words import first_few, when
+from assistant.words import file_name, first_few, when
 from trainer.runtime.trees.describe import counted, listed
 
 _GUIDES = f"Foretask guides (*{SUFFIX})"
@@ -43,9 +42,9 @@ def ask_for_guide(parent: QWidget, then: Callable[[Path], object]) -> None:
     ask_for_files(parent, "Open a guide", Path.home(), _GUIDES, QFileDialog.FileMode.ExistingFile, then)
 
 
-def ask_where_to_save(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    name = (" ".join(re.findall(r"[\w-]+", title))[:60] or "Guide") + SUFFIX
-    ask_for_files(parent, "Save the guide", Path.home() / name, _GUIDES, QFileDialog.FileMode.AnyFile, then)
+def ask_where_to_save(parent: QWidget, title: str, folder: Path | None, then: Callable[[Path], object]) -> None:
+    place = (folder or Path.home()) / file_name(title, SUFFIX)
+    ask_for_files(parent, "Save the guide", place, _GUIDES, QFileDialog.FileMode.AnyFile, then)
 
 
 def open_guide(parent: QWidget, assistant: Assistant, path: Path) -> None:
@@ -110,6 +109,7 @@ class OpenGuideDialog(Dialog):
                 attempt(owner, partial(assistant.set_profile, profile))
                 assistant.reload()
                 assistant.catch_up()
+                assistant.team.look_soon()
 
             run_in_background(owner, partial(install_guide, assistant.home, assistant.store, self._guide), use)
             super().accept()

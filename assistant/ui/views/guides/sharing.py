@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from assistant.engine.assistant import Assistant
 from assistant.engine.guides.drafts import FEWEST_PEOPLE, Draft, Name, NameKind, draft_guide, export_guide
 from assistant.engine.guides.installed import NeededApp
+from assistant.engine.guides.team import team_folder
 from assistant.engine.tasks import LONGEST_NAME, Store, example_counts
 from assistant.ui.background import run_in_background
 from assistant.ui.views.guides.opening import ask_where_to_save
@@ -68,6 +69,7 @@ class ReviewDialog(Dialog):
         super().__init__(parent, f"Review “{title}”", text, "Save guide…")
         self.setWindowTitle("Review the guide")
         self._owner, self._store, self._title = parent, store, title
+        self._team_folder = team_folder(assistant.home)
         self._whole = self._draft = draft
         self._running = RunningApps(self, assistant, lambda: self._explain() if self.isEnabled() else None)
         self._items: dict[Name, QTreeWidgetItem] = {}
@@ -83,12 +85,15 @@ class ReviewDialog(Dialog):
         self._rows.itemChanged.connect(self._withhold)
 
     def accept(self) -> None:
-        ask_where_to_save(self, self._title, self.save)
+        ask_where_to_save(self, self._title, self._team_folder, self.save)
 
     def save(self, path: Path) -> None:
         def finish(_: None) -> None:
             self.done(Dialog.DialogCode.Accepted)
-            show_message(self._owner, "The guide is saved", f"Send {path} to a colleague, who opens it under Guides.")
+            advice = f"Send {path} to a colleague, who opens it under Guides."
+            if path.parent == self._team_folder:
+                advice = "Everyone who follows the team’s folder gets it within a minute."
+            show_message(self._owner, "The guide is saved", advice)
 
         def fail(problem: str) -> None:
             self.setEnabled(True)

@@ -2,39 +2,11 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from assistant.engine.tasks import ListedTask
-from assistant.ui.theme import colours
-
-
-class _TwoLines(QStyledItemDelegate):
-    """A name, and under it a quieter line."""
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(0, option.fontMetrics.height() * 2 + 24)
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
-        area = option.rect.adjusted(10, 10, -8, -10)
-        strong = QFont(option.font)
-        strong.setWeight(QFont.Weight.DemiBold)
-        painter.save()
-        for role, font, colour, alignment in (
-            (Qt.ItemDataRole.DisplayRole, strong, colours().text, Qt.AlignmentFlag.AlignTop),
-            (Qt.ItemDataRole.AccessibleDescriptionRole, option.font, colours().muted, Qt.AlignmentFlag.AlignBottom),
-        ):
-            painter.setFont(font)
-            painter.setPen(QColor(colour))
-            text = painter.fontMetrics().elidedText(index.data(role), Qt.TextElideMode.ElideRight, area.width())
-            painter.drawText(area, alignment | Qt.TextFlag.TextSingleLine, text)
-        painter.restore()
+from assistant.ui.widgets.two_lines import TwoLines
 
 
 class TaskList(QListWidget):
@@ -43,7 +15,7 @@ class TaskList(QListWidget):
         self.tasks: list[ListedTask] = []
         self.muted: set[str] = set()
         self.setAccessibleName("Tasks")
-        self.setItemDelegate(_TwoLines(self))
+        self.setItemDelegate(TwoLines(self))
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("10 examples") + 60)

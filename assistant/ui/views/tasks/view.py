@@ -10,8 +10,10 @@ from assistant.engine.assistant import Assistant
 from assistant.engine.tasks import ListedTask
 from assistant.engine.topics import Topic
 from assistant.ui.background import Loader
+from assistant.ui.overlay.hint_text import set_line
 from assistant.ui.overlay.teaching import ask_to_teach
 from assistant.ui.views.edits import EditNotice
+from assistant.ui.views.tasks.commands import copy_and_edit, edit_steps, save_as_document
 from assistant.ui.views.tasks.examples import TaskExamples
 from assistant.ui.views.tasks.paths import TaskPaths
 from assistant.ui.views.tasks.task_list import TaskList
@@ -88,25 +90,27 @@ class _TaskDetail(QWidget):
         super().__init__()
         self._assistant, self._tasks, self._edits, self._select = assistant, listing, edits, select
         self._task = ListedTask("", 0, None)
-        self._name, self._reliability = label(role="heading"), label(role="muted")
+        self._name, self._description, self._reliability = label(role="heading"), label(), label(role="muted")
         self._walk = button("Walk me through", lambda: assistant.guidance.walk_through(self._task.name))
-        self._again = button("Show it again…", lambda: ask_to_teach(assistant, self, self._task.name))
+        self._document = button("Save as a document…", self._save_document)
         self._mute = button("Mute", self._toggle_mute)
+        self._steps = button("Edit steps…", self._edit_steps)
         edits_offered = {
-            "Edit steps…": self._edit_steps,
+            "Show it again…": lambda: ask_to_teach(assistant, self, self._task.name),
+            "Save as a document…": self._save_document,
             "Rename…": self._rename,
             "Merge into another task…": self._merge,
             "Delete…": self._delete,
         }
-        self._edit = menu_button("Edit", edits_offered, "Edit task")
+        self._edit = menu_button("More", edits_offered, "More for this task")
         self._paths, self._examples = TaskPaths(assistant), TaskExamples(assistant, edits)
         self._paths.activated.connect(self._edit_steps)
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Path or examples")
-        self._tabs.addTab(self._paths, "Usual path")
+        self._tabs.addTab(self._paths, "Steps")
         self._tabs.addTab(self._examples, "Examples")
-        whole = column(2, self._name, self._reliability, spacing=4)
-        add(whole, 8, row(self._walk, self._again, self._mute, self._edit, STRETCH), 8)
+        whole = column(2, self._name, self._description, self._reliability, spacing=4)
+        add(whole, 8, row(self._walk, self._steps, self._mute, self._document, self._edit, STRETCH), 8)
         whole.addWidget(self._tabs, 1)
         self.setLayout(whole)
 
@@ -118,17 +122,19 @@ class _TaskDetail(QWidget):
         self._reliability.setText(f"{origin} It is muted, so it gives no hints." if muted else origin)
         self._mute.setText("Unmute" if muted else "Mute")
         self._walk.setEnabled(task.model is not None or task.is_approved)
-        self._again.setVisible(not task.guide)
+        self._steps.setText("Copy and edit…" if task.guide else "Edit steps…")
+        self._document.setVisible(bool(task.guide))
+        set_line(self._description, task.description)
         self._edit.setVisible(not task.guide)
         self._tabs.setTabVisible(1, not task.guide)
         self._paths.show_task(task)
         self._examples.show_task(task)
 
     def _edit_steps(self) -> None:
-        from assistant.ui.views.tasks.editor import edit_task
+        (copy_and_edit if self._task.guide else edit_steps)(self, self._assistant, self._task.name)
 
-        if not self._task.guide:
-            edit_task(self._assistant, self._task.name, self)
+    def _save_document(self) -> None:
+        save_as_document(self, self._assistant, [self._task.name], self._task.name)
 
     def _toggle_mute(self) -> None:
         guidance, name = self._assistant.guidance, self._task.name

@@ -73,7 +73,7 @@ def test_every_page_of_the_first_run(start):
 
 def test_the_dialogs(person):
     for view, tab, presses in (
-        ("tasks", None, ("Edit task", "Merge into another task…")),
+        ("tasks", None, ("More for this task", "Merge into another task…")),
         ("tasks", "Examples", ("Look and trim…",)),
         ("guides", None, ("Share tasks…",)),
         ("activity", None, ("Delete activity…",)),
@@ -98,7 +98,7 @@ def test_tab_follows_reading_order_although_views_are_built_late(person):
 
 
 def test_enter_never_deletes_by_accident(person):
-    person.press("Edit task", "Delete…")
+    person.press("More for this task", "Delete…")
     QTest.keyClick(person.front.focusWidget() or person.front, Qt.Key.Key_Return)
     person.settle()
     assert (person.front, len(list_goals(person.assistant.store))) == (person.window, 2)

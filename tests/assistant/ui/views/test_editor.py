@@ -14,7 +14,7 @@ from tests.assistant.ui.views.test_access import check_screen
 def author(person):
     """In front of the editor for "Export"."""
     main = person.window
-    person.press("Edit task", "Edit steps…")
+    person.press("Edit steps…")
     person.window = open_editors["Export"]
     yield person
     person.window = main

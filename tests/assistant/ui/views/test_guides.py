@@ -71,7 +71,7 @@ def test_a_guide_is_reviewed_saved_and_followed_in_another_home(person, start, t
     colleague.go("tasks")
     assert "From the guide “Refunds”" in colleague.text
     colleague.go("guides")
-    colleague.press("Remove Refunds")
+    colleague.press("More for Refunds", "Remove…")
     colleague.press("Remove")
     assert (assistant.library.goals, "No guides yet" in colleague.text) == ([], True)
 

@@ -49,23 +49,23 @@ def test_all_that_the_tray_offers_is_in_the_window(person):
 
 
 def test_renaming_merging_and_deleting(person):
-    person.press("Edit task", "Rename…")
+    person.press("More for this task", "Rename…")
     person.type("Rename this task", "Table")
     person.press("Rename")
     assert "already a task" in person.text
     person.press("OK")
-    person.press("Edit task", "Rename…")
+    person.press("More for this task", "Rename…")
     person.type("Rename this task", "Write a PDF")
     person.press("Rename")
     assert person.assistant.library.goals == ["Table", "Write a PDF"]
     assert person.find("Tasks", QListWidget).currentItem().text() == "Write a PDF"
-    person.press("Edit task", "Merge into another task…")
+    person.press("More for this task", "Merge into another task…")
     person.press("Merge")
     assert goals(person) == {"Table": 5}
-    person.press("Edit task", "Delete…")
+    person.press("More for this task", "Delete…")
     person.press("Cancel")
     assert goals(person) == {"Table": 5}
-    person.press("Edit task", "Delete…")
+    person.press("More for this task", "Delete…")
     person.press("Delete")
     assert (goals(person), "No tasks yet" in person.text) == ({}, True)
 

@@ -1,0 +1,115 @@
+"""Finds tasks by their names, descriptions and steps, whatever the order of the words and despite typing mistakes."""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from assistant.engine.hints.library import Library
+from assistant.engine.tasks import guide_title
+from trainer.runtime.episodes import Profile
+
+_FILLERS = frozenset("a an and can do for from how i in into my of on the to with".split())  # noqa: SIM905
+_MOST_WORDS = 12
+_MOST_LETTERS = 40
+# What a word counts for by where it stands, and by how it matches.
+_NAME, _ABOUT, _STEPS = 1.0, 0.5, 0.25
+_BEGINNING, _WITHIN, _PER_MISTAKE = 0.85, 0.6, 0.65
+
+
+class Entry(NamedTuple):
+    task: str
+    description: str = ""
+    guide: str = ""
+    apps: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    """Each with its note."""
+
+
+def entries_of(library: Library, profile: Profile) -> Iterator[Entry]:
+    for task in library.goals:
+        approved, model = library.approved.get(task), library.model_of(task)
+        steps = approved.procedure.as_steps() if approved else library.ways(task, profile)[0].steps
+        yield Entry(
+            task,
+            approved.procedure.description if approved else "",
+            guide_title(model) if model else "",
+            tuple(dict.fromkeys(step.action.app for step in steps if step.action)),
+            tuple(
+                f"{step.text} {step.note} {step.warning} {step.action.name if step.action else ''}" for step in steps
+            ),
+        )
+
+
+class TaskIndex:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = list(entries)
+        self._weights: dict[str, dict[int, float]] = defaultdict(dict)
+        """By word, then by entry."""
+        for at, entry in enumerate(self.entries):
+            about = (entry.description, entry.guide, *entry.apps)
+            for weight, texts in ((_STEPS, entry.steps), (_ABOUT, about), (_NAME, (entry.task,))):
+                for word in set(_words(" ".join(texts))):
+                    self._weights[word][at] = weight
+        self._words = list(self._weights)
+        self._scores = lru_cache(2 * _MOST_WORDS)(self._score_word)
+        """A keystroke changes only one word."""
+        self._name_lengths = [len(_words(entry.task)) for entry in self.entries]
+
+    def search(self, query: str, front_app: str = "", most: int = 50) -> list[Entry]:
+        """Those that hold most of the words; among equals the front application's, then the best match."""
+        typed = list(dict.fromkeys(_words(query)))
+        words = ([word for word in typed if word not in _FILLERS] or typed)[:_MOST_WORDS]
+        scores: dict[int, list[float]] = defaultdict(list, {} if words else {at: [] for at in range(len(self.entries))})
+        for word in words:
+            for at, score in self._scores(word[:_MOST_LETTERS]).items():
+                scores[at].append(score)
+        best = max(map(sum, scores.values()), default=0.0)
+
+        def rank(at: int) -> tuple[bool, int, bool, float, int]:
+            # Words that are strewn over some long task's steps must not beat the task that is named by one of them.
+            score, is_in_front = sum(scores[at]), front_app in self.entries[at].apps
+            return score < best / 2, -len(scores[at]), not is_in_front, -score, self._name_lengths[at] * bool(words)
+
+        return [self.entries[at] for at in sorted(scores, key=rank)[:most]]
+
+    def _score_word(self, word: str) -> dict[int, float]:
+        """By entry: the product of the word's place's weight, its closeness and its inverse document frequency."""
+        found: dict[int, float] = {}
+        for known, closeness in self._near(word).items():
+            for at, weight in self._weights[known].items():
+                if weight * closeness > found.get(at, 0.0):
+                    found[at] = weight * closeness
+        rarity = math.log1p(len(self.entries) / max(len(found), 1))
+        return {at: score * rarity for at, score in found.items()}
+
+    def _near(self, word: str) -> dict[str, float]:
+        """The known words that this one may stand for, each with its closeness from 0 to 1."""
+        near: dict[str, float] = {}
+        mistakes = 0 if len(word) < 3 or word.isdecimal() else 1 if len(word) < 7 else 2
+        if len(word) >= 5:
+            beginnings = [known[: len(word)] for known in self._words]
+            for _, _, at in process.extract(word, beginnings, scorer=OSA.distance, score_cutoff=1, limit=None):
+                near[self._words[at]] = _BEGINNING * _PER_MISTAKE * (mistakes > 0)
+        for known, count, _ in process.extract(
+            word, self._words, scorer=OSA.distance, score_cutoff=mistakes, limit=None
+        ):
+            near[known] = max(_PER_MISTAKE**count, near.get(known, 0.0))
+        # Compounds, and scripts without spaces, hold a word anywhere.
+        may_be_within = len(word) >= 4 or not word.isascii()
+        for known in self._words:
+            if word in known and known != word and (may_be_within or known.startswith(word)):
+                near[known] = max(_BEGINNING if known.startswith(word) else _WITHIN, near.get(known, 0.0))
+        return near
+
+
+def _words(text: str) -> list[str]:
+    """Without letter case and accents."""
+    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return re.findall(r"[^\W_]+", plain)

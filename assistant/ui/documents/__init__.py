@@ -1,0 +1,1 @@
+"""Saving a document in any format."""

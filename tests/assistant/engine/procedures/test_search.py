@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant.engine.procedures.search import Entry, TaskIndex
+from assistant.engine.procedures.starting import checked_start, is_address
+from assistant.errors import UserError
+
+INDEX = TaskIndex(
+    [
+        Entry(
+            "Approve an invoice", "Before the monthly payment run", "Accounts", ("erp.example",), ("Click “Release”",)
+        ),
+        Entry("Export as PDF", "", "", ("Writer",), ("Open the “File” menu", "Tick “Tagged PDF”")),
+        Entry("Export a sheet as PDF", "", "", ("Calc",), ("Open the “File” menu",)),
+        Entry("Insert a table", "", "", ("Writer",), ("Choose “Insert Table”", "Type in “Rows” as on the invoice")),
+        Entry("Reisekostenabrechnung prüfen"),
+        Entry("請求書を承認する"),
+        Entry("Form 1040"),
+        Entry("Form 1041"),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "task"),
+    [
+        ("how do I aprove the invocie?", "Approve an invoice"),
+        ("invoices approving", "Approve an invoice"),
+        ("pdf exprot", "Export as PDF"),
+        ("shet pfd", "Export a sheet as PDF"),
+        ("monthly paymnt", "Approve an invoice"),
+        ("tagged", "Export as PDF"),
+        ("inse", "Insert a table"),
+        ("PRUFEN abrechnung", "Reisekostenabrechnung prüfen"),
+        ("承認", "請求書を承認する"),
+        ("form 1041", "Form 1041"),
+    ],
+)
+def test_a_task_is_found_as_people_type(query, task):
+    assert INDEX.search(query)[0].task == task
+
+
+def test_the_front_applications_tasks_come_first_unless_they_hardly_match():
+    assert [INDEX.search("export pdf", app)[0].apps for app in ("Calc", "Writer")] == [("Calc",), ("Writer",)]
+    assert [entry.apps for entry in INDEX.search("", "Writer")[:2]] == [("Writer",)] * 2
+    assert [entry.task for entry in INDEX.search("invoice", "Writer")] == ["Approve an invoice", "Insert a table"]
+    assert INDEX.search("zebra") == []
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.text())
+def test_any_text_may_be_typed(query):
+    assert set(INDEX.search(query)) <= set(INDEX.entries)
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["file:///etc/hosts", "javascript:alert(1)", "/usr/bin/xterm", "https://bank.example@other.example/", "http://"],
+)
+def test_only_a_web_address_or_a_name_is_a_start(start):
+    assert not is_address(start)
+    with pytest.raises(UserError, match="Starts at"):
+        checked_start(start)
+
+
+def test_an_address_is_completed():
+    typed = ["Writer", "intranet.example/hr?x=1", "http://localhost:8000/"]
+    assert list(map(checked_start, typed)) == ["Writer", "https://intranet.example/hr?x=1", "http://localhost:8000/"]
