@@ -12,7 +12,8 @@ from tests.desktop.listening import Listening
 
 RED, GREEN = "rgb(255,0,0)", "rgb(0,255,0)"
 PAGE = f"""<title>Sign in</title><body style="margin:40px">
-<input type=password aria-label=Code style="background:{RED}"> <input aria-label=Password style="background:{RED}">
+<button onclick="code.type='text'">Reveal</button>
+<input id=code type=password aria-label=Code style="background:{RED}"> <input aria-label=Password style="background:{RED}">
 <iframe src="{{other}}" style="border:0"></iframe>
 <p><button style="background:{GREEN};border:0;padding:20px" onclick="location='next.html'">Go on</button>"""
 COVER = """
@@ -52,6 +53,7 @@ def test_a_page_is_shown_as_it_was_without_passwords_other_sites_or_other_window
     desktop.start_chromium(site)
     cover = desktop.launch(sys.executable, "-c", COVER)
     desktop.wait_until(lambda: "covering" in cover.log() and chosen.of_type(Visit))
+    desktop.click("chromium", "Reveal", rest=2)
     desktop.click("chromium", "Go on", rest=2)
 
     image, control = picture_at(desktop, chosen, "shop.test: button Go on")

@@ -16,6 +16,8 @@ class Layer(NamedTuple):
     """Its own, and those of the windows that it frames."""
     place: Rect
     """With its title bar."""
+    process: int
+    """Of a tooltip or a menu; otherwise it may be 0."""
 
 
 class Camera(Protocol):

@@ -7,7 +7,7 @@ input pauses, and stay in memory until a step claims the latest.
 import contextlib
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from assistant.capture.backend import Unanswered, Window
@@ -36,6 +36,7 @@ class Photographer:
         self._snapshots: deque[Snapshot] = deque(maxlen=_KEPT)
         self._pointed: deque[tuple[tuple[int, int], _Look]] = deque(maxlen=_KEPT)
         self._focused: deque[_Look] = deque(maxlen=_KEPT)
+        self._passwords: set[Hashable] = set()
         self._steps: deque[float] = deque([0.0], maxlen=2)
 
     def look_at_pointer(self, point: tuple[int, int]) -> None:
@@ -50,7 +51,7 @@ class Photographer:
         windows = {each.main: each for each in likely if each and consent.app_of(each)}
         for window in list(windows.values()) or [each for each in screen.windows() if consent.app_of(each)][:1]:
             inputs = self._inputs()
-            if scene := survey(self._filtered, self._camera, window):
+            if scene := survey(self._filtered, self._camera, window, self._passwords):
                 snapshot = expose(scene, self._camera, time.time())
                 if self._inputs() != inputs or not still_holds(scene, self._filtered, self._camera):
                     raise Unanswered

@@ -38,7 +38,8 @@ class Scene:
 
     layers: list[Layer]
     panes: dict[Hashable, Pane]
-    own: frozenset[Hashable]
+    left_out: frozenset[Hashable]
+    """Foretask's own windows and the application's tooltips, which need no blank if they can be seen beneath."""
     whole: Target
     page: Ancestors | None
 
@@ -66,8 +67,11 @@ class Snapshot:
         return Picture(time, encoded.getvalue(), place)
 
 
-def survey(filtered: FilteredScreen, camera: Camera, window: Window) -> Scene | None:
-    """None if the window, or the site in it, may not be recorded."""
+def survey(filtered: FilteredScreen, camera: Camera, window: Window, passwords: set[Hashable]) -> Scene | None:
+    """None if the window, or the site in it, may not be recorded.
+
+    `passwords` gathers the password fields seen so far: one that is told to show its text becomes an ordinary field.
+    """
     screen, layers = filtered.screen, camera.layers()
     windows = list(screen.windows())
     family = [each for each in windows if each.main == window.main and each.process == window.process]
@@ -77,12 +81,14 @@ def survey(filtered: FilteredScreen, camera: Camera, window: Window) -> Scene | 
     page = screen.page(whole.window) if applications.is_browser(whole.app) else None
     if applications.is_browser(whole.app) and not filtered.narrow(whole, page):
         return None
-    panes = {each.handle: pane for each in family if (pane := _pane(filtered, each, page))}
+    panes = {each.handle: pane for each in family if (pane := _pane(filtered, each, page, passwords))}
     own = frozenset(each.handle for each in windows if filtered.consent.is_own(each))
-    return Scene(layers, panes, own, whole, page) if whole.window.handle in panes else None
+    listed = {each.handle for each in windows}
+    tooltips = [each.handles for each in layers if each.process == window.process and listed.isdisjoint(each.handles)]
+    return Scene(layers, panes, own.union(*tooltips), whole, page) if whole.window.handle in panes else None
 
 
-def _pane(filtered: FilteredScreen, window: Window, page: Ancestors | None) -> Pane | None:
+def _pane(filtered: FilteredScreen, window: Window, page: Ancestors | None, passwords: set[Hashable]) -> Pane | None:
     screen, whole = filtered.screen, filtered.enter(window)
     if whole is None or window.place is None:
         return None
@@ -94,8 +100,9 @@ def _pane(filtered: FilteredScreen, window: Window, page: Ancestors | None) -> P
             return None
     elif page:
         shown = screen.place(window, page)  # So do its tabs and bookmarks.
-    found = screen.search(window, _MAY_BE_PRIVATE, lambda _: True)
-    private = tuple(each for each in found if privacy.holds_secret(each) or _is_elsewhere(filtered, whole, each))
+    found = list(screen.search(window, _MAY_BE_PRIVATE, lambda _: True))
+    passwords.update(each[-1].handle for each in found if privacy.holds_secret(each))
+    private = tuple(each for each in found if each[-1].handle in passwords or _is_elsewhere(filtered, whole, each))
     return Pane(window, shown, _places(filtered, window, private), private) if shown else None
 
 
@@ -126,14 +133,16 @@ def expose(scene: Scene, camera: Camera, time: float) -> Snapshot:
     pixels = {handle: camera.grab(pane.window) for handle, pane in scene.panes.items()}
     place = _bounds([part for handle, (_, at) in pixels.items() if (part := overlap(at, scene.panes[handle].shown))])
     canvas = Image.new("RGB", (place.width, place.height), BLANK)
-    hides_own = not camera.sees_beneath()
+    left_out = scene.left_out if camera.sees_beneath() else frozenset()
     for layer in scene.layers:
         panes = [scene.panes[handle] for handle in layer.handles & scene.panes.keys()]
-        if not panes and (hides_own or layer.handles.isdisjoint(scene.own)):
+        if not panes and left_out.isdisjoint(layer.handles):
             canvas.paste(BLANK, _corners(_from(place, layer.place)))
         for pane in panes:
             image, at = pixels[pane.window.handle]
             if part := overlap(at, pane.shown):
+                if pane.window.is_transient and image.mode == "RGB":
+                    canvas.paste(BLANK, _corners(_from(place, part), 1))  # In place of its frame.
                 image = image.crop(_corners(_from(at, part)))
                 canvas.paste(image, _from(place, part)[:2], image if image.mode == "RGBA" else None)
             for blank in pane.blanks:

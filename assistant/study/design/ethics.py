@@ -52,7 +52,9 @@ def what_is_stored(protocol: Protocol) -> list[str]:
 
 def never_stored(protocol: Protocol) -> str:
     unless_pictured = (
-        "Keystrokes" if protocol.consent.pictures else "Text typed in the application, pictures of the screen"
+        "Keys other than shortcuts"
+        if protocol.consent.pictures
+        else "Text typed in the application, pictures of the screen"
     )
     return (
         f"{unless_pictured}, passwords, the clipboard, pointer movements, "

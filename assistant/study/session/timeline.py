@@ -120,7 +120,7 @@ def read_timeline(study: Study, participant_id: UUID) -> Timeline:
             entries = [
                 Entry(trial.started_at, EntryKind.TASK, title),
                 *within,
-                Entry(end, EntryKind.END, f"{_ENDINGS[trial.ending]}{answer}: {outcome}"),
+                Entry(end, EntryKind.END, f"{_ENDINGS[trial.ending]}{answer}; counts as {outcome}"),
                 *(_note(note) for note in notes if note.trial_id == trial.id),
             ]
             trials.append(TrialTimeline(trial, title, outcome, sorted(entries, key=lambda entry: entry.time), end))

@@ -24,7 +24,7 @@ class HintText(QWidget):
         self._layout = column(*lines, spacing=6)
         self.setLayout(self._layout)
 
-    def show_hint(self, hint: Hint, can_locate: bool) -> None:
+    def show_hint(self, hint: Hint, can_locate: bool, says_why: bool = True) -> None:
         step, *others = hint.steps
         set_line(self._correction, hint.cue.correction)
         set_line(self._step, hint.instruction)
@@ -32,7 +32,7 @@ class HintText(QWidget):
         is_blind = step.has_place and not can_locate
         set_line(self._where, f"Look in {place_of(step.action)}" if is_blind and step.action else hint.note)
         set_line(self._tip, hint.tip)
-        set_line(self._why, f"{hint.progress} · {hint.explanation}")
+        set_line(self._why, f"{hint.progress} · {hint.explanation}" if says_why else hint.progress)
         self._progress.setRange(0, hint.cue.done + hint.cue.remaining)
         self._progress.setValue(hint.cue.done)
         # Qt would measure the new text only at the next turn of its loop, after the card has been sized.

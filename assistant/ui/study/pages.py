@@ -50,6 +50,7 @@ from assistant.ui.widgets.profile_form import DECLINED
 from trainer.runtime.trees.describe import counted
 
 _MOST_NUMBERED = 11
+_BARE_POINT_PIXELS = 20
 _OPTIONAL = "Answer only what you wish to."
 
 
@@ -95,14 +96,17 @@ class Rating(QWidget):
         self._points = QButtonGroup(self)
         for point in range(1, item.points + 1):
             option = QRadioButton(str(point) if item.points <= _MOST_NUMBERED else "")
+            option.setMinimumWidth(0 if option.text() else _BARE_POINT_PIXELS)
             end = {1: f", {item.low}", item.points: f", {item.high}"}.get(point, "")
             option.setAccessibleName(f"{point} of {item.points}{end}: {item.text}")
             self._points.addButton(option, point)
         spread = [part for option in self._points.buttons() for part in (STRETCH, option)]
-        scale = row(
-            label(item.low, "caption", wrap=False), *spread, STRETCH, label(item.high, "caption", wrap=False), spacing=2
-        )
-        self.setLayout(column(label(item.text, "strong"), scale, spacing=10))
+        low, high = (label(end, "caption", wrap=False) for end in (item.low, item.high))
+        if item.points <= _MOST_NUMBERED:
+            scale = [row(low, *spread, STRETCH, high)]
+        else:
+            scale = [row(*spread[1:], spacing=0), row(low, STRETCH, high)]
+        self.setLayout(column(label(item.text, "strong"), *scale, spacing=10))
         self.setFocusProxy(self._points.button(1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

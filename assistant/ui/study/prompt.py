@@ -76,7 +76,7 @@ class PromptWindow(QWidget):
         self.rings.follow(hint if runner.health.can_locate else None)
         self._walkthrough.setVisible(hint is not None)
         if hint:
-            self._step.show_hint(hint, runner.health.can_locate)
+            self._step.show_hint(hint, runner.health.can_locate, says_why=False)
         self._prompt.setText(task.prompt)
         self._text.setAccessibleName(task.prompt)
         self._problem.say(runner.problem)

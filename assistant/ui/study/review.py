@@ -69,8 +69,7 @@ class SessionReview(QDialog):
         self._trials = table("Trials", {"Task": 0, "Outcome": 17, "Time": 8})
         self._entries = table("Timeline", {"At": 7, "Kind": 12, "What happened": 0})
         self.picture, self._strip = PictureView(), TimeStrip(self._seek)
-        self._caption, self._remarks = label(role="strong", wrap=False), Notice(warning=True)
-        self._caption.setMinimumWidth(1)
+        self._caption, self._remarks = label(role="strong"), Notice(warning=True)
         self._play = button("Play", self._toggle, "primary")
         self._play.setMinimumWidth(self.fontMetrics().averageCharWidth() * 12)
         self._speed = choice("Speed", {f"{speed}×": speed for speed in (1, 2, 4, 8)})
@@ -224,6 +223,7 @@ class SessionReview(QDialog):
         outcome = OutcomeFields(trial, dialog.verb)
         dialog.body.addLayout(form(outcome.fields))
         dialog.ask(lambda: self._save(outcome.apply(trial)))
+        outcome.fields["Counts as"].setFocus()
 
     def _save(self, changed: Trial | Note) -> None:
         def work() -> Timeline:

@@ -31,10 +31,14 @@ class X11Camera:
                 if attributes.map_state == X.IsViewable and attributes.win_class == X.InputOutput:
                     box = window.get_geometry()
                     place = Rect(box.x, box.y, box.width + 2 * box.border_width, box.height + 2 * box.border_width)
-                    layers.append(Layer(frozenset(_family(window, _FRAME_DEPTH)), place))
+                    layers.append(Layer(frozenset(_family(window, _FRAME_DEPTH)), place, self._process(window)))
         except Xlib.error.XError as error:
             raise Unanswered from error
         return layers
+
+    def _process(self, window: Any) -> int:
+        found = window.get_full_property(self._display.get_atom("_NET_WM_PID"), X.AnyPropertyType)
+        return int(found.value[0]) if found and found.format == 32 and found.value else 0
 
     def sees_beneath(self) -> bool:
         """A compositor keeps each window's pixels apart."""

@@ -141,6 +141,8 @@ class EntryList(QWidget):
         self._new, self._details, self._when_empty = new, details, when_empty
         self._names, self._pane = QListWidget(), column()
         self._names.setAccessibleName(section.capitalize())
+        # Rows that are laid out before the style sheet applies would keep the wrong height.
+        self._names.ensurePolished()
         self._names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._remove = button("Remove", self._remove_entry, "quiet", f"Remove this {noun}")
         self._up = button("Move up", self._move_up, "quiet")

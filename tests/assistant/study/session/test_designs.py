@@ -98,7 +98,7 @@ def test_a_session_is_a_timeline_with_pictures_and_subtitles_until_it_is_withdra
         (3, "Moderator", "The clock stood still"),
         (3, "Note", "Quote: Where is <it>?"),
         (29, "Step", "Menu item File › Save"),
-        (29, "End", "Reached the goal: success"),
+        (29, "End", "Reached the goal; counts as success"),
     ]
     assert read_pictures(study, first.trial) == (
         {first.entries[5].picture: (b"telling pixels", (1, 2, 3, 4))} if allows_pictures else {}
