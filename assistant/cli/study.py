@@ -185,7 +185,7 @@ def timeline(
     study = Study.open(place, db)
     session = read_timeline(study, find_participant(study.records(), code).id)
     if out:
-        write_subtitles(session, out, parse_video_time(sync_at), mark)
+        write_subtitles(study, session, out, parse_video_time(sync_at), mark)
         print(out)
         return
     entries = session.entries

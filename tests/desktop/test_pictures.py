@@ -13,7 +13,8 @@ from tests.desktop.listening import Listening
 RED, GREEN = "rgb(255,0,0)", "rgb(0,255,0)"
 PAGE = f"""<title>Sign in</title><body style="margin:40px">
 <button onclick="code.type='text'">Reveal</button>
-<input id=code type=password aria-label=Code style="background:{RED}"> <input aria-label=Password style="background:{RED}">
+<input id=code type=password aria-label=Code style="background:{RED}">
+<input aria-label=Password style="background:{RED}">
 <iframe src="{{other}}" style="border:0"></iframe>
 <p><button style="background:{GREEN};border:0;padding:20px" onclick="location='next.html'">Go on</button>"""
 COVER = """

@@ -191,7 +191,7 @@ def test_a_study_from_its_protocol_to_its_report(desktop, tmp_path):
     assert (flow["Enrolled"], flow["Withdrew; their data is erased"], flow["Analysed"]) == ("3", "1", "2")
     assert page.row("Participants", "Find: technical fault", table=1)["Count"] == "1"
     assert page.row("Success", "Find")["Success"] == "50% (9% to 91%)"
-    assert page.row("Success", "Select")["Success"] == "100% (29% to 100%)"
+    assert page.row("Success", "Select")["Success"] == "100% (29% to 100%†)"
     assert page.row("Steps and lostness", "Find")["Mean lostness"] == "0.00"
     # One direct path, and one with 3 distinct of 4 steps against 2: (0 + sqrt(1/16 + 1/9)) / 2.
     assert page.row("Steps and lostness", "Select")["Mean lostness"].startswith("0.21 ")

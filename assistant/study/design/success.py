@@ -84,16 +84,16 @@ def check_digest(check: FileCheck) -> str:
 
 
 def is_file_right(check: FileCheck, workspace: Path, study_folder: Path) -> bool:
-    text = _text_of(workspace / check.path)
+    text = text_of(workspace / check.path)
     return (
         text is not None
         and all(_spaced(part) in text for part in check.contains)
         and not any(_spaced(part) in text for part in check.lacks)
-        and (check.same_as is None or text == _text_of(study_folder / check.same_as))
+        and (check.same_as is None or text == text_of(study_folder / check.same_as))
     )
 
 
-def _text_of(path: Path) -> str | None:
+def text_of(path: Path) -> str | None:
     """Of a text file or an office document. None if it is missing, too large or half written."""
     try:
         if not zipfile.is_zipfile(path):

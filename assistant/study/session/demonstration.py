@@ -9,6 +9,7 @@ from typing import Any
 from assistant.capture.actions import Role
 from assistant.capture.events import Event, EventKind, Health, Report, Visit
 from assistant.study.design.protocol import MATERIALS_FOLDER
+from assistant.study.design.success import text_of
 from assistant.study.folder import file_digest
 from assistant.study.session.launcher import Launcher
 
@@ -38,8 +39,16 @@ class Demonstration:
     def rules(self) -> dict[str, dict[str, Any]]:
         """What could count as success, by its description, as a task's keys. A result comes before a way to it."""
         rules: dict[str, dict[str, Any]] = {}
-        for name in self._changed_files():
-            rules[f"{name} is as I left it"] = {"success_file": {"path": f"{MATERIALS_FOLDER}/{name}"}}
+        for name, result in self._changed_files().items():
+            check, text, original = {"path": f"{MATERIALS_FOLDER}/{name}"}, text_of(result), self._originals / name
+            # Only text can be compared: a PDF or an image differs each time that it is saved.
+            if text and not {"\0", "\ufffd"} & set(text):
+                if text != text_of(original):
+                    # Named by its content, so that it never replaces a file that a frozen version names.
+                    expected = f"{EXPECTED_FOLDER}/{result.stem}-{file_digest(result).hex()[:8]}{result.suffix}"
+                    rules[f"{name} is as I left it"] = {"success_file": check | {"same_as": expected}}
+            elif not original.exists():
+                rules[f"{name} is saved"] = {"success_file": check}
         if self.steps and self._pages and self._pages[-1].time > self.steps[-1].time:
             page = self._pages[-1]
             # The query may tell pages apart, or only say how this one was reached; the researcher can cut it.
@@ -52,23 +61,20 @@ class Demonstration:
     def finish(self, rule: str) -> dict[str, Any]:
         """The task's keys. A file that success is held against is copied into the study's folder."""
         keys = _NO_RULE | self.rules().get(rule, {})
-        if (check := keys["success_file"]) and self._launcher.workspace:
-            result = self._launcher.workspace / check["path"]
-            # Named by its content, so that it never replaces a file that a frozen version names.
-            check["same_as"] = f"{EXPECTED_FOLDER}/{result.stem}-{file_digest(result).hex()[:8]}{result.suffix}"
+        if "same_as" in (check := keys["success_file"] or {}) and self._launcher.workspace:
             (self._folder / EXPECTED_FOLDER).mkdir(exist_ok=True)
-            shutil.copyfile(result, self._folder / check["same_as"])
+            shutil.copyfile(self._launcher.workspace / check["path"], self._folder / check["same_as"])
         return keys | {"shortest_path": [step.action.canonical for step in self.steps]}
 
     def close(self) -> None:
         self._launcher.close()
 
-    def _changed_files(self) -> list[str]:
+    def _changed_files(self) -> dict[str, Path]:
         """Without the lock files and backups that programs keep beside a document."""
         if self._launcher.workspace is None:
-            return []
+            return {}
         copy = self._launcher.workspace / MATERIALS_FOLDER
         names = (path.relative_to(copy) for path in sorted(copy.rglob("*")) if path.is_file())
         own = [name.as_posix() for name in names if not (name.name.startswith((".", "~")) or name.name.endswith("~"))]
         _, changed, new = filecmp.cmpfiles(copy, self._originals, own, shallow=False)
-        return changed + new
+        return {name: copy / name for name in changed + new}

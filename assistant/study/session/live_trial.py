@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assistant.capture.events import Event, Gap, GapReason, Picture, Report, Visit
+from assistant.capture.events import Event, EventKind, Gap, GapReason, Picture, Report, Visit
 from assistant.engine.recorder import NOT_ACTIONS
 from assistant.engine.session import Session
 from assistant.study.design import success
@@ -16,6 +16,8 @@ SETTLING_SECONDS = 0.5
 """Capture takes a moment to name a control, so an action made just before the end may be reported after it."""
 _PICTURE_SECONDS = 1.5
 """The longest wait for the last step's picture."""
+_PAGE_LAG_SECONDS = 5.0
+"""Browsers tell of a page late and unevenly, so one that comes this soon after a step is dated at that step."""
 _FILE_CHECK_SECONDS = 0.25
 _SHORTEST_SECONDS = 0.001
 _MOST_PAGES = 1000
@@ -49,7 +51,7 @@ class LiveTrial:
         self._file_check_at = self._began
         self._has_reached = False
         self._pictured = 0.0
-        self._last_step = 0.0
+        self._last_input = 0.0
         session.recorder.begin_episode()
 
     @property
@@ -64,11 +66,15 @@ class LiveTrial:
     def has_settled(self) -> bool:
         if self._closes_at is None or self.is_paused:
             return False
-        awaits_picture = self._has_pictures and self._pictured < self._last_step
+        awaits_picture = (
+            self._has_pictures and self._pictured < self._last_input and self.record.ending == Ending.REACHED
+        )
         return self._clocks.steady() >= self._closes_at + _PICTURE_SECONDS * awaits_picture
 
     def observe(self, report: Report) -> None:
         self._check_time()
+        if isinstance(report, Visit) and 0 < report.time - self._last_input < _PAGE_LAG_SECONDS:
+            report = replace(report, time=self._last_input)
         if isinstance(report, Event | Visit):
             moment = self._moment_of(report.time)
             if moment is None:
@@ -80,7 +86,8 @@ class LiveTrial:
                 self.session.observe(report)
                 names = [each.canonical for each in (report.action, report.legacy, *report.aliases) if each]
                 is_goal = report.kind not in NOT_ACTIONS and success.is_success_action(self.task, names)
-                self._last_step = report.time if is_goal else self._last_step
+                if report.kind not in (EventKind.SCROLL, EventKind.WINDOW, EventKind.PAGE):
+                    self._last_input = report.time
             if is_goal:
                 self._has_reached = True
                 self._judge(moment)

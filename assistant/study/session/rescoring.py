@@ -14,6 +14,7 @@ from assistant.study.design.versions import check_against_frozen, stored_protoco
 from assistant.study.folder import Study, protocol_of
 from db.keys import ActionKey, is_token
 from db.queries.studies import Ending, Trial, TrialEvent, read_study, read_trial_events, save
+from db.store import Store
 from db.words import counted
 
 
@@ -46,7 +47,7 @@ def rescore(study: Study) -> Rescoring:
             for trial in records.trials[participant.id]:
                 name = f"  {records.people[participant.person_id].code}, {trial.task}"
                 try:
-                    scored = _scored(trial, followed, study.protocol, read_trial_events(store, trial), store.key)
+                    scored = _scored(trial, followed, study.protocol, store)
                 except _Unknown as lack:
                     result.undecided.append(f"{name}: {lack}.")
                     continue
@@ -63,7 +64,7 @@ def rescore(study: Study) -> Rescoring:
     return result
 
 
-def _scored(trial: Trial, followed: Protocol, amended: Protocol, events: list[TrialEvent], key: ActionKey) -> Trial:
+def _scored(trial: Trial, followed: Protocol, amended: Protocol, store: Store) -> Trial:
     first = replace(trial, **(trial.first_score or {}), first_score=None)
     names = [task.name for task in amended.tasks], [each.name for each in amended.conditions]
     if first.ending == Ending.INTERRUPTED or trial.task not in names[0] or trial.condition not in names[1]:
@@ -79,7 +80,7 @@ def _scored(trial: Trial, followed: Protocol, amended: Protocol, events: list[Tr
     # An action that does the same as a success action counted at the time, but only the action itself is stored.
     is_widened = set(old.success) <= set(new.success) and set(old.success_page) <= set(new.success_page)
     had_reached = first.succeeded and bool(old.success or old.success_page) and is_widened
-    moment = _moment_reached(first, new, events, key, must_know=not had_reached)
+    moment = _moment_reached(first, new, read_trial_events(store, trial), store.key, must_know=not had_reached)
     has_reached = had_reached or moment is not None
     succeeded = success.succeeds(new, has_reached=has_reached, file_is_right=file_is_right, answer=trial.answer)
     if success.ends_by_itself(new) and succeeded:

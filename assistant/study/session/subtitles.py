@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 from assistant.errors import UserError
+from assistant.study.folder import Study
 from assistant.study.session.timeline import Entry, EntryKind, Timeline
+from db.deletion.copies import note_export
 from db.files import write_text
 
 SUFFIXES = (".srt", ".vtt")
@@ -21,7 +23,7 @@ def parse_video_time(text: str) -> float:
     return 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
 
 
-def write_subtitles(timeline: Timeline, out: Path, sync_at: float = 0.0, mark: int = 1) -> None:
+def write_subtitles(study: Study, timeline: Timeline, out: Path, sync_at: float = 0.0, mark: int = 1) -> None:
     """`sync_at` is where the video shows the sync mark with this number or, if none was made, the first Start."""
     is_vtt = out.suffix.lower() == ".vtt"
     if out.suffix.lower() not in SUFFIXES:
@@ -47,6 +49,8 @@ def write_subtitles(timeline: Timeline, out: Path, sync_at: float = 0.0, mark: i
             times = " --> ".join(_stamp(max(time - zero, 0), "." if is_vtt else ",") for time in (entry.time, end))
             cues.append(f"{len(cues) + 1}\n{times}\n{_line(entry, is_vtt)}\n\n")
     write_text(out, "WEBVTT\n\n" * is_vtt + "".join(cues))
+    with study.open_store() as store:
+        note_export(store, out, [timeline.code])
 
 
 def _line(entry: Entry, is_vtt: bool) -> str:

@@ -244,7 +244,11 @@ class SessionReview(QDialog):
 
         def choose_file() -> None:
             write = partial(
-                write_subtitles, self._timeline, sync_at=parse_video_time(at.text()), mark=mark.currentData()
+                write_subtitles,
+                self._study,
+                self._timeline,
+                sync_at=parse_video_time(at.text()),
+                mark=mark.currentData(),
             )
             suggested, mode = Path.home() / f"{self._timeline.code}.srt", QFileDialog.FileMode.AnyFile
             ask_for_files(

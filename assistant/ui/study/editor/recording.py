@@ -72,7 +72,10 @@ class RecordingWindow(Dialog):
         self._is_rule_chosen = True
 
     def _refresh(self) -> None:
-        health, rules = self._demonstration.health, list(self._demonstration.rules())
+        try:
+            health, rules = self._demonstration.health, list(self._demonstration.rules())
+        except OSError:
+            return  # A file is being saved just now.
         steps = [
             f"{at}.  {describe_action(step.action.canonical)}" for at, step in enumerate(self._demonstration.steps, 1)
         ]

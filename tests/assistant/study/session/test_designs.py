@@ -107,9 +107,9 @@ def test_a_session_is_a_timeline_with_pictures_and_subtitles_until_it_is_withdra
         ("a.srt", "00:01:36,500 --> 00:01:40,500\n[Note] Quote: Where is ‹it›?\n"),
         ("a.VTT", "00:01:36.500 --> 00:01:40.500\n[Note] Quote: Where is &lt;it&gt;?\n"),
     ):
-        write_subtitles(timeline, tmp_path / name, parse_video_time("1:23,5"))
+        write_subtitles(study, timeline, tmp_path / name, parse_video_time("1:23,5"))
         assert cue in (tmp_path / name).read_text(encoding="utf-8")
-    commands.withdraw(study, code)
+    assert str(tmp_path / "a.srt") in commands.withdraw(study, code)
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"telling pixels" in path.read_bytes()]
 
 

@@ -120,6 +120,16 @@ def test_a_page_reached_any_way_counts_and_a_question_keeps_the_task_open(tmp_pa
     assert [page[1:] for page in trial.pages] == [["shop.test/search", "Search"], ["shop.test/returns", "Returns"]]
 
 
+def test_a_page_is_reached_when_the_step_that_led_to_it_was_made(tmp_path):
+    study = write_study(tmp_path, (RULE, 'success_page = "Returns"'), SITES)
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.runner.start_task()
+        booth.click("shop.test: link Our policy", after=59)
+        booth.visit("https://shop.test/17", "Returns", after=0.9)
+    assert [(trial.succeeded, trial.seconds) for trial in trials(study)] == [(True, 59)]
+
+
 def test_the_clock_and_the_recording_stop_while_the_moderator_has_the_screen(tmp_path):
     study = write_study(tmp_path)
     with session_at(study) as booth:

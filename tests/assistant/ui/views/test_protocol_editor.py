@@ -1,8 +1,11 @@
+import sys
+
 import pytest
 from PySide6.QtWidgets import QTabWidget
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Event, EventKind, Visit
+from assistant.home import Home
 from assistant.study.design.draft import Draft
 from assistant.study.folder import Study, write_example
 from assistant.study.session.demonstration import Demonstration
@@ -121,3 +124,17 @@ def test_a_demonstration_that_ends_on_a_page_proposes_that_page(tmp_path):
     demonstration.observe(Visit(2, "https://shop.test/returns", "Returns"))
     keys = demonstration.finish(next(iter(demonstration.rules())))
     assert (keys["success"], keys["success_page"]) == (None, ["https://shop.test/returns"])
+
+
+def test_a_demonstration_compares_only_files_whose_text_it_changed(tmp_path):
+    (originals := tmp_path / "study" / "materials").mkdir(parents=True)
+    for name in ("edited.txt", "spaced.txt", "same.txt"):
+        (originals / name).write_text("a b")
+    demonstration = Demonstration(originals.parent, [sys.executable, "-S", "-c", ""], None)
+    (copy,) = Home.default().workspaces.glob("*/materials")
+    for name, content in {"edited.txt": b"c", "spaced.txt": b"a  b", "out.pdf": b"%PDF\xff", ".~lock": b"x"}.items():
+        (copy / name).write_bytes(content)
+    assert list(demonstration.rules()) == ["edited.txt is as I left it", "out.pdf is saved"]
+    check = demonstration.finish("edited.txt is as I left it")["success_file"]
+    demonstration.close()
+    assert (originals.parent / check["same_as"]).read_text() == "c" and not copy.exists()
