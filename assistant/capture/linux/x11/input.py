@@ -63,8 +63,9 @@ _LAYOUT_SECONDS = 0.1
 class InputListener(mouse.Listener):
     """One listener for keys and buttons.
 
-    pynput's two would lose their order, and with it which field a key went to. Its keyboard listener also drops the
-    key code and the layout, and follows modifiers by their presses, so that a lost release turns text into shortcuts.
+    pynput's public listeners do not serve here; docs/actions.md has the measurements. The one for keys drops the key
+    code, which names a shortcut on a Russian layout. The one for the mouse tells no modifiers. In a burst the two lose
+    their order, and with it which field a key went to. So this overrides private names, and pynput is pinned.
     """
 
     _EVENTS = (X.KeyPress, X.MotionNotify)
