@@ -32,6 +32,34 @@ def overlay_in_writer(folder):
         desktop.screenshot(IMAGES / "overlay.png")
 
 
+def editor_after_teaching(folder):
+    with Desktop(size=(1220, 880)) as desktop:
+        desktop.env["FORETASK_HOME"] = str(folder / "editor")
+        desktop.start_writer()
+        foretask = Foretask(desktop, apps=("Writer",))
+        foretask.start_teaching("Insert a table with a heading", pictures=True)
+        boxes = [("Heading", "check box"), ("Don’t split table over pages", "check box")]
+        for step in [("Table", "menu"), ("Insert Table", "item"), *boxes, ("Insert", "button")]:
+            desktop.find("Writer", *step)
+            time.sleep(1)
+            desktop.click("Writer", *step, rest=1.5)
+        foretask.wait_for("5 steps so far")
+        foretask.click("Finish")
+        foretask.review()
+        desktop.key("Home", "Down", "Down", "Down")
+        foretask.click("Optional", "check box")
+        foretask.click("Description")
+        desktop.type("Tables in reports must work with screen readers.")
+        foretask.click("Tick “Heading”")
+        foretask.click("Note")
+        desktop.type("Screen readers then read each cell with the name of its column.")
+        desktop.move(0, 0)
+        time.sleep(1)
+        window = desktop.window("^Review the steps")
+        desktop.run("import", "-window", str(window), str(IMAGES / "editor.png"))
+        foretask.approve()
+
+
 def demo_animation(folder):
     frames = []
     with Desktop(size=(1200, 720)) as desktop:
@@ -65,4 +93,5 @@ if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         overlay_in_writer(Path(scratch))
+        editor_after_teaching(Path(scratch))
         demo_animation(Path(scratch))

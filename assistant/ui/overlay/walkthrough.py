@@ -91,7 +91,7 @@ class WalkthroughWindow(QWidget):
         self._text.setVisible(hint is not None)
         self._next.setVisible(hint is not None)
         if hint:
-            self._text.show_hint(hint, can_locate and not why_blind)
+            self._text.show_hint(hint, can_locate and not why_blind, says_why=False)
             self._next.setText("Next" if why_blind else "Done" if hint.steps[0].is_manual else "Skip step")
         self._offer_start(walk, hint)
         self._list_steps(walk)
