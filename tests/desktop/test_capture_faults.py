@@ -42,8 +42,8 @@ def test_a_frozen_application_stalls_nothing_and_is_heard_again(desktop):
     desktop.xdotool("windowmove", "--sync", healthy, 640, 30)
     listening = Listening(desktop, "mousepad")
     os.kill(frozen.pid, signal.SIGSTOP)
-    for _ in range(3):
-        desktop.click_at(300, 300)
+    for x in (300, 320, 340):
+        desktop.click_at(x, 300)
     desktop.click_at(1000, 300)
     listening.wait_for("Mousepad: document")
     assert listening.names() == ["Mousepad: unknown"] * 3 + ["Mousepad: document"]
