@@ -76,7 +76,7 @@ class Traces:
         self._actions = {row.number: row for row in theirs.execute(select(actions))}
         self.tokens = {row.token: store.key.token(row.name or row.token) for row in self._actions.values()}
         """Our token for each of theirs: what is readable is hashed anew, and the rest keeps its own key's id."""
-        self._has_pictures = bool(run_sql(theirs, "SELECT 1 FROM pictures LIMIT 1").fetchone())
+        self._pictured = {row[0] for row in run_sql(theirs, "SELECT DISTINCT recording FROM pictures")}
         self._edited: list[_Episode] = []
         self._grown: dict[str, _Episode] = {}
         """Imported episodes that a later import has continued there, by the id under which each is staged."""
@@ -147,7 +147,7 @@ class Traces:
             "gaps (recording, sequence, start, reason, end)", self._later_rows("gaps", "sequence, start, reason, end")
         )
         # A trial's pictures are stored at its end, so they may be new although we hold its events.
-        for each in self._recordings if self._has_pictures else ():
+        for each in (recording for recording in self._recordings if recording.number in self._pictured):
             query = "SELECT ?, sequence, control, png FROM pictures WHERE recording = ? AND sequence BETWEEN ? AND ?"
             for episode in each.episodes:
                 found = run_sql(self._theirs, query, each.staged_as, each.number, episode.first, episode.last)
@@ -227,7 +227,7 @@ class Traces:
         if self._edited or any(each.our_number and each.episodes for each in self._recordings):
             drop_unheld_clues(ours)
         self._result.updated += len(self._edited)
-        if self._has_pictures:
+        if self._pictured:
             drop_unheld_pictures(ours)
         if any(row.is_content and row.name for row in self._actions.values()):
             hide_unheld_names(ours)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from assistant.capture.actions import Role
-from assistant.capture.events import Event, EventKind, Health, Report, Visit
+from assistant.capture.events import Event, EventKind, Health, Obstacle, Report, Unheard, Visit
 from assistant.study.design.protocol import MATERIALS_FOLDER
 from assistant.study.design.success import text_of
 from assistant.study.folder import file_digest
@@ -22,6 +22,8 @@ class Demonstration:
     def __init__(self, folder: Path, start: Sequence[str], materials: str | None) -> None:
         self.steps: list[Event] = []
         self.health = Health(listening=False)
+        self.obstacle = ""
+        """Why the latest click could not be followed."""
         self._folder, self._originals = folder, folder / (materials or MATERIALS_FOLDER)
         self._pages: list[Visit] = []
         self._launcher = Launcher(folder)
@@ -31,10 +33,15 @@ class Demonstration:
     def observe(self, report: Report) -> None:
         if isinstance(report, Health):
             self.health = report
+        elif isinstance(report, Unheard):
+            is_unlisted = report.obstacle in (Obstacle.APP_NOT_CHOSEN, Obstacle.SITE_NOT_CHOSEN)
+            unlisted = f"{report.name} is not among the study's applications and sites. Add it under Study."
+            self.obstacle = unlisted if is_unlisted else report.message
         elif isinstance(report, Visit):
             self._pages.append(report)
         elif isinstance(report, Event) and report.kind in _STEPS and report.action.role is not Role.DOCUMENT:
             self.steps[len(self.steps) - report.replaces_last :] = [report]
+            self.obstacle = ""
 
     def rules(self) -> dict[str, dict[str, Any]]:
         """What could count as success, by its description, as a task's keys. A result comes before a way to it."""

@@ -80,7 +80,7 @@ class RecordingWindow(Dialog):
             f"{at}.  {describe_action(step.action.canonical)}" for at, step in enumerate(self._demonstration.steps, 1)
         ]
         self._state.setText("Following your steps" if health.listening else "Starting…")
-        self._problem.say(health.problem)
+        self._problem.say(self._demonstration.obstacle or health.problem)
         if steps != [self._steps.item(index).text() for index in range(self._steps.count())]:
             self._steps.clear()
             self._steps.addItems(steps)

@@ -139,7 +139,7 @@ class ProtocolEditor(QDialog):
             if not apps:
                 raise UserError("Name the application first, under Study.")
             demonstration = Demonstration(self._draft.study.folder, start, materials)
-            policy = Policy(apps, sites, follows_pages=True)
+            policy = Policy(apps, sites, teaching=True, follows_pages=True)
             window = RecordingWindow(self, prompt, demonstration, CaptureProcess(), policy, take)
             # The demonstration is no part of the researcher's own history.
             self._assistant.switch.suspend()

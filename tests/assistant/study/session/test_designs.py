@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from assistant.capture.events import Picture, Rect
+from assistant.engine.behaviour.training import train_from_store
 from assistant.errors import UserError
 from assistant.study import commands
 from assistant.study.design.checking import check_study
@@ -16,8 +17,11 @@ from assistant.study.session.subtitles import parse_video_time, write_subtitles
 from assistant.study.session.timeline import read_pictures, read_timeline
 from db.errors import StoreError
 from db.queries.studies import Ending
+from db.store import Store
+from tests.assistant.engine.behaviour.scripted_browsing import MANNERS, SimulatedBrowser, record_manners
 from tests.assistant.study.lab import DIRECT, FILE, FIXTURE, SAVE, session_at, take_part, write_study
 from tests.assistant.study.simulated import write_guided_example
+from trainer.behaviour.options import BehaviourMethod, Options
 
 FORMAT_2 = FIXTURE.with_name("protocol-2.toml")
 
@@ -111,6 +115,24 @@ def test_a_session_is_a_timeline_with_pictures_and_subtitles_until_it_is_withdra
         assert cue in (tmp_path / name).read_text(encoding="utf-8")
     assert str(tmp_path / "a.srt") in commands.withdraw(study, code)
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"telling pixels" in path.read_bytes()]
+
+
+def test_a_timeline_has_behaviours_by_the_studys_own_model(tmp_path):
+    browsing = ('["Editor"]', '["Editor", "Chromium"]\nsites = ["*"]\nread_pages = true')
+    study, browser = write_study(tmp_path / "study", browsing, ("time_limit = 60", "")), SimulatedBrowser()
+    with Store.open(tmp_path / "simulated.db") as store:
+        record_manners(store, "ann", seed=0)
+        train_from_store(store, study.folder / "behaviour.foretask", Options(BehaviourMethod.MLP), 60, None)
+    with session_at(study) as booth:
+        booth.enrol()
+        booth.runner.start_task()
+        browser.now = booth.now + 1
+        for event in browser.browse(MANNERS["exploring"]):
+            booth.wait(event.time - booth.now)
+            booth.runner.observe(event)
+        booth.click(SAVE)
+    (trial,) = read_timeline(study, study.records().participants[0].id).trials
+    assert [entry.text for entry in trial.entries if entry.kind == "Behaviour"] == ["Probably exploring"]
 
 
 def test_another_studys_store_is_refused(tmp_path):

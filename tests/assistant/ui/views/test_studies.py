@@ -163,3 +163,21 @@ def test_a_withdrawal_asks_before_it_deletes_a_damaged_file(tmp_path):
     assert str(kept) in question.text and str(kept) in question.done_so_far
     question.command(study)
     assert not [path for path in study.folder.rglob("*") if path.is_file() and code.encode() in path.read_bytes()]
+
+
+def test_a_session_takes_a_note_and_plays_to_its_end(newcomer, tmp_path):
+    take_part(study := write_study(tmp_path / "study"), pace=0.2)
+    newcomer.window.show_view("studies").open_study(study.path)
+    newcomer.settle()
+    newcomer.select("Participants", 0)
+    newcomer.press("See the session")
+    newcomer.select("Timeline", 1)
+    newcomer.press("Add a note…")
+    newcomer.type("Note", "<b>Sighs</b>")
+    newcomer.choose("Tag", "Problem")
+    newcomer.press("Add")
+    assert newcomer.rows("Timeline", 2)[1:4] == ["Menu File", "Problem: <b>Sighs</b>", "Menu item File › Save"]
+    newcomer.choose("Speed", "8×")
+    newcomer.press("Play")
+    newcomer.wait_until(lambda: "Pressed Done; counts as success" in newcomer.text)
+    assert newcomer.rows("Timeline", 2)[0] == "Open"
