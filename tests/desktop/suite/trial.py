@@ -167,7 +167,7 @@ def count_false_hints(kind, guides, folder, actions=300):
     for number, guide in enumerate(guides):
         shutil.copy(guide, trace.home.guides / f"{number}.foretask")
     with workplace(kind, COLLEAGUE, trace) as application:
-        overlay, done, shown = Overlay(application.desktop), 0, 0
+        overlay, done, shown, restarts = Overlay(application.desktop), 0, 0, 0
         # With a cool-down or a cap, one false hint could hide the next.
         eager = {"cool_down_seconds": 0, "hourly_cap": actions}
         foretask = Foretask(application.desktop, apps=(kind.name,), sites=kind.sites, manners=eager)
@@ -175,14 +175,22 @@ def count_false_hints(kind, guides, folder, actions=300):
         application.focus()
         while done < actions:
             work = application.other_work()
-            for step in itertools.chain(*chance.sample(work, len(work))):
-                application.person.do(step)
-                done += 1
-                trace(step)
-                if overlay.cards_shown() > shown:
-                    shown = overlay.cards_shown()
-                    trace(f"    FALSE HINT: {overlay.view()}")
-        return shown
+            try:
+                for step in list(itertools.chain(*chance.sample(work, len(work))))[: actions - done]:
+                    application.person.do(step)
+                    done += 1
+                    trace(step)
+                    if overlay.cards_shown() > shown:
+                        shown = overlay.cards_shown()
+                        trace(f"    FALSE HINT: {overlay.view()}")
+            except TimeoutError as error:  # A false hint's card may have taken a click.
+                trace(f"{error}; starting afresh")
+                trace.picture(application)
+                if (restarts := restarts + 1) > shown + 2:
+                    raise
+                application.start()
+        overlay.wait_for_card(_GLANCE)
+        return overlay.cards_shown()
 
 
 def _demonstrate(task, application, wanted, after_each):
