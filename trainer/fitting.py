@@ -1,6 +1,6 @@
 """From episodes to a model, by any of the methods."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias, cast
@@ -51,13 +51,15 @@ def fit(
     stream: bool = True,
     engine: str = "numpy",
     fewest_people: int = auto_growth.MIN_CHILD_PEOPLE,
+    everyday: Collection[str] = (),
 ) -> Model:
     """Train a model. Episodes without a goal teach it what ordinary work looks like.
 
     `states` is the most hidden states of a Baum-Welch node, or "cv" to choose by cross-validation; by default a node
     has one for each of its distinct actions. Without `stream` the model can follow whole episodes only.
     `method` is "auto" by default, or "hmm-tree" if the `engine` that runs Baum-Welch is "hmmlearn".
-    Under "auto", no user type has fewer than `fewest_people`.
+    Under "auto", no user type has fewer than `fewest_people`. The `everyday` actions are known to be common in
+    all work, such as opening a menu.
     """
     episodes, method = as_episodes(episodes), method or ("hmm-tree" if engine == "hmmlearn" else "auto")
     report = progress or (lambda fraction, text: None)
@@ -81,7 +83,7 @@ def fit(
     if stream:
         report(0.7, "Learning to follow unbroken work")
         retrain = partial(_retrained, corpus, model, roots, learner)
-        model = replace(model, open_world=fit_stream(episodes, corpus, model, retrain, seed))
+        model = replace(model, open_world=fit_stream(episodes, corpus, model, retrain, everyday, seed))
     report(1.0, "Trained")
     return model
 

@@ -57,6 +57,7 @@ def evaluate(
 ) -> None:
     """Compare the methods on people they were not trained on."""
     from assistant.engine.learning.corpus import load_corpus
+    from assistant.engine.learning.everyday import everyday_actions
     from db.deletion.copies import note_export
     from db.files import write_text
     from db.tabular.tables import write_table
@@ -73,7 +74,8 @@ def evaluate(
     with progress_bar("Evaluating") as progress:
         if stream:
             methods = "auto" if methods == "default" else methods
-            evaluation = evaluate_streams(episodes, methods, splits, threshold, jobs, seed, progress)
+            everyday = everyday_actions(episodes)
+            evaluation = evaluate_streams(episodes, methods, splits, threshold, jobs, seed, progress, everyday)
         else:
             evaluation = run_protocol(episodes, methods, splits, steps, threshold, jobs, seed, progress)
     typer.echo(evaluation.summary())

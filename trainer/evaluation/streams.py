@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -93,6 +93,7 @@ def evaluate_streams(
     jobs: int | None = None,
     seed: int = 0,
     progress: Callable[[float, str], None] | None = None,
+    everyday: Collection[str] = (),
 ) -> StreamEvaluation:
     """Train as the tray does, unlabelled history included, and follow held-out people with and without profiles."""
     names = [name for name in chosen_methods(methods) if METHODS[name].family != BASELINES]
@@ -103,7 +104,11 @@ def evaluate_streams(
     labelled = [episode for episode in episodes if episode.goal]
     if max(Counter(episode.goal for episode in labelled).values(), default=0) < 2:
         raise TrainerError("No goal has two examples, so none can be held out. Show a task again.")
-    tasks = [partial(_run_split, episodes, name, at, threshold) for name in names for at in range(seed, seed + splits)]
+    tasks = [
+        partial(_run_split, episodes, name, at, threshold, everyday)
+        for name in names
+        for at in range(seed, seed + splits)
+    ]
     outcomes = iter(run_tasks(tasks, jobs, splits * sum(len(episode.actions) for episode in episodes), progress))
     scores: dict[tuple[str, bool], StreamScore] = {}
     for name in names:
@@ -185,9 +190,11 @@ def mean_score(scores: Sequence[StreamScore]) -> StreamScore:
     return StreamScore(*means)._replace(precision=right / len(scores) / means[0] if means[0] else math.nan)
 
 
-def _run_split(episodes: Sequence[Episode], name: str, seed: int, threshold: float) -> tuple[StreamScore, StreamScore]:
+def _run_split(
+    episodes: Sequence[Episode], name: str, seed: int, threshold: float, everyday: Collection[str]
+) -> tuple[StreamScore, StreamScore]:
     training, streams = split_streams(episodes, seed)
-    model = fit(training, name.removesuffix("-unpruned"), prune=METHODS[name].variant != "unpruned")
+    model = fit(training, name.removesuffix("-unpruned"), prune=METHODS[name].variant != "unpruned", everyday=everyday)
     anonymous = [stream._replace(profile={}) for stream in streams]
     return score_model(model, streams, threshold), score_model(model, anonymous, threshold)
 

@@ -1,6 +1,6 @@
 """Fits what the goal trees need to follow a stream: their part of the history, a background, and a calibration."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -29,9 +29,11 @@ Retrain: TypeAlias = Callable[[Flags], Mapping[str, Node]]
 _FOLDS = 3
 
 
-def fit_stream(episodes: Sequence[Episode], corpus: Corpus, model: Model, retrain: Retrain, seed: int) -> StreamModel:
+def fit_stream(
+    episodes: Sequence[Episode], corpus: Corpus, model: Model, retrain: Retrain, everyday: Collection[str], seed: int
+) -> StreamModel:
     """`model` was trained on `corpus`, which holds the labelled `episodes`."""
-    fitter = _Fitter(Activity(episodes, corpus))
+    fitter = _Fitter(Activity(episodes, corpus), everyday)
     activity, rng = fitter.activity, np.random.default_rng(seed)
     replayed: list[ReplayedTask] = []
     for examples, pieces in _held_out(activity, seed):
@@ -63,8 +65,9 @@ def fit_background(history: Sequence[Episode], routes: Mapping[str, Sequence[str
 
 
 class _Fitter:
-    def __init__(self, activity: Activity) -> None:
+    def __init__(self, activity: Activity, everyday: Collection[str] = ()) -> None:
         self.activity = activity
+        self._everyday = tuple(action for action in activity.corpus.vocabulary if action in everyday)
         self._borders = guess_borders(activity)
         self._background = grow_background(activity, self._borders)
 
@@ -88,6 +91,7 @@ class _Fitter:
         return StreamModel(
             goals={name: _routes(tree) for name, tree in trees.items()},
             vocabulary=activity.vocabulary,
+            everyday=self._everyday,
             counts=NodeCounts.of(counts),
             background=background,
             prior=self._prior(goals, adopted, examples, pieces),

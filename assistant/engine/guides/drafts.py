@@ -23,6 +23,7 @@ from assistant.engine.guides.installed import (
 from assistant.engine.hints.library import renamed_wordings
 from assistant.engine.hints.step import TaughtClues
 from assistant.engine.learning.corpus import corpus_of
+from assistant.engine.learning.everyday import everyday_actions
 from assistant.engine.procedures.procedure import MAX_WORDING, Procedure, ProcedureStep
 from assistant.engine.procedures.stored import stored_procedures
 from assistant.errors import UserError
@@ -235,7 +236,8 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
 def _fit_guide(episodes: list[Episode], notes: dict[str, Any], pngs: Mapping[str, bytes], path: Path) -> None:
     from trainer.fitting import fit
 
-    write_guide(path, fit(episodes, fewest_people=FEWEST_PEOPLE).with_notes(notes), pngs, is_shared=True)
+    model = fit(episodes, fewest_people=FEWEST_PEOPLE, everyday=everyday_actions(episodes))
+    write_guide(path, model.with_notes(notes), pngs, is_shared=True)
 
 
 def _written_in(procedure: Procedure) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from assistant.engine.guides.installed import installed_guides
 from assistant.engine.learning.background_file import save_background
 from assistant.engine.learning.corpus import corpus_of, load_corpus
+from assistant.engine.learning.everyday import everyday_actions
 from assistant.errors import UserError
 from assistant.home import Home
 from db.deletion.model_files import last_erasure, register_model
@@ -32,7 +33,7 @@ def train_store(
     progress(0.0, "Reading the store")
     erasure = last_erasure(store)
     episodes, clues, _, renames = corpus_of(store, read_sequences(store, most_history=most_history))
-    model = fit(episodes, progress=progress, **fit_options)
+    model = fit(episodes, progress=progress, everyday=everyday_actions(episodes), **fit_options)
     if clues:
         model = model.with_notes(clues=clues, renames=renames)
     register_model(store, out, {episode.user for episode in episodes}, erasure, model.save)

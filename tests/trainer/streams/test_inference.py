@@ -41,7 +41,11 @@ def random_classes(rng):
     shared = SharedActions(Transitions.pooled(counts), *rng.dirichlet(np.ones(SIZE), 2))
     path = [(counts[0], Smoothing(2.0, 0.1)), (counts[0].scaled(rng.random(len(counts[0].times))), Smoothing(0.5))]
     chain = Root(counts[0]).chain(path, shared.opening)
-    return [chain, Root(counts[1]).hmm(random_hmm(rng), ACTIONS, shared.opening), look_alike(chain, 5)], shared
+    return [
+        chain,
+        Root(counts[1]).hmm(random_hmm(rng), ACTIONS, shared.opening),
+        look_alike(chain, 5, rng.random(SIZE) < 0.5),
+    ], shared
 
 
 @given(st.integers(0, 10**6))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trainer.runtime.arrays import Floats, Ints, distinct, sums
+from trainer.runtime.arrays import Flags, Floats, Ints, distinct, sums
 from trainer.runtime.stream.constants import Tuned
 from trainer.runtime.stream.counts import BORDER, FIRST_ACTION, Transitions
 from trainer.runtime.trees.chain import OWN_ACTION_SHARE, Smoothing, smoothed
@@ -144,15 +144,17 @@ class Root:
         )
 
 
-def look_alike(goal: Automaton, length: float) -> Automaton:
+def look_alike(goal: Automaton, length: float, is_everyday: Flags) -> Automaton:
     """Untaught work that shares this goal's beginning, or a later stretch, and may part from it after any step.
 
-    A long task leaves more room for that than a short one, so its first steps say less.
+    A long task leaves more room for that than a short one, so its first steps say less. An everyday action says
+    next to nothing.
     """
-    survival = float(np.interp(length, Tuned.look_alike_lengths, Tuned.look_alike_survival))
+    usual = float(np.interp(length, Tuned.look_alike_lengths, Tuned.look_alike_survival))
     arcs, landings, later = goal.arcs, goal.landings, Tuned.look_alike_later * (1 - goal.stray[0])
     # Only a step forward tells the two apart: straying or starting again is as likely in both.
-    going_on = 1 - (1 - survival) * (1 - goal.backoff - goal.stray)
+    survival = np.where(is_everyday[arcs.action], Tuned.everyday_survival, usual)
+    going_on = 1 - sums(arcs.source, (1 - survival) * arcs.probability, len(goal.end))
     going_on[0] = 1
     kept = np.where(arcs.source, survival / going_on[arcs.source], 1 - Tuned.look_alike_later)
     return Automaton(

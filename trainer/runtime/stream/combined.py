@@ -55,6 +55,8 @@ class CombinedModels:
         names = (action for model in models for action in (*model.vocabulary, *model.stream.vocabulary))
         self.vocabulary = tuple(dict.fromkeys(names))
         self.codes = {action: code for code, action in enumerate(self.vocabulary, FIRST_ACTION)}
+        everyday = {action for model in models for action in model.stream.everyday}
+        self._is_everyday = np.array([False] * FIRST_ACTION + [action in everyday for action in self.vocabulary])
         self._sources = [_GoalTrees(model, self.codes) for model in models]
         goals: dict[str, tuple[_GoalTrees, int, Node]] = {}
         for model, source in zip(models, self._sources, strict=True):
@@ -84,7 +86,10 @@ class CombinedModels:
         weights = np.concatenate([tasks, look_alikes, priors[own][-1:][: len(self._background)]])
 
         leaves = [self._leaf(number, profile) for number in range(len(self.goals))]
-        classes = [*leaves, *(look_alike(leaf, root.length) for leaf, root in zip(leaves, self._roots, strict=True))]
+        classes = [
+            *leaves,
+            *(look_alike(leaf, root.length, self._is_everyday) for leaf, root in zip(leaves, self._roots, strict=True)),
+        ]
         classes += [root.chain(list(self._background_path(profile)), self._shared.opening) for root in self._background]
         return StreamFilter(classes, weights / (weights.sum() + Tuned.ordinary_tasks / people), self._shared)
 

@@ -31,6 +31,7 @@ class Tuned:
     look_alike_later: Final = 1 / 3  # The share of them that join it after its beginning.
     look_alike_lengths: Final = (4.5, 6.0)  # As a task's length goes from one to the other,
     look_alike_survival: Final = (0.01, 0.35)  # so does the probability that they take its next step too.
+    everyday_survival: Final = 0.9  # The same probability if that step is common in all work.
     tasks_per_witness: Final = 10.0  # So many of a goal's tasks in the history count as one more person.
 
     # Semi-supervised EM on the history

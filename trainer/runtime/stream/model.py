@@ -115,6 +115,7 @@ class GoalRoutes:
 class StreamModel:
     goals: Mapping[str, GoalRoutes]
     vocabulary: tuple[str, ...]  # Coded from FIRST_ACTION. It holds the history's actions too.
+    everyday: tuple[str, ...]  # Actions that are known to be common in all work.
     counts: NodeCounts  # What each node lacks itself: its part of the history and, unless it is a chain, its examples.
     background: tuple[BackgroundNode, ...]  # Empty without a history, as in a guide.
     prior: GoalPrior  # Over the goals and then the background. Its base is the logarithm of each one's tasks.
@@ -128,6 +129,7 @@ class StreamModel:
             self,
             goals={goals(name): routes.renamed(actions) for name, routes in self.goals.items()},
             vocabulary=tuple(map(actions, self.vocabulary)),
+            everyday=tuple(map(actions, self.everyday)),
             calibration={goals(name): value for name, value in self.calibration.items()},
             recognition={goals(name): value for name, value in self.recognition.items()},
         )
@@ -165,6 +167,7 @@ class StreamModel:
         return cls(
             goals,
             vocabulary,
+            _texts(document.get("everyday", ())),
             NodeCounts.read(arrays, size, sum(len(tree.nodes) for tree in trees.values()) + len(background)),
             background,
             prior,
@@ -175,7 +178,7 @@ class StreamModel:
         )
 
 
-_PLAIN_FIELDS = ("vocabulary", "background", "people", "calibration", "curve", "recognition")
+_PLAIN_FIELDS = ("vocabulary", "everyday", "background", "people", "calibration", "curve", "recognition")
 
 
 def _from_format_1(

@@ -1,0 +1,24 @@
+"""Actions that all work is full of. Even with no history to show it, they hardly tell which task is under way."""
+
+from collections.abc import Iterable
+
+from assistant.capture.actions import GETTING_ABOUT, Action, Role
+from trainer.runtime.episodes import Episode
+
+_SEARCH_ROLES = frozenset({Role.FIELD, Role.TYPING, Role.BUTTON})
+_SEARCH_NAMES = frozenset(
+    """search suche suchen recherche rechercher buscar búsqueda cerca ricerca pesquisar pesquisa zoeken szukaj hledat
+    sök søk søg haku hae ara keresés поиск пошук 検索 搜索 搜尋 검색""".split()  # noqa: SIM905
+)
+
+
+def everyday_actions(episodes: Iterable[Episode]) -> set[str]:
+    """Of the examples' actions: opening a menu of the menu bar, moving about the document, and searching."""
+    labels = {label for episode in episodes if episode.goal for label in episode.actions}
+    return {label for label in labels if (action := Action.parse(label)) and _is_everyday(action)}
+
+
+def _is_everyday(action: Action) -> bool:
+    if action.role in _SEARCH_ROLES:
+        return action.name.casefold().strip(" .…:") in _SEARCH_NAMES
+    return action.role in GETTING_ABOUT and not action.path and not action.gesture
