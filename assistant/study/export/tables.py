@@ -63,11 +63,10 @@ def tidy_tables(results: Results, members: Sequence[Member]) -> list[TidyTable]:
     versions = [protocol_of(results.records.protocols[each]) for each in followed]
     # The latest version first: it gives the order and the wording.
     protocols = [results.protocol, *versions] if results.protocol else []
-    troubled: dict[Attempt, list[Visit]] = defaultdict(list)
+    visited: dict[Attempt, list[Visit]] = defaultdict(list)
     for visit in visits(results):
-        if any(visit.troubles.values()):
-            troubled[visit.attempt].append(visit)
-    about_people, about_trials = _people_columns(results, protocols), _trial_columns(results, protocols, troubled)
+        visited[visit.attempt].append(visit)
+    about_people, about_trials = _people_columns(results, protocols), _trial_columns(results, protocols, visited)
     trial_number = Column("trial", ColumnType.INTEGER, "The trial's number in this export", lambda row: row[0])
     keys = [trial_number, *_through(lambda row: row[1], about_trials[:2])]
     events = [
@@ -77,7 +76,9 @@ def tidy_tables(results: Results, members: Sequence[Member]) -> list[TidyTable]:
         if event.kind != EventKind.PAGE
     ]
     hints = [(number, each, hint) for number, each in numbered for hint in each.trace.hints]
-    troubles = [(number, each, visit) for number, each in numbered for visit in troubled[each]]
+    troubles = [
+        (number, each, visit) for number, each in numbered for visit in visited[each] if any(visit.troubles.values())
+    ]
     numbers: dict[UUID | None, int] = {each.trial.id: number for number, each in numbered if each.trial}
     answers = [(numbers.get(each.trial_id), member, each) for member in members for each in member.answers]
     periods = [(member, condition) for member in members for condition in member.closing_ratings]
@@ -150,13 +151,14 @@ def _period_columns(results: Results, protocols: Sequence[Protocol]) -> list[Col
 
 
 def _trial_columns(
-    results: Results, protocols: Sequence[Protocol], troubled: Mapping[Attempt, Sequence[Visit]]
+    results: Results, protocols: Sequence[Protocol], visited: Mapping[Attempt, Sequence[Visit]]
 ) -> list[Column]:
     tasks = list(dict.fromkeys([*(task.name for each in protocols for task in each.tasks), *results.measured]))
 
     def trouble_count(trouble: Trouble) -> Column:
         def count(attempt: Attempt) -> int | None:
-            return sum(_occurred(trouble, visit) for visit in troubled[attempt]) if attempt.is_measured else None
+            known = [each for visit in visited[attempt] if (each := _occurred(trouble, visit)) is not None]
+            return sum(known) if known else None
 
         return Column(trouble, ColumnType.INTEGER, f"Places where the person {trouble}", count)
 
@@ -286,8 +288,9 @@ def _position(attempt: Attempt) -> int | None:
     return participant.task_order.index(attempt.task) + 1 if participant else None
 
 
-def _occurred(trouble: Trouble, visit: Visit) -> bool:
-    return visit.troubles.get(trouble, False)
+def _occurred(trouble: Trouble, visit: Visit) -> bool | None:
+    """Without times, nothing says whether someone hesitated."""
+    return visit.troubles.get(trouble, None if trouble is Trouble.HESITATED else False)
 
 
 def _utc(moment: float) -> str:

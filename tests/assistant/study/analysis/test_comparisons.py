@@ -183,4 +183,5 @@ def test_right_endings_and_a_condition_attribute_judge_imported_episodes(tmp_pat
     assert page.row("Conditions compared", "Success", table=1)["p"] == p_value(expected)
     assert page.row("Paths", "Wrong", table=1)["y"] == "75%"
     trials = rows(tmp_path / "export" / "trials.csv")
+    assert {row["hesitated"] for row in trials} == {""} and sum(int(row["went_wrong"]) for row in trials) == 14
     assert [(row["success"], row["destination"]) for row in trials] == [(str(int(end != "Wrong")), end) for end in ends]
