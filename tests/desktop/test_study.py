@@ -13,6 +13,7 @@ from assistant.study.analysis.results import read_results
 from assistant.study.folder import Study
 from db.queries.activity import read_events
 from tests.assistant.study.pages import ReportPage
+from tests.desktop.foretask import UNHURRIED
 from trainer.runtime.model import Model
 
 PROTOCOL = """
@@ -95,9 +96,9 @@ class Participant:
         self.start()
         *menus, item = menus_and_item
         for menu in menus:
-            self.desktop.click("mousepad", menu, "menu")
+            self.desktop.click("mousepad", menu, "menu", **UNHURRIED)
         at_least = time.monotonic() - self._after_start
-        self.desktop.click("mousepad", item, "menu item")
+        self.desktop.click("mousepad", item, "menu item", **UNHURRIED)
         self.desktop.find(WINDOWS, "That task is over", "label")
         self.seconds[task] = (at_least, time.monotonic() - self._before_start)
 
