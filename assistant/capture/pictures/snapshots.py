@@ -84,7 +84,9 @@ def survey(filtered: FilteredScreen, camera: Camera, window: Window, passwords: 
     panes = {each.handle: pane for each in family if (pane := _pane(filtered, each, page, passwords))}
     own = frozenset(each.handle for each in windows if filtered.consent.is_own(each))
     # The teaching bar is unmanaged, so it is a layer but no listed window.
-    own = own.union(*(each.handles for each in layers if filtered.consent.is_own(replace(window, process=each.process))))
+    own = own.union(
+        *(each.handles for each in layers if filtered.consent.is_own(replace(window, process=each.process)))
+    )
     listed = {each.handle for each in windows}
     tooltips = [each.handles for each in layers if each.process == window.process and listed.isdisjoint(each.handles)]
     return Scene(layers, panes, own.union(*tooltips), whole, page) if whole.window.handle in panes else None
