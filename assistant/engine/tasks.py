@@ -60,19 +60,24 @@ class ListedTask:
         if self.guide:
             return f"Guide: {self.guide}"
         flawed = self.flaws and (self.flaws[0] if len(self.flaws) == 1 else f"{len(self.flaws)} steps need words")
-        state = flawed or self.advice or ("Ready" if self.model or self.is_approved else "Not learned yet")
+        state = (
+            flawed
+            or (self.advice and "To review")
+            or ("Ready" if self.model or self.is_approved else "Not learned yet")
+        )
         return f"{counted(self.examples, 'example')} · {state}"
 
     @property
     def reliability(self) -> str:
         if self.model is None:
-            return "Foretask has not learned this task yet."
+            return "Foretask has not learned to recognise this task yet."
         recognition = self.model.stream.recognition.get(self.name)
         if recognition is None or recognition.share is None:
             measured = "There are too few examples to test how well it is recognised."
+            measured = "Its steps are approved." if self.is_approved else measured
         else:
             measured = f"Recognised in {recognition.share:.0%} of the examples that were held back for testing."
-        said = f"{measured} {self.advice}." if self.advice else measured
+        said = f"{measured} {self.advice}, or approve it under “Edit steps”." if self.advice else measured
         if self.flaws:
             said = f"Not ready. {'. '.join(self.flaws)}. Say what to do there under “Edit steps”. {said}"
         return said

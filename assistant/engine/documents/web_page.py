@@ -1,15 +1,15 @@
 """A document as one HTML page that loads nothing and runs nothing."""
 
 from base64 import b64encode
+from importlib import resources
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, StrictUndefined
 
 from assistant.engine.documents.content import RING_COLOUR, Document
 
 
 def as_html(document: Document) -> str:
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
+    templates = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     templates.filters["base64"] = lambda png: b64encode(png).decode()
-    return templates.get_template("web_page.html").render(document=document, ring=RING_COLOUR)
+    template = resources.files("assistant.engine.documents").joinpath("web_page.html").read_text(encoding="utf-8")
+    return templates.from_string(template).render(document=document, ring=RING_COLOUR)

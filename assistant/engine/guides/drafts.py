@@ -212,6 +212,12 @@ def draft_guide(store: Store, goals: Collection[str]) -> Draft:
     return replace(draft, unreadable_steps=steps_before - steps_after)
 
 
+def draft_picture(store: Store, draft: Draft, name: Name) -> bytes | None:
+    """The PNG for which a name in the review stands, if it is a picture's."""
+    named = (each for each, text in draft.pictures.items() if name == Name(NameKind.PICTURE, text))
+    return next((read_procedure_picture(store, each) for each in named), None)
+
+
 def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededApp], path: Path) -> None:
     """Fit and write the guide, in another process. It takes seconds."""
     if not draft.episodes:

@@ -28,6 +28,7 @@ class Review:
         self._past: list[Procedure] = []
         self._future: list[Procedure] = []
         self._last_change: Hashable = None
+        self._asked: tuple[Procedure | None, tuple[Step, ...]] = None, ()
 
     @classmethod
     def open(cls, store: Store, task: str, author: str, after_teaching: bool = False) -> "Review":
@@ -44,7 +45,9 @@ class Review:
     @property
     def steps(self) -> tuple[Step, ...]:
         """As hints will ask for them."""
-        return self.procedure.as_steps(read=self._pngs.get)
+        if self._asked[0] is not self.procedure:
+            self._asked = self.procedure, self.procedure.as_steps(read=self._pngs.get)
+        return self._asked[1]
 
     @property
     def is_changed(self) -> bool:
@@ -152,7 +155,7 @@ class Review:
             pngs={name: self._pngs[name] for name in procedure.picture_names if name in self._pngs},
             labels={*asked, *kept, *deleted},
         )
-        return Edit(write, deletes=bool(self._pngs))
+        return Edit(write)
 
     def _numbered(self, steps: Sequence[ProcedureStep]) -> list[ProcedureStep]:
         """Each recording numbers its unnamed steps from 1, and they must not be taken for those that are there."""

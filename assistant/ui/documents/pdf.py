@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QLineF, QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QCoreApplication, QLineF, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -21,7 +21,9 @@ from PySide6.QtGui import (
 )
 
 from assistant.engine.documents.content import RING_COLOUR, Chapter, Document, PrintedStep
+from assistant.engine.hints.step import Illustration
 from assistant.ui.theme import LIGHT
+from assistant.ui.widgets.picture import close_up
 
 # In hundredths of an inch.
 _PER_INCH = 100
@@ -29,6 +31,8 @@ _LEFT, _WIDTH, _TOP, _BOTTOM, _FOOT = 75, 677, 75, 1085, 1110
 _INDENT, _DISC = 42, 28
 _TALLEST_PICTURE = 385
 """Two steps with pictures and notes fit on a page."""
+_READABLE = QSize(990, 600)
+"""In pixels. Of a larger picture only this much round the control is printed, or its text would be too small."""
 _LARGEST_SCALE = 0.8
 """Of a picture's pixels: text in it is then the size of the text round it."""
 
@@ -145,9 +149,10 @@ class _Typesetter:
             lines = [_Strip(6), *self._text(f"Warning: {step.warning}", 10, indent=_INDENT + 10, outdent=10), _Strip(6)]
             strips += [_Strip(6), *(_Strip(line.height, partial(self._draw_tinted, line)) for line in lines)]
         if step.picture:
-            size = QSizeF(*step.size)
-            scale = min((_WIDTH - _INDENT) / size.width(), _TALLEST_PICTURE / size.height(), _LARGEST_SCALE)
-            strips += [_Strip(8), _Strip(size.height() * scale, partial(self._draw_picture, step, scale))]
+            whole, control = QSize(*step.size), step.picture.control
+            part = close_up(whole, QRect(*control), _READABLE) if control else QRect(QPoint(), whole)
+            scale = min((_WIDTH - _INDENT) / part.width(), _TALLEST_PICTURE / part.height(), _LARGEST_SCALE)
+            strips += [_Strip(8), _Strip(part.height() * scale, partial(self._draw_picture, step.picture, part, scale))]
         return [*strips, _Strip(4)]
 
     def _font(self, points: float, is_bold: bool = False) -> QFont:
@@ -212,15 +217,14 @@ class _Typesetter:
         self._painter.fillRect(area, QColor(LIGHT.warning_tint))
         strip.draw(top)
 
-    def _draw_picture(self, step: PrintedStep, scale: float, top: float) -> None:
-        assert step.picture
-        painter, place = self._painter, QRectF(QPointF(_LEFT + _INDENT, top), QSizeF(*step.size) * scale)
-        painter.drawImage(place, QImage.fromData(step.picture.png))
+    def _draw_picture(self, picture: Illustration, part: QRect, scale: float, top: float) -> None:
+        painter, place = self._painter, QRectF(QPointF(_LEFT + _INDENT, top), part.size().toSizeF() * scale)
+        painter.drawImage(place, QImage.fromData(picture.png).copy(part))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(QPen(QColor(LIGHT.edge), 0.75))
         painter.drawRect(place)
-        if step.picture.control:
-            x, y, width, height = (length * scale for length in step.picture.control)
-            ring = QRectF(x, y, width, height).translated(place.topLeft()) & place
+        if picture.control:
+            control = QRectF(*picture.control).translated(-part.topLeft())
+            ring = QRectF(place.topLeft() + control.topLeft() * scale, control.size() * scale) & place
             painter.setPen(QPen(QColor(RING_COLOUR), 2.5))
             painter.drawRoundedRect(ring.marginsAdded(QMarginsF() + 2.5), 4, 4)

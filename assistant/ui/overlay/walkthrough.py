@@ -158,4 +158,4 @@ class WalkthroughWindow(QWidget):
         if is_new:
             self.show()
             self.activateWindow()
-            self._next.setFocus()
+            self.setFocus()  # An Enter that was meant for the search or the application must skip no step.

@@ -11,6 +11,15 @@ _PADDING = 12
 _CLOSE_UP = QSize(460, 270)
 
 
+def close_up(whole: QSize, control: QRect, size: QSize) -> QRect:
+    """The part of a picture round its control: of this size, or more if the control needs it."""
+    part = QRect(QPoint(), size.expandedTo(control.size() * 1.2).boundedTo(whole))
+    part.moveCenter(control.center())
+    part.moveLeft(min(max(part.left(), 0), whole.width() - part.width()))
+    part.moveTop(min(max(part.top(), 0), whole.height() - part.height()))
+    return part
+
+
 class PictureView(QWidget):
     """Fits the picture in, but never enlarges it. Without one it shows `placeholder`."""
 
@@ -49,11 +58,7 @@ class PictureView(QWidget):
         if png:
             self._pixmap.loadFromData(png)
         if is_close_up and control and self.has_picture:
-            whole = self._pixmap.rect()
-            part = QRect(QPoint(), _CLOSE_UP.expandedTo(self._control.size().toSize() * 1.2).boundedTo(whole.size()))
-            part.moveCenter(self._control.center().toPoint())
-            part.moveLeft(min(max(part.left(), 0), whole.width() - part.width()))
-            part.moveTop(min(max(part.top(), 0), whole.height() - part.height()))
+            part = close_up(self._pixmap.size(), QRect(*control), _CLOSE_UP)
             self._pixmap = self._pixmap.copy(part)
             self._control.translate(-part.topLeft())
         self.update()

@@ -7,13 +7,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from assistant.engine.assistant import Assistant
-from assistant.engine.guides.drafts import FEWEST_PEOPLE, Draft, Name, NameKind, draft_guide, export_guide
+from assistant.engine.guides.drafts import (
+    FEWEST_PEOPLE,
+    Draft,
+    Name,
+    NameKind,
+    draft_guide,
+    draft_picture,
+    export_guide,
+)
 from assistant.engine.guides.installed import NeededApp
 from assistant.engine.guides.team import team_folder
 from assistant.engine.tasks import LONGEST_NAME, Store, example_counts
 from assistant.ui.background import run_in_background
 from assistant.ui.views.guides.opening import ask_where_to_save
 from assistant.ui.widgets import Dialog, form, label, line_edit, show_error, show_message
+from assistant.ui.widgets.picture import PictureView
 from assistant.ui.widgets.tables import table, table_row, wrap_first_column
 from assistant.ui.widgets.watcher import RunningApps
 from assistant.words import stored_name
@@ -78,7 +87,11 @@ class ReviewDialog(Dialog):
         wrap_first_column(self._rows)
         self._notes = label(role="muted")
         self.body.addWidget(self._rows, 1)
+        self._picture = PictureView()
+        self._picture.hide()
+        self.body.addWidget(self._picture, 1)
         self.body.addWidget(self._notes)
+        self._rows.currentItemChanged.connect(self._show_picture)
         self.fit(720, 560)
         self._rows.setFocus()
         self._list(draft.names())
@@ -104,6 +117,11 @@ class ReviewDialog(Dialog):
         self._notes.setText("Making the guide…")
         writing = partial(export_guide, self._store, self._draft, self._title, self._apps(), path)
         run_in_background(self, writing, finish, fail)
+
+    def _show_picture(self, current: QTreeWidgetItem) -> None:
+        name = next((name for name, item in self._items.items() if item is current), None)
+        self._picture.show_picture(draft_picture(self._store, self._whole, name) if name else None)
+        self._picture.setVisible(self._picture.has_picture)
 
     def _apps(self) -> tuple[NeededApp, ...]:
         return self._draft.needed_apps(self._running.apps)

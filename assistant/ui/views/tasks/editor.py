@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -101,6 +101,10 @@ class Editor(QWidget):
         event.ignore()
         if self.isEnabled():
             confirm(self, "Discard your changes?", "The task stays as it was before.", "Discard", self._leave)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.EnabledChange and self.isEnabled():
+            self._refresh()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward)
@@ -223,7 +227,9 @@ class Editor(QWidget):
             self.come_forward()
 
     def _approve(self) -> None:
-        attempt(self, lambda: self._edits.run(self.review.approval(), self._leave))
+        if attempt(self, lambda: self._edits.run(self.review.approval(), self._leave)):
+            # Erasing what was cut from pictures rewrites the store and its backups, which may take a while.
+            self._summary.setText("Saving…")
 
     def _leave(self) -> None:
         self._is_settled = True

@@ -92,7 +92,7 @@ class _TaskDetail(QWidget):
         self._task = ListedTask("", 0, None)
         self._name, self._description, self._reliability = label(role="heading"), label(), label(role="muted")
         self._walk = button("Walk me through", lambda: assistant.guidance.walk_through(self._task.name))
-        self._document = button("Save as a document…", self._save_document)
+        self._document = menu_button("More", {"Save as a document…": self._save_document}, "More for this guide’s task")
         self._mute = button("Mute", self._toggle_mute)
         self._steps = button("Edit steps…", self._edit_steps)
         edits_offered = {

@@ -4,10 +4,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from assistant.capture.events import Picture
+from assistant.engine.hints.step import Illustration
+from assistant.engine.procedures.editing import Review
 from assistant.ui.views.tasks.editor import open_editors
 from tests.assistant.engine.procedures.authoring import CONTROL, SECRET, colours_in, png
 from tests.assistant.engine.traces import EXPORT
 from tests.assistant.ui.views.test_access import check_screen
+from tests.assistant.ui.views.test_guides import pick_file
 
 
 @pytest.fixture
@@ -89,3 +92,23 @@ def test_closing_with_changes_asks_first_and_changes_nothing(author):
     author.press("Later")
     author.press("Discard")
     assert (open_editors, author.assistant.library.approved) == ({}, {})
+
+
+def test_a_picture_is_seen_again_before_it_is_shared_and_the_task_is_saved_as_a_document(person, tmp_path):
+    review = Review.open(person.assistant.store, "Export", "me")
+    review.set_picture(1, Illustration(png(), CONTROL))
+    review.approval().change(person.assistant.store)
+    person.assistant.reload()
+    person.go("guides")
+    person.press("Share tasks…")
+    person.type("Title", "Office")
+    person.press("Review the names")
+    person.select("Names in the guide", person.rows("Names in the guide").index("Export, step 2"))
+    assert person.find("Picture").has_picture
+    person.press("Cancel")
+    person.press("Save as a document: Export")
+    person.choose("Format", "PDF")
+    person.press("Save…")
+    pick_file(person, tmp_path / "export")
+    assert "The document is saved" in person.text
+    assert (tmp_path / "export.pdf").read_bytes().count(b"/Subtype /Image") == 1
