@@ -1,6 +1,6 @@
 """Hands what capture reports to the store, and marks stretches of it as episodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -58,7 +58,7 @@ class Recorder:
     @property
     def episode_steps(self) -> list[Event]:
         """The episode's actions, without scrolling and switching windows."""
-        return [event for _, event in self._episode or () if _is_step(event)]
+        return [self._episode[at][1] for at in _steps_among(self._episode)] if self._episode else []
 
     @property
     def episode_pictures(self) -> list[Picture]:
@@ -74,12 +74,16 @@ class Recorder:
         events, pictures = self._episode or [], self._pictures
         self.discard_episode()
         if source == "taught":
-            steps = [at for at, (_, event) in enumerate(events) if _is_step(event)][skip:]
+            steps = _steps_among(events)[skip:]
             events = events[steps[0] : steps[-1] + 1] if steps else []
         if not events:
             return None
         names = _content_names(event for _, event in events) if readable else set()
         clues = {number: notes for number, event in events if readable and (notes := _notes_on(event)) is not None}
+        if source == "taught":
+            kept = set(_steps_among(events))
+            replaced = (number for at, (number, event) in enumerate(events) if _is_step(event) and at not in kept)
+            clues |= {number: {"undone": True} for number in replaced}
         episode = self.writer.episode(goal, events[0][0], events[-1][0], source, names, trainable, clues)
         for sequence, _ in events:
             if picture := pictures.get(sequence):
@@ -99,6 +103,17 @@ class Recorder:
 
 def _is_step(event: Event) -> bool:
     return event.kind not in NOT_ACTIONS and not is_moving_about(event.action)
+
+
+def _steps_among(events: Sequence[tuple[int, Event]]) -> list[int]:
+    """Their indices, without any click that capture took back for another control, as a row that keys passed over."""
+    steps: list[int] = []
+    for at, (_, event) in enumerate(events):
+        if _is_step(event):
+            if event.replaces_last and steps and events[steps[-1]][1].action.control != event.action.control:
+                steps.pop()
+            steps.append(at)
+    return steps
 
 
 def _notes_on(event: Event) -> dict[str, Any] | None:

@@ -19,6 +19,7 @@ _RECENT_ACTIONS = 60
 HINT_SECONDS = 45.0
 """With no action for this long, the person is busy with something else and the hint goes."""
 _ACTIONS_TO_LEAVE = 8
+_STEPS_THAT_CONFIRM = 2
 _HOUR = 3600.0
 
 
@@ -31,7 +32,9 @@ class _Attempt:
     tokens: set[str] = field(default_factory=set)
     help_reason: Reason | None = None
     offered: bool = False
-    heeded: bool = False
+    steps_followed: int = 0
+    hinted_after: set[str] = field(default_factory=set)
+    """The tokens of the actions after which its hints showed."""
     stumbled: bool = False
     has_slipped: bool = False
     """Whether the latest action was a stray."""
@@ -119,7 +122,7 @@ class Coach:
             self._stumble(attempt, Reason.ASTRAY)
         if attempt and self.hint:
             if verdict is Verdict.STEP:
-                attempt.heeded = True
+                attempt.steps_followed += 1
                 if attempt.follower.position > self.hint.cue.done:
                     self._close(HintOutcome.FOLLOWED if is_named else HintOutcome.PRESUMED)
                 self._believe_steps(attempt)
@@ -131,7 +134,10 @@ class Coach:
                 for token in self.library.unnamed_between(self.latest_token, first):
                     self._believe(Deed(None, (token,)))
             self._believe(deed)
-        self._decide(verdict is Verdict.STEP)
+        was_showing = self.hint is not None
+        self._decide(verdict)
+        if attempt and was_showing and not (self.hint and self.hint.goal == attempt.goal) and verdict is Verdict.STRAY:
+            self._learn_from_leaving(attempt)
 
     def skip_step(self) -> None:
         """Carry on as if the hinted step were done."""
@@ -140,14 +146,14 @@ class Coach:
             self._attempt.follower.skip()
             self._close(HintOutcome.SKIPPED)
             self._believe_steps(self._attempt)
-            self._decide(is_step=True)
+            self._decide(Verdict.STEP)
 
     def follow_screen(self) -> None:
         """Call when the follower has seen something."""
         if (attempt := self._attempt) and attempt.follower.position > attempt.furthest:
             self._close(HintOutcome.SATISFIED)
             self._believe_steps(attempt)
-            self._decide(is_step=True)
+            self._decide(Verdict.STEP)
         elif attempt:
             self._show(attempt)
 
@@ -189,8 +195,8 @@ class Coach:
         """Tell the belief of each step once, as it was taught: whether it was done, done another way or satisfied."""
         for step in attempt.follower.steps[attempt.furthest : attempt.follower.position]:
             for token in step.lead_in:
-                if token != self.latest_token:
-                    self._believe(Deed(None, (token,)))
+                if token != self.latest_token and self.library.is_taught(deed := Deed(None, (token,))):
+                    self._believe(deed)
             self._believe(Deed.of_step(step))
         attempt.furthest = max(attempt.furthest, attempt.follower.position)
 
@@ -205,10 +211,10 @@ class Coach:
     def _confidence_in(self, goal: str) -> float:
         return self.feedback.discounted(goal, self.latest_token, self.beliefs.get(goal, 0.0))
 
-    def _decide(self, is_step: bool) -> None:
+    def _decide(self, verdict: Verdict) -> None:
         if attempt := self._attempt:
             attempt.furthest = max(attempt.furthest, attempt.follower.position)
-            if is_step:
+            if verdict is Verdict.STEP:
                 attempt.tokens.add(self.latest_token)
                 attempt.history = tuple(self._recent)
             if self._finish_if_done(attempt):
@@ -217,13 +223,24 @@ class Coach:
         is_new = goal not in self.library.withdrawn and not (attempt and attempt.goal == goal)
         if goal and is_new and self._confidence_in(goal) > self.threshold:
             begun = self._begin(goal)
-            self._leave()
-            self._attempt = attempt = begun
-            if self._finish_if_done(begun):
-                return
+            # A hint says that the latest steps match its task, so none begins, or comes back, on a stray.
+            if begun.follower.latest is not Verdict.STRAY:
+                self._leave()
+                self._attempt = attempt = begun
+                verdict = begun.follower.latest
+                if self._finish_if_done(begun):
+                    return
         if attempt:
-            self._confidence = self._confidence_in(attempt.goal) if attempt.goal == goal else 0.0
+            is_leading = attempt.goal == goal and not (attempt.unsure_actions and verdict is Verdict.STRAY)
+            self._confidence = self._confidence_in(attempt.goal) if is_leading else 0.0
             self._weigh(attempt)
+
+    def _learn_from_leaving(self, attempt: _Attempt) -> None:
+        """Going another way at once is as good as "Not this": this person's other work begins as the task does."""
+        if attempt.steps_followed < _STEPS_THAT_CONFIRM:
+            for token in attempt.hinted_after:
+                self.feedback.reject(attempt.goal, token)
+            attempt.hinted_after.clear()
 
     def _begin(self, goal: str) -> _Attempt:
         recent = tuple(self._recent)
@@ -274,6 +291,7 @@ class Coach:
         if not (self.hint and self._logged_step and self._logged_step.token == due.token):
             self._close(HintOutcome.IGNORED)
             self._logged_step = due
+            attempt.hinted_after |= {self.latest_token} & attempt.tokens
             if self._log:
                 self._log.opened(hint, due)
         if not attempt.offered:
@@ -293,7 +311,7 @@ class Coach:
 
     def _leave(self) -> None:
         self._close(HintOutcome.IGNORED)
-        if self._attempt and self._attempt.offered and not self._attempt.heeded:
+        if self._attempt and self._attempt.offered and not self._attempt.steps_followed:
             self.cool_down()
         self._attempt = None
 

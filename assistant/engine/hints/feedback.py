@@ -13,7 +13,7 @@ class TaskFeedback:
     fluent_runs: int = 0
     muted: bool = False
     rejections: Mapping[str, int] = field(default_factory=dict)
-    """By the token of the action after which "Not this" was said."""
+    """By the token of the action after which "Not this" was said, or after which the person went another way."""
 
 
 class Feedback:

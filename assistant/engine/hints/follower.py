@@ -63,6 +63,8 @@ class Follower:
         self._ways = Ways(map(Progress, ways))
         self.deeds: list[Deed] = []
         """What counted as a step, done or passed."""
+        self.latest = Verdict.STRAY
+        """What the latest deed was, when this follower joined a task under way."""
         self.changes = 0
         """Rises with everything that makes a look at the screen out of date."""
         self._open_menu: Step | None = None
@@ -90,7 +92,7 @@ class Follower:
                 break
             follower = cls(ways, clock, recent[start:-1])
             if not follower.is_finished:
-                follower.hear(recent[-1])
+                follower.latest = follower.hear(recent[-1])
                 if before + follower._ways.best.cost <= least:
                     best, least = follower, before + follower._ways.best.cost
         return best
@@ -250,7 +252,7 @@ class Follower:
         if self._is_held:
             self._show(None, location, is_missing=location.sight in _GONE)
             return False
-        if location.is_satisfied and not due.is_any_row and due.role is not Role.ROW:
+        if location.is_satisfied and not due.is_any_row and (due.fills_in or due.role is not Role.ROW):
             self._open_menu = due if due.role is Role.MENU_ITEM and location.sight is Sight.SHOWING else None
             self._pass()
             return True

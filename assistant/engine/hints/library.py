@@ -13,7 +13,16 @@ from pydantic import TypeAdapter, ValidationError
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event
 from assistant.engine.guides.pictures import read_guide_picture
-from assistant.engine.hints.step import MANUAL, Deed, Step, TaughtControl, Way, is_moving_about, join_steps
+from assistant.engine.hints.step import (
+    MANUAL,
+    Deed,
+    Step,
+    TaughtControl,
+    Way,
+    is_moving_about,
+    is_preparation,
+    join_steps,
+)
 from assistant.engine.learning.any_row import known_form
 from assistant.engine.procedures.mending import likeness, mend_way
 from assistant.engine.procedures.procedure import PictureReader, Procedure
@@ -127,6 +136,8 @@ class Library:
         legacy = [token for token in deed.legacy if token not in self._has_clues]
         performed = self._performed_by.get(deed.tokens[0])
         token = known_form([*deed.tokens, *filter(None, [performed]), *legacy], self._labels, self._history_tokens)
+        if token not in self._labels and is_preparation(deed.action):
+            return []
         item = Action.parse(self._labels.get(token, "")) if token != deed.tokens[0] else None
         if not (item and item.role is Role.MENU_ITEM and deed.action and deed.action.role is Role.SHORTCUT):
             return [token]
@@ -158,8 +169,10 @@ class Library:
         words = self._wordings.get((goal, token)) or ("" if action or is_token(label) else label)
         step = Step(token, action, words=words)
         if uses := self._clues.get((goal, token)):
-            taught = TaughtControl.from_json(uses[min(use, len(uses) - 1)])
-            return replace(step, clues=taught.clues, aliases=tuple(map(self._key.token, taught.aliases)))
+            noted = uses[min(use, len(uses) - 1)]
+            clues, aliases = TaughtControl.from_json(noted)
+            tokens = tuple(map(self._key.token, aliases))
+            return replace(step, clues=clues, aliases=tokens, overwrites=noted.get("overwrites") is True)
         return step
 
     def own_ways(self, goal: str, profile: Profile) -> list[Way]:

@@ -1,6 +1,6 @@
 """Puts actions into words for the person."""
 
-from assistant.capture.actions import ANY_NAME, OFF, ON, Action, Gesture, Role
+from assistant.capture.actions import ANY_NAME, COLLAPSED, EXPANDED, OFF, ON, Action, Gesture, Role
 from assistant.capture.clues import Clues
 from assistant.capture.observe.privacy import is_site
 from db.keys import is_token
@@ -42,6 +42,7 @@ _VERBS = {
     Role.TYPING: "Type in",
 }
 _NOUNS = {Role.ROW: "item", Role.MENU_ITEM: "item", Role.CHOICE: "drop-down", Role.TYPING: "field"}
+_OPPOSITES = {ON: "off", OFF: "on", EXPANDED: "closed", COLLAPSED: "open"}
 _STAND_INS = frozenset({"", ANY_NAME, "list", "tabs", "choices", "sheet", "document", "Dialog"})
 """What capture calls things that have no name. The screen shows none of these."""
 
@@ -112,7 +113,7 @@ def is_per_row(action: Action, clues: Clues | None) -> bool:
 def wrong_choice(action: Action) -> str:
     """What to say of a choice that was made in place of the step's own."""
     if _is_toggle(action):
-        return f"{named_target(action)} should be {'off' if action.value == ON else 'on'}."
+        return f"{named_target(action)} should be {_OPPOSITES[action.value]}."
     chosen = _first_name(action.value or action.name)
     return f"{_quoted(chosen) if chosen else 'That'} is not the right choice."
 
@@ -123,10 +124,12 @@ def place_of(action: Action) -> str:
 
 
 def _is_toggle(action: Action) -> bool:
-    return action.value in (ON, OFF) and action.role not in (Role.CHOICE, Role.OPTION)
+    return action.value in _OPPOSITES and action.role not in (Role.CHOICE, Role.OPTION)
 
 
 def _toggling(action: Action, target: str) -> str:
+    if action.value in (EXPANDED, COLLAPSED):
+        return f"Click the arrow beside {target} to {'open' if action.value == EXPANDED else 'close'} it"
     if action.role is Role.BUTTON:
         return f"Click {target} to turn it {action.value}"
     return f"{'Tick' if action.value == ON else 'Clear'} {target}"

@@ -206,6 +206,13 @@ def is_editing_key(action: Action) -> bool:
     return action.role is Role.SHORTCUT and is_editing
 
 
+def is_preparation(action: Action | None) -> bool:
+    """Getting into a field or opening a drop-down. It says nothing of the task, unless that has it as a step."""
+    if action is None or action.gesture or action.value:
+        return False
+    return action.role in (Role.FIELD, Role.CHOICE) or is_editing_key(action)
+
+
 def is_moving_about(action: Action | None) -> bool:
     """Scrolling and switching windows depend on the screen, not the task: they are neither steps nor strays."""
     return action is not None and action.role in (Role.SCROLL, Role.WINDOW)

@@ -1,13 +1,13 @@
 """Reads the store as episodes to learn from, with the clues that find each taught step's control again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from assistant.capture.actions import Action, Role
-from assistant.engine.hints.step import TaughtClues, TaughtControl, is_moving_about
+from assistant.engine.hints.step import Step, TaughtClues, TaughtControl, is_moving_about, is_preparation, join_steps
 from assistant.engine.learning.any_row import chosen_family, fold_examples
 from assistant.engine.procedures.mending import mend_examples
 from assistant.engine.procedures.stored import stored_procedures
@@ -16,6 +16,7 @@ from db.store import Store
 from trainer.runtime.episodes import Episode
 
 _MOST_COMPARED = 10
+_Clues = dict[str, dict[str, list[dict[str, Any]]]]
 
 
 class Corpus(NamedTuple):
@@ -44,10 +45,14 @@ def corpus_of(
     episodes: list[Episode] = []
     taught: dict[int, list[Mapping[str, Any] | None]] = {}
     for each in sequences:
-        if actions := [label for label in each.labels if label not in ignored] if ignored else each.labels:
-            if each.goal is not None and (found := stored.get(each.recording)):
-                steps = zip(each.sequence_numbers, each.labels, strict=True)
-                taught[len(episodes)] = [found.get(str(number)) for number, label in steps if label not in ignored]
+        actions = [label for label in each.labels if label not in ignored] if ignored else each.labels
+        if each.goal is not None and (found := stored.get(each.recording)):
+            numbered = zip(each.sequence_numbers, each.labels, strict=True)
+            noted = [(label, found.get(str(number))) for number, label in numbered]
+            steps = [(label, note) for label, note in noted if label not in ignored and not (note or {}).get("undone")]
+            actions = [label for label, _ in steps]
+            taught |= {len(episodes): [note for _, note in steps]} if steps else {}
+        if actions:
             episodes.append(Episode(each.person, each.goal, actions, each.profile))
     notes = [
         (label, note)
@@ -82,6 +87,7 @@ def corpus_of(
             used = set().union(*examples)
             clues[task] = {label: uses for label, uses in clues.get(task, {}).items() if label in used}
             clues[task] |= procedure.as_asked().controls
+    _drop_preparations(episodes, clues, lambda label: store.key.token(label) in unfolded)
     return Corpus(episodes, clues, families, in_examples)
 
 
@@ -182,9 +188,25 @@ def _may_be(unnamed: str, label: str) -> bool:
     )
 
 
-def _agreed_clues(
-    episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]
-) -> dict[str, dict[str, list[dict[str, Any]]]]:
+def _drop_preparations(episodes: list[Episode], clues: _Clues, is_kept: Callable[[str], bool]) -> None:
+    """Leave one action for a step, or a click in a field and the typing there would be evidence twice over."""
+    actions = {label: Action.parse(label) for label in set().union(*(each.actions for each in episodes))}
+    dropped = {label for label, action in actions.items() if is_preparation(action) and not is_kept(label)}
+    for goal, labels in {(each.goal, tuple(each.actions)) for each in episodes if each.goal and dropped}:
+        steps = join_steps(Step(label, actions[label]) for label in labels)
+        for before, step in zip((None, *steps), steps, strict=False):
+            # Keys that were pressed before the click in a field must not seem to be for that field.
+            dropped -= {step.token, *(step.lead_in[:1] if before and is_preparation(before.action) else ())}
+            if step.overwrites and (uses := clues.get(goal, {}).get(step.token)):
+                clues[goal][step.token] = [use | {"overwrites": True} for use in uses]
+    if dropped:
+        left = (replace(each, actions=[label for label in each.actions if label not in dropped]) for each in episodes)
+        episodes[:] = [each for each in left if each.actions]
+        for goal, steps in clues.items():
+            clues[goal] = {label: uses for label, uses in steps.items() if label not in dropped}
+
+
+def _agreed_clues(episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]) -> _Clues:
     found: dict[tuple[str, str], dict[int, list[TaughtControl]]] = defaultdict(lambda: defaultdict(list))
     for at, notes in taught.items():
         times: Counter[str] = Counter()
@@ -192,7 +214,7 @@ def _agreed_clues(
             if note is not None:
                 found[str(episodes[at].goal), label][times[label]].append(TaughtControl.from_json(note))
                 times[label] += 1
-    clues: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(dict)
+    clues: _Clues = defaultdict(dict)
     for (goal, label), uses in found.items():
         clues[goal][label] = [TaughtControl.shared(examples).to_json() for examples in uses.values()]
     return dict(clues)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from assistant.capture.actions import Action
-from assistant.engine.hints.step import is_moving_about
+from assistant.engine.hints.step import is_moving_about, is_preparation
 from assistant.engine.learning.any_row import forms_of, known_form
 from db.tabular.tables import FileTable
 from db.words import listed
@@ -26,10 +26,9 @@ def answer_rows(
     runs: dict[tuple[str, str], list[int]] = {}
     for row, key in enumerate(zip(users, names, strict=True)):
         runs.setdefault(key, []).append(row)
-    # As in training and in the overlay, a scroll or a change of window is no evidence: the answer before it stands.
-    ignored = {
-        label for label in known.values() if label not in model.action_codes and is_moving_about(Action.parse(label))
-    }
+    # As in training and in the overlay, a scroll or a click in a field is no evidence: the answer before it stands.
+    unknown = {label: Action.parse(label) for label in known.values() if label not in model.action_codes}
+    ignored = {label for label, action in unknown.items() if is_moving_about(action) or is_preparation(action)}
     episodes = [
         Episode(user, None, [actions[row] for row in rows if actions[row] not in ignored], profiles.get(user, {}))
         for (user, _), rows in runs.items()

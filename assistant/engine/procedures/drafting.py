@@ -136,4 +136,5 @@ def _shown_in(store: Store, task: str, example: StoredSequence) -> list[Shown]:
             Illustration(*pictures[number]) if number in pictures else None,
         )
         for number, label in zip(numbers, example.labels, strict=True)
+        if not notes.get(str(number), {}).get("undone")
     ]

@@ -113,6 +113,19 @@ def test_getting_into_a_field_and_clearing_it_belong_to_typing_in_it(desk, keys)
     assert words(desk, "Size") == ["Press Ctrl+A", "Type in “Size”"]
 
 
+def test_a_field_that_the_author_cleared_is_to_be_replaced(desk):
+    typing = event("Writer: typing in Size", clues=Clues())
+    desk.teach("Size", ["Writer: field Size", "Writer: shortcut Ctrl+A", typing])
+    desk.assistant.guidance.walk_through("Size")
+    assert desk.assistant.guidance.walkthrough.hint.note == "Replace the text that is there."
+
+
+def test_rows_that_the_arrow_keys_passed_over_are_no_steps(desk):
+    rows = [event(f"Writer: row Pages > {name}", clues=Clues(), replaces_last=name != "A") for name in "ABC"]
+    desk.teach("Page", [EXPORT[0], *rows, EXPORT[-1]])
+    assert words(desk, "Page")[1:] == ["Select “C”", "Click “Export”"]
+
+
 def test_a_setting_that_the_dialog_remembered_after_the_first_example_is_still_a_step(desk):
     tick = event("Writer: set check box PDF Options > Tagged PDF = on", clues=Clues())
     export = event(EXPORT[-1], clues=Clues())
@@ -193,6 +206,7 @@ def test_a_guide_carries_the_clues_that_its_author_saw_and_none_that_were_withhe
         ("App: set choice Customer = *", "Choose the entry that you need in “Customer”"),
         ("App: right-click row list > *", "Right-click the item that you need"),
         ("App: cell sheet > *", "Select the cell that you need"),
+        ("App: set row Pages > Load = expanded", "Click the arrow beside “Load” to open it"),
         ("App: button", "Click the ringed button"),
         ("App: right-click list Files", "Right-click an empty part of “Files”"),
         ("App: typing in document", "Type your text"),

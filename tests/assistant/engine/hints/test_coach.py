@@ -251,6 +251,21 @@ def test_a_task_that_begins_with_an_unnamed_step_is_recognised_as_soon_as_any(de
     assert desk.do(*path) == [None, *path[2:], None]
 
 
+def test_a_beginning_that_led_elsewhere_waits_for_a_further_step_until_the_task_is_done(taught):
+    taught.assistant.update_settings(manners=HintPolicy(cool_down_seconds=0))
+    assert taught.do(*EXPORT[:2], *UNRELATED)[1] == EXPORT[2]
+    assert not any(taught.do(*EXPORT[:2], *UNRELATED))
+    assert taught.do(*EXPORT) == [None, None, *GUIDED[2:]]
+    assert taught.do(*EXPORT) == GUIDED
+
+
+def test_a_click_in_a_field_and_the_typing_there_are_one_step_s_evidence(desk):
+    search = ["Writer: button Users", "Writer: field Find", "Writer: shortcut Ctrl+A", "Writer: typing in Find"]
+    rest = [f"Writer: button {name}" for name in ("Find", "Open", "Grant", "Add", "Save")]
+    desk.teach("Grant", *[search + rest] * 3)
+    assert desk.do(*search, rest[0]) == [None] * 4 + [rest[1]]
+
+
 def test_time_in_another_application_is_no_hesitation(taught):
     taught.assistant.update_settings(manners=HintPolicy(fluent_after=1))
     taught.do(*EXPORT, *EXPORT[:2])
