@@ -175,7 +175,7 @@ class Control:
     group: str = field(default="", repr=False)
     """The caption of an OPTION's group."""
     is_inferred: bool = False
-    """Its name or group is text that merely lies near it, and so may be content."""
+    """Its name or group is text that merely lies near it, or was cut from a record's, and so may be content."""
     legacy_name: str | None = field(default=None, repr=False)
     """Its name in the actions of format 1, where that differs."""
     is_stand_in: bool = False

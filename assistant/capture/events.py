@@ -1,6 +1,6 @@
 """What capture is told and what it reports."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol, TypeAlias
@@ -20,6 +20,12 @@ class Rect(NamedTuple):
     @property
     def middle(self) -> tuple[int, int]:
         return self.x + self.width // 2, self.y + self.height // 2
+
+    @classmethod
+    def around(cls, places: "Sequence[Rect]") -> "Rect":
+        left, top = min(each.x for each in places), min(each.y for each in places)
+        right, bottom = max(each.x + each.width for each in places), max(each.y + each.height for each in places)
+        return cls(left, top, right - left, bottom - top)
 
     def holds(self, x: int, y: int) -> bool:
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height

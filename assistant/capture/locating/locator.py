@@ -9,12 +9,12 @@ from assistant.capture.backend import Control, Kind, Screen, Unanswered, Window
 from assistant.capture.clues import Clues, Layer
 from assistant.capture.events import Location, Policy, Rect, Sight
 from assistant.capture.locating import matching
-from assistant.capture.locating.places import Places, bounding_box
+from assistant.capture.locating.places import Places
 from assistant.capture.naming import applications, controls, labels
 from assistant.capture.observe import privacy
+from assistant.capture.observe.echoes import Echoes
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.observe.privacy import EVERY_SITE, Consent, PrivateWindows
-from assistant.capture.observe.typed_names import TypedNames
 
 _NO_CLUES = Clues()
 _ENTRY_KINDS = (Kind.MENU_ITEM, Kind.ROW, Kind.CELL)
@@ -25,11 +25,11 @@ _REMEMBERED = 256
 
 class Locator:
     def __init__(
-        self, screen: Screen, private_windows: PrivateWindows | None = None, typed_names: TypedNames | None = None
+        self, screen: Screen, private_windows: PrivateWindows | None = None, echoes: Echoes | None = None
     ) -> None:
         self._screen = screen
         self._private_windows = private_windows
-        self._typed_names = typed_names
+        self._echoes = echoes
         self._found: dict[tuple[Action, Clues | None], Target] = {}
 
     def forget(self) -> None:
@@ -66,7 +66,7 @@ class Locator:
         """Nothing is recorded here, so the action's own application needs no consent; private windows stay closed."""
         is_browser = privacy.is_site(action.app) and applications.is_browser(window.program)
         policy = Policy((window.program if is_browser else action.app,), (EVERY_SITE,))
-        return FilteredScreen(self._screen, Consent(policy, (), self._private_windows, self._typed_names))
+        return FilteredScreen(self._screen, Consent(policy, (), self._private_windows, self._echoes))
 
     def _shows_owner(self, whole: Target, action: Action) -> bool:
         if applications.is_named_by(whole.app, action.app):
@@ -232,7 +232,7 @@ def _hangs_from(screen: Screen, entry: Target, choice: Target) -> bool:
     boxes = [screen.place(choice.window, each.ancestors) for each in (holder, choice) if each]
     if len(boxes) < 2 or not (boxes[0] and boxes[1]):
         return False
-    both = bounding_box([boxes[0], boxes[1]])
+    both = Rect.around([boxes[0], boxes[1]])
     return both.width < boxes[0].width + boxes[1].width and both.height <= boxes[0].height + 2 * boxes[1].height
 
 

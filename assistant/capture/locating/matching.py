@@ -125,7 +125,7 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
         return clues
     with contextlib.suppress(Unanswered):
         for clue in _clues_worth_reading(action):
-            if (text := read(screen, target, clue)) not in map(labels.tidy, filtered.consent.typed_names.echoes):
+            if (text := read(screen, target, clue)) not in map(labels.tidy, filtered.consent.echoes.names):
                 clues = replace(clues, **{clue: text})  # type: ignore[arg-type]
         clues, is_found = replace(clues, is_record=_is_record(screen, target, action, clues)), True
         if action.name != ANY_NAME:

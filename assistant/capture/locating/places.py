@@ -67,7 +67,7 @@ class Places:
             return self._scrolled(targets[0]) if targets else None
         front = self._screen.window_at(*places[0].middle)
         is_clear = front == targets[0].window or (front and self._filtered.consent.is_own(front))
-        return Location(Sight.SHOWING, bounding_box(places)) if is_clear else Location(Sight.COVERED)
+        return Location(Sight.SHOWING, Rect.around(places)) if is_clear else Location(Sight.COVERED)
 
     def _at(self, target: Target, x: int, y: int) -> Target | None:
         with contextlib.suppress(Unanswered):
@@ -116,12 +116,6 @@ class Places:
             if all(hit and hit.handle == target.handle for hit in hits):
                 return Location(Sight.SHOWING, spot)
         return Location(Sight.BELOW, scroller=whole)
-
-
-def bounding_box(places: Sequence[Rect]) -> Rect:
-    left, top = min(each.x for each in places), min(each.y for each in places)
-    right, bottom = max(each.x + each.width for each in places), max(each.y + each.height for each in places)
-    return Rect(left, top, right - left, bottom - top)
 
 
 def _overlap(one: Rect | None, other: Rect | None) -> Rect | None:

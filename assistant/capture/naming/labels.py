@@ -16,7 +16,7 @@ _VALUE = re.compile(r"(?<=\w)\s?[:：] .*")
 _TITLE_SEPARATOR = re.compile(r" [-–—|] ")
 _TITLE_REMARK = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
 _NUMBER = re.compile(r"#?\d[\d.,/-]{2,}")
-_ICON = re.compile("[\ue000-\uf8ff]")
+_ICON = re.compile("[\ue000-\uf8ff]|^[•◦▪] ")
 _CLASS_NAME = re.compile(r"([A-Z][a-z]+)+(View|Entry|Button|Row|Box|Bar|Page|Widget|Item|Cell|Child|Window|Selector)")
 _BRACKETED_COUNT = re.compile(r"(?<=\S)(?:\s*[(\[]\s*\d[\d,.+/ ]*[)\]]|, \d+ [^\d,]+)\s*$")
 _WORD = r"[^\W\d_]{3,}\.?"
@@ -48,7 +48,7 @@ def _uncut(label: str) -> str:
 
 
 def wording(label: str) -> str:
-    """Without the characters that pages draw as icons. Nothing for a widget that goes by the name of its class."""
+    """Without a page's icons and bullets. Nothing for a widget that goes by the name of its class."""
     return "" if _CLASS_NAME.fullmatch(label) else _ICON.sub("", label).strip() if _ICON.search(label) else label
 
 

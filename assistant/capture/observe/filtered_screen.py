@@ -132,7 +132,7 @@ class FilteredScreen:
             return None
         if owner != whole.app and self._is_unknown_browser(whole):
             return None
-        return replace(whole, owner=owner, ancestors=self.consent.typed_names.restored(ancestors))
+        return replace(whole, owner=owner, ancestors=self.consent.echoes.removed_from(ancestors))
 
     def look(self, window: Window | None, find: Callable[[Window], Ancestors | None]) -> Target | None:
         whole = self.enter(window)

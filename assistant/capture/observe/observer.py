@@ -209,9 +209,9 @@ class Observer:
         self._arrive(target, event.time)
         self._last_action = event.action
         if event.action.role in (Role.FIELD, Role.TYPING):
-            self._filtered.consent.typed_names.note_field(target.ancestors)
+            self._filtered.consent.echoes.note_field(target.ancestors)
         elif event.kind is EventKind.CLICK and not target.window.is_popup:
-            self._filtered.consent.typed_names.note_work(target.ancestors)
+            self._filtered.consent.echoes.note_click(target.ancestors)
         menus = [each for each in (event.action, *event.aliases) if each.role in _OPENING_ROLES]
         if event.kind is not EventKind.SCROLL:
             self._open_menus = [*self._open_menus[-8:], *menus] if menus else []
@@ -222,6 +222,8 @@ class Observer:
             return self._languages.marked(replace(other, is_content=is_content), target.window)
 
         if action.onto and marked(action.onto).is_content:
+            action = replace(action, is_content=True)
+        if any(node.is_inferred for node in target.ancestors) and event.kind is not EventKind.SHORTCUT:
             action = replace(action, is_content=True)
         legacy = event.legacy or _legacy_action(observed)
         aliases = tuple(map(marked, (*event.aliases, *_keys_that_do(observed))))

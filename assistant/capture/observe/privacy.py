@@ -9,8 +9,8 @@ from assistant.capture.backend import Ancestors, Kind, Window
 from assistant.capture.events import Policy
 from assistant.capture.naming import applications, wording
 from assistant.capture.naming.applications import PrivateMark
+from assistant.capture.observe.echoes import Echoes
 from assistant.capture.observe.language import desktop_language
-from assistant.capture.observe.typed_names import TypedNames
 
 EVERY_SITE = "*"
 LOCAL_FILES = "local files"
@@ -159,11 +159,11 @@ class Consent:
         policy: Policy,
         own_processes: Collection[int] = (),
         private_windows: PrivateWindows | None = None,
-        typed_names: TypedNames | None = None,
+        echoes: Echoes | None = None,
     ) -> None:
         self.policy = policy
         self.private_windows = private_windows or PrivateWindows()
-        self.typed_names = typed_names or TypedNames()
+        self.echoes = echoes or Echoes()
         self._own_processes = own_processes
         self._sites = {site_named(site) for site in policy.sites}
 

@@ -77,7 +77,7 @@ class Service:
                     self._onlooker.note(item)
                     self._observer.observe(item)
                 if not isinstance(item, Moved):
-                    self.queries.note_activity()
+                    self.queries.note_activity(is_input=not isinstance(item, Changed | Highlighted))
                 if isinstance(item, Changed | Highlighted) and pauses[:1] == [_SETTLE_SECONDS]:
                     continue  # An application that never stops changing must not put the look off for ever.
                 pauses = [_SETTLE_SECONDS, *_RETRY_SECONDS]
@@ -102,7 +102,7 @@ class Service:
 
     def _observe_afresh(self, policy: Policy) -> None:
         self._policy, self._policy_problem = policy, ""
-        consent = Consent(policy, self._own_processes, self._private_windows, self.queries.typed_names)
+        consent = Consent(policy, self._own_processes, self._private_windows, self.queries.echoes)
         self._onlooker.adopt(consent)
         if isinstance(self._backend, Restrictable):
             self._backend.restrict(consent)

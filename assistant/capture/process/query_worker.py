@@ -13,9 +13,9 @@ from assistant.capture.clues import Clues
 from assistant.capture.events import Event, EventKind, Location, RunningApp
 from assistant.capture.locating.locator import Locator
 from assistant.capture.naming import applications
+from assistant.capture.observe.echoes import Echoes
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.privacy import Consent, PrivateWindows
-from assistant.capture.observe.typed_names import TypedNames
 from assistant.capture.pages.meter import PageMeter
 from assistant.capture.process.wire import ListApps, Locate, Reply
 
@@ -32,7 +32,7 @@ class QueryWorker:
     def __init__(self, backend: Backend, send: Callable[[object], None], private_windows: PrivateWindows) -> None:
         self._backend = backend
         self._private_windows = private_windows
-        self.typed_names = TypedNames()
+        self.echoes = Echoes()
         self._send = send
         self._requests: queue.Queue[Locate | ListApps | None] = queue.Queue(_MOST_WAITING)
         self._reading: tuple[Consent, PageMeter] | None = None
@@ -56,11 +56,14 @@ class QueryWorker:
     def read_pages(self, reading: tuple[Consent, PageMeter] | None) -> None:
         self._reading = reading
 
-    def note_activity(self) -> None:
-        self._has_changed, self._active_at = True, time.monotonic()
+    def note_activity(self, is_input: bool) -> None:
+        """The hint's own windows move too, so what was found is searched for afresh only just after input."""
+        now = time.monotonic()
+        self._active_at = now if is_input else self._active_at
+        self._has_changed |= now - self._active_at < _SETTLING_SECONDS
+        self._absent = {}
         if self._reading:
             was_waiting = bool(self._page_times)
-            now = time.monotonic()
             later = [now + sum(_PAGE_DELAYS[: count + 1]) for count in range(len(_PAGE_DELAYS))]
             self._page_times = [*self._page_times[:1], *later[1:]] if self._is_due_soon(now) else later
             if not was_waiting or self._page_times is later:
@@ -69,7 +72,7 @@ class QueryWorker:
 
     def run(self) -> None:
         screen = self._backend.open_screen(_TIMEOUT)
-        locator = Locator(screen, self._private_windows, self.typed_names)
+        locator = Locator(screen, self._private_windows, self.echoes)
         while True:
             times = self._page_times
             try:
@@ -93,15 +96,15 @@ class QueryWorker:
         if not self._backend.has_pointer:
             return Location()
         if self._has_changed:
-            self._has_changed, self._absent = False, {}
+            self._has_changed = False
             locator.forget()
-        key, began = (request.action, request.clues), time.monotonic()
-        location, until = self._absent.get(key, (Location(), 0))
+        key, began, absent = (request.action, request.clues), time.monotonic(), self._absent
+        location, until = absent.get(key, (Location(), 0))
         if began >= until:
             location = locator.locate(request.action, request.clues)
             now = time.monotonic()
             if location.place is None and now - self._active_at > _SETTLING_SECONDS:
-                self._absent[key] = (location, now + min((now - self._active_at) / 4, _LONGEST_ABSENCE))
+                absent[key] = (location, now + min((now - self._active_at) / 4, _LONGEST_ABSENCE))
         return location
 
     def _read_page(self, screen: Screen) -> None:

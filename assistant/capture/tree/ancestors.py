@@ -100,7 +100,11 @@ def _fixed_part(node: Node, name: str) -> str:
     """A number at the end names a record, as in "Invoice 7", unless it is a badge: a text of its own."""
     words, _, last = labels.wording(name).rpartition(" ")
     is_small = len(last) <= _BADGE_DIGITS and last.rstrip("+").isdigit() and any(map(str.isalpha, words))
-    if is_small and any(last in (each.name.strip(), surroundings.text_within(each)) for each in node.children[-2:]):
+    if is_small and node.children:
+        is_badge = any(last in (each.name.strip(), surroundings.text_within(each)) for each in node.children[-2:])
+    else:  # Firefox does not tell the texts within a button apart.
+        is_badge = is_small and node.kind is Kind.BUTTON and any(each.address for each in surroundings.holders(node))
+    if is_badge:
         return words.strip()
     return labels.without_numbers(name)
 

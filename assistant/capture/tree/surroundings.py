@@ -155,7 +155,7 @@ def _plain_text(node: Node, depth: int = 3) -> str:
     """The first text of a label or of a box that holds no control."""
     if node.is_text or (node.kind is Kind.CELL and node.name):
         return node.name if _is_label(node.name) else ""
-    children = node.children if node.kind in (None, Kind.CELL) and depth else ()
+    children = node.children if node.kind in (None, Kind.CELL) and depth and not labels.wording(node.name) else ()
     if len(children) > 4 or any(child.kind not in (None, Kind.CELL) for child in children):
         return ""
     return next(filter(None, (_plain_text(child, depth - 1) for child in children)), "")

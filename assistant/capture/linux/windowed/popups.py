@@ -90,15 +90,22 @@ class Popups:
     def _items_within(self, popup: Window, root: Ref | None, kinds: Collection[Kind]) -> list[Ref]:
         if root is None or popup.place is None:
             return []
+        fitting = []
         for group in filter(None, walking.walk(self._elements, root, kinds)):
             if Kind.ROW in kinds and not self._elements.holder(group[0], Kind.CHOICE):
                 continue  # Only a choice's rows pop up; any others lie beneath.
             pixels = self._pairings.pixels(popup, group[0])
-            boxes = zip(group, self._elements.extents(group), strict=True)
-            items = [item for item, box in boxes if box and self._is_item(item, pixels.to_device(box), popup.place)]
-            if items:
-                return items
-        return []
+            boxes = {
+                item: pixels.to_device(box)
+                for item, box in zip(group, self._elements.extents(group), strict=True)
+                if box
+            }
+            if items := [item for item, box in boxes.items() if self._is_item(item, box, popup.place)]:
+                # A submenu may open over an earlier menu, some of whose items then lie within it too.
+                fitting.append((misfit(Rect.around(list(boxes.values())), popup.place), items))
+                if fitting[-1][0] <= _SHADOW * pixels.scale:
+                    break
+        return min(fitting)[1] if fitting else []
 
     def _is_item(self, item: Ref, box: Rect, place: Rect) -> bool:
         """An item spans its pop-up, which tells it from those of a menu that the pop-up overlaps."""

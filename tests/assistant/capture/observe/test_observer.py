@@ -283,3 +283,15 @@ def test_a_page_whose_title_looks_private_does_not_close_its_window_for_good():
     stage.retitle("Shop - Microsoft Edge")
     stage.click(0)
     assert stage.names == ["shop.test: link Pay"]
+
+
+def test_a_dialog_is_the_same_for_every_record_that_it_is_titled_after():
+    stage = Stage("Contacts")
+    people = ("Ann Smith", "Bob")
+    rows = [ancestors("LIST", f"ROW {name}") for name in people]
+    buttons = [ancestors(f"DIALOG Details ({name})", "BUTTON OK") for name in people]
+    stage.open("contacts", rows[0], buttons[0], rows[1], buttons[1])
+    for index in range(4):
+        stage.click(index)
+    assert stage.names[1::2] == ["Contacts: button Details > OK"] * 2
+    assert all(report.legacy.is_content for report in stage.reports if isinstance(report, Event) and report.legacy)
