@@ -14,7 +14,6 @@ from tests.desktop.suite.steps import (
     menu,
     press,
     tick,
-    untick,
     write,
 )
 
@@ -165,16 +164,16 @@ def export_pdf(app, name):
     return steps, lambda: "<pdfaid:part>" in app.read(app.files / f"{name}.pdf")
 
 
-@Writer.task("Add a table without a heading", "3", "5", "6", "4")
+@Writer.task("Add a table with a heading row", "3", "5", "6", "4")
 def insert_table(app, columns):
     steps = [
         press("ctrl+End"),
         *menu("Table", "Insert Table"),
         fill(Control(role="spin button", beside="Columns"), columns),
-        untick("Heading"),
+        tick("Heading"),
         tick(re.compile("^Don.t split")),
         click(Control("Insert", "button")),
         press("ctrl+s"),
     ]
     table = f'may-break-between-rows="false".*front desk.*<table:table .*number-columns-repeated="{columns}"'
-    return steps, lambda: saved(app, table) and not saved(app, "<table:table-header-rows")
+    return steps, lambda: saved(app, table) and saved(app, "<table:table-header-rows")

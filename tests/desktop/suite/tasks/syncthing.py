@@ -25,7 +25,7 @@ _CONFIGURATION = """<configuration version="36">{folders}
 
 
 def heading(folder):
-    return record(re.compile(f"{folder}$"), "button")
+    return record(re.compile(f"Unshared {folder}$"), "button")
 
 
 def back_to_the_list(app):
