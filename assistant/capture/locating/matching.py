@@ -141,7 +141,7 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
         is_opaque = action.role is Role.LIST and not _has_rows(screen.node(control.handle))
         if is_opaque or (not is_found and _is_still_there(filtered, target)):
             clues = replace(clues, is_findable=False)
-    return clues
+    return replace(clues, caption="") if filtered.consent.echoes.may_show_typing and clues.twins <= 1 else clues
 
 
 def _search(screen: Screen, whole: Target, action: Action, clues: Clues | None, scrolled: bool) -> Iterator[Ancestors]:

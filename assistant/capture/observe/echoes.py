@@ -17,11 +17,14 @@ class Echoes:
     def __init__(self) -> None:
         self.names: frozenset[str] = frozenset()
         """The names that holders have taken while a field in them was typed in."""
+        self.may_show_typing = False
+        """A field was used since the last link or row, so any heading may repeat its text."""
         self._before: dict[Hashable, Control] = {}
         self._record: re.Pattern[str] | None = None
 
     def note_field(self, field: Ancestors) -> None:
         """What holds it keeps the name that it has now, until the person works elsewhere."""
+        self.may_show_typing = True
         self._before = {node.handle: node for node in field[:-1] if node.kind in _HOLDERS} | self._before
 
     def note_click(self, control: Ancestors) -> None:
@@ -29,6 +32,7 @@ class Echoes:
         self._before = {handle: node for handle, node in self._before.items() if handle in handles}
         self.names = self.names if self._before else frozenset()
         kinds, name = {node.kind for node in control}, control[-1].name.strip() if control else ""
+        self.may_show_typing &= kinds.isdisjoint({Kind.LINK, Kind.ROW})
         is_listed = Kind.DIALOG not in kinds and not kinds.isdisjoint({Kind.ROW, Kind.CELL})
         if is_listed and control[-1].kind in (Kind.ROW, Kind.CELL, Kind.LINK) and len(name) >= _SHORTEST_RECORD:
             self._record = re.compile(rf"[(\[“„«\"']?(?<!\w){re.escape(name)}(?!\w)[)\]”“»\"']?")

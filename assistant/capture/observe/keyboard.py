@@ -227,7 +227,8 @@ class Keyboard:
         if form is None or (handle := form.ancestors[-1].handle) == self._submit[0]:
             return
         self._submit = (handle, None)
-        for node in (each for each in screen.node(handle).find({Kind.BUTTON}) if each.is_default):
+        buttons = screen.node(handle).find({Kind.BUTTON})
+        for node in (each for each in buttons if each.is_default or len(buttons) == 1):
             button = self._filtered.narrow(form, screen.ancestors(form.window, node.handle))
             if button and (own := button.down_to(Kind.AREA)) and own.ancestors[-1].handle == handle:
                 self._submit = (handle, button)

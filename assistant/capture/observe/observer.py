@@ -202,7 +202,9 @@ class Observer:
             is_opener = end > 1 and target.control[end - 2].kind in (Kind.MENU_BAR, Kind.MENU)
             if is_opener and node.kind in (Kind.MENU, Kind.MENU_ITEM) and node.name:
                 menus.setdefault(node.name, clicked(replace(target, ancestors=target.control[:end]), event.time))
-        return [menu for menu in menus.values() if menu.event.action not in self._open_menus]
+        # An entry and the menu that it opens may differ in their role.
+        opened = {(each.path, each.name) for each in self._open_menus}
+        return [menu for menu in menus.values() if (menu.event.action.path, menu.event.action.name) not in opened]
 
     def _publish(self, observed: Observed) -> None:
         event, target = observed.event, observed.target

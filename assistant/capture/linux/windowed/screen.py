@@ -127,6 +127,8 @@ class WindowedScreen(AccessibleScreen):
         elif pairings.of(window).toolkit == FIREFOX:
             point = pairings.page_pixels(window).from_device(x, y)
             hit = self.elements.child_at(top, *point) or top  # It gives the innermost.
+            if self.elements.kind(hit) is Kind.PAGE:  # It knows a new page's places before it can look for a point.
+                hit = walking.refine(self.elements, hit, *pairings.pixels(window).from_device(x, y))
             pixels = pairings.pixels(window)
         else:
             pixels = pairings.pixels(window)
