@@ -38,6 +38,7 @@ Wordings = Mapping[str, Mapping[str, str]]
 _BORROWED = 0.15
 """The share of another user type's way, as a part of the rarest way of one's own type."""
 _MOST_WAYS = 40
+_MOST_PRESUMED = 2
 
 
 class Approved(NamedTuple):
@@ -145,7 +146,7 @@ class Library:
         return [*(known for menu in menus if (known := self._key.token(menu.canonical)) in self._labels), token]
 
     def passed_over(self, previous: str, token: str) -> Sequence[str]:
-        """The scrolls and changes of window that a model of format 1 expects between these two steps."""
+        """What the models expect between these two steps, and needs no doing: see `unseen_steps`."""
         return self._between.get((previous, token), ())
 
     def unnamed_between(self, previous: str, token: str) -> list[str]:
@@ -241,7 +242,8 @@ class Library:
                 self.approved[names[goal]] = Approved(procedures[goal], read_picture)
         keyed = model.renamed(actions=self._key.token, goals=names.__getitem__)
         self.models.append(keyed)
-        self._note_moves(model, keyed)
+        for ends, labels in unseen_steps(model).items():
+            self._between[self._key.token(ends[0]), self._key.token(ends[1])] = tuple(map(self._key.token, labels))
         self._model_of.update(dict.fromkeys(names.values(), keyed))
         for label in model.vocabulary:
             token = self._key.token(label)
@@ -259,17 +261,37 @@ class Library:
                 for alias in (alias for use in uses for alias in TaughtControl.from_json(use).aliases):
                     self._performed_by[self._key.token(alias)] = self._key.token(label)
 
-    def _note_moves(self, model: Model, keyed: Model) -> None:
-        if moves := {self._key.token(label) for label in model.vocabulary if is_moving_about(Action.parse(label))}:
-            for part in keyed.stream.goals.values():
-                for tokens, _ in chain.from_iterable(part.routes.values()):
-                    for one, other in pairwise(at for at, token in enumerate(tokens) if token not in moves):
-                        self._between.setdefault((tokens[one], tokens[other]), tokens[one + 1 : other])
-
     def _free_name(self, goal: str, guide_title: str) -> str:
         while goal in self._model_of or goal in self.approved:
             goal = f"{goal} ({guide_title})"
         return goal
+
+
+def unseen_steps(model: Model) -> dict[tuple[str, str], Sequence[str]]:
+    """By the steps on either side, the labels that a person may rightly leave out.
+
+    A box may be ticked or a tab in front already, and a model of format 1 has scrolls among its steps. Leaving those
+    out is no evidence against a task. Settings just before its last step are not presumed: anyone may close a dialog.
+    """
+    actions = {label: action for label in model.vocabulary if (action := Action.parse(label))}
+    moves = {label for label, action in actions.items() if is_moving_about(action)}
+    settings = {label for label, action in actions.items() if action.value or action.role is Role.TAB}
+    if not (model.open_world and (moves or settings)):
+        return {}
+    routes = {route.actions for goal in model.stream.goals.values() for own in goal.routes.values() for route in own}
+    adjacent = {pair for route in routes for pair in pairwise(route)}
+    found: dict[tuple[str, str], Sequence[str]] = {}
+    for route in sorted(routes):
+        for start, first in enumerate(route):
+            presumed = 0
+            for end in range(start + 2, len(route)):
+                presumed += route[end - 1] in settings
+                is_unseen = route[end - 1] in moves or route[end - 1] in settings
+                if not is_unseen or presumed > (_MOST_PRESUMED if end < len(route) - 1 else 0):
+                    break
+                if (first, route[end]) not in adjacent:
+                    found.setdefault((first, route[end]), route[start + 1 : end])
+    return found
 
 
 def renamed_wordings(wordings: Wordings, renames: Mapping[str, str]) -> Wordings:

@@ -202,8 +202,8 @@ def _drop_preparations(episodes: list[Episode], clues: _Clues, is_kept: Callable
     if dropped:
         left = (replace(each, actions=[label for label in each.actions if label not in dropped]) for each in episodes)
         episodes[:] = [each for each in left if each.actions]
-        for goal, steps in clues.items():
-            clues[goal] = {label: uses for label, uses in steps.items() if label not in dropped}
+        for goal, noted in clues.items():
+            clues[goal] = {label: uses for label, uses in noted.items() if label not in dropped}
 
 
 def _agreed_clues(episodes: Sequence[Episode], taught: Mapping[int, Iterable[Mapping[str, Any] | None]]) -> _Clues:

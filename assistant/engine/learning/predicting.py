@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from assistant.capture.actions import Action
+from assistant.engine.hints.library import unseen_steps
 from assistant.engine.hints.step import is_moving_about, is_preparation
 from assistant.engine.learning.any_row import forms_of, known_form
 from db.tabular.tables import FileTable
@@ -29,17 +30,24 @@ def answer_rows(
     # As in training and in the overlay, a scroll or a click in a field is no evidence: the answer before it stands.
     unknown = {label: Action.parse(label) for label in known.values() if label not in model.action_codes}
     ignored = {label for label, action in unknown.items() if is_moving_about(action) or is_preparation(action)}
-    episodes = [
-        Episode(user, None, [actions[row] for row in rows if actions[row] not in ignored], profiles.get(user, {}))
-        for (user, _), rows in runs.items()
-    ]
+    between = {} if is_bounded else unseen_steps(model)
+    episodes = []
+    heard = [0] * len(table)  # How many actions the model is given at each row.
+    for (user, _), rows in runs.items():
+        stream: list[str] = []
+        for row in (row for row in rows if actions[row] not in ignored):
+            passed = between.get((stream[-1], actions[row]), ()) if between and stream else ()
+            stream += (*passed, actions[row])
+            heard[row] = len(passed) + 1
+        episodes.append(Episode(user, None, stream, profiles.get(user, {})))
 
     answers: list[tuple[int, str, float, str | None]] = [(0, "", 0.0, None)] * len(table)
     rows_of = list(runs.values())
     for number, predictions in replay(model, episodes, is_bounded):
         found = Prediction(next(iter(model.goals)), 0.0, {}, None)
         for step, row in enumerate(rows_of[number], start=1):
-            found = found if actions[row] in ignored else next(predictions)
+            for _action in range(heard[row]):
+                found = next(predictions)
             answers[row] = step, found.goal, round(found.confidence, 6), found.next_action
     return (
         (name, user, *answer, "true" if answer[2] > threshold else "false")

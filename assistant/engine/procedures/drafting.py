@@ -67,8 +67,10 @@ def draft_procedure(store: Store, task: str, author: str, latest: bool = False) 
     wordings = renamed_wordings(read_wordings(store), corpus.renames).get(task, {})
     clues, uses, drafted = corpus.clues.get(task, {}), Counter[str](), []
     for shown in steps:
-        drag = shown.action if shown.action and shown.action.onto else None
-        forms = [form.canonical for form in forms_of(drag)[1:]] if drag else []
+        # Only the examples tell which end of a drag is the record, or that a button is named after one.
+        action = shown.action
+        is_told = action and (action.onto or not (shown.record or shown.label in folded[chosen]))
+        forms = [form.canonical for form in forms_of(action)[1:]] if action and is_told else []
         step = shown.but(general=next((form for form in forms if form in folded[chosen]), ""))
         is_any = step.label not in folded[chosen] and step.any_label in folded[chosen]
         label = step.any_label if is_any else step.label

@@ -2,13 +2,15 @@ import zipfile
 
 import pytest
 
+from assistant.capture.actions import Action, Role
 from assistant.capture.clues import Clues
-from assistant.capture.events import Obstacle, Unheard
+from assistant.capture.events import Event, EventKind, Obstacle, Unheard
 from assistant.engine.guides.drafts import Name, NameKind, draft_guide, export_guide
 from assistant.engine.guides.installed import install_guide, read_guide
 from assistant.engine.hints.phrases import instruction
 from assistant.engine.learning.corpus import load_corpus
 from assistant.engine.learning.predicting import known_as
+from assistant.engine.procedures.drafting import draft_procedure
 from assistant.engine.tasks import list_tasks
 from assistant.errors import UserError
 from db.queries.goals import set_wording
@@ -153,6 +155,15 @@ def test_the_record_is_any_row_and_the_choice_that_defines_the_task_stays(desk, 
     assert (first, group) == ("Follow the “Users” link", "Select “Editors”")
     assert record == "Follow the link that you need in “People”"
     assert len(desk.assistant.library.ways("Grant", {})) == 1
+
+
+def test_a_button_that_is_named_after_its_record_is_any_such_button_in_the_review(desk):
+    def opening(name):
+        return Event(0, EventKind.CLICK, Action("Writer", Role.BUTTON, name, ("Folders",), True), clues=Clues())
+
+    desk.teach("Share", *([opening(name), "Writer: button Share"] for name in ("Bills", "Plans", "Trips")))
+    drafted, _ = draft_procedure(desk.assistant.store, "Share", desk.assistant.settings.person)
+    assert drafted.procedure.as_steps()[0].text == "Click the button that you need in “Folders”"
 
 
 def test_a_control_in_each_record_s_row_is_that_of_the_record_at_hand(desk):

@@ -97,6 +97,14 @@ def test_a_step_passed_by_the_screen_is_logged_as_satisfied(desk):
     assert [hint.outcome for hint in read_hints(desk.assistant.store)].count("satisfied") == 1
 
 
+def test_a_box_that_was_ticked_already_does_not_keep_the_hint_from_coming(desk):
+    ruler = "Writer: set check box Page > Ruler = on"
+    desk.teach("Page", *[[MENU, ITEM, GRID, ruler, SIZE, TITLE, OK]] * 3)
+    assert desk.do(MENU, ITEM, ruler)[-1] == SIZE
+    assert desk.look(DIALOG) == "Tick “Grid”", "only the screen can say that it was"
+    assert desk.look(DIALOG | {GRID: SATISFIED}) == "Choose “A5” in “Size”"
+
+
 def test_a_slow_dialog_is_waited_for(desk):
     walk(desk, *PAGE).do(MENU, ITEM)
     assert desk.look(MAIN, seconds=20) == "Open the “Paper” tab"
