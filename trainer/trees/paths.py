@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -43,7 +44,7 @@ class _PathCleaner:
     """Drops the stretches of a path that the examples together show to be needless."""
 
     def __init__(self, paths: dict[Path, int], did_without: float, went_straight: float) -> None:
-        self._did_without = did_without
+        self._did_without, self._is_needless = did_without, cache(self._few_need)
         self._uses = [(Counter((_START, *path, _END)), count) for path, count in paths.items()]
         takers: Counter[str] = Counter()
         moves: Counter[tuple[str, str]] = Counter()
@@ -71,13 +72,13 @@ class _PathCleaner:
     def _is_detour(self, steps: list[str], leave: int, rejoin: int) -> bool:
         """Whether enough did without each step between these two, so that one meant to be done twice stays."""
         first, last, rest = steps[leave], steps[rejoin], steps[: leave + 1] + steps[rejoin:]
-        alike = [(uses, count) for uses, count in self._uses if first in uses and last in uses]
-        total = sum(count for _, count in alike)
-        for step in steps[leave + 1 : rejoin]:
-            left = rest.count(step)
-            if sum(count for uses, count in alike if uses.get(step, 0) <= left) < self._did_without * total:
-                return False
-        return True
+        return all(self._is_needless(first, last, step, rest.count(step)) for step in steps[leave + 1 : rejoin])
+
+    def _few_need(self, first: str, last: str, step: str, left: int) -> bool:
+        """Whether enough of the examples with `first` and `last` take `step` at most `left` times."""
+        alike = [(uses.get(step, 0), count) for uses, count in self._uses if first in uses and last in uses]
+        without = sum(count for times, count in alike if times <= left)
+        return without >= self._did_without * sum(count for _, count in alike)
 
 
 def _drop_failures(paths: Counter[Path]) -> list[Path]:

@@ -20,7 +20,6 @@ from trainer.runtime.episodes import Episode
 from trainer.runtime.trees import describe
 from trainer.runtime.trees.attributes import as_number
 from trainer.runtime.trees.tree import Node
-from trainer.trees.paths import usual_paths
 
 SMALL_GROUP = 5
 _MOST_VALUES = 12
@@ -80,7 +79,8 @@ def _types_table(root: Node, episodes: list[Episode]) -> Table:
     rows: list[list[str | int | Cell | Steps]] = []
     for conditions, node in root.walk():
         if not node.children and (own := by_node[node]):
-            path, takers = usual_paths(episode.actions for episode in own)[0]
+            path = node.paths[0].actions
+            takers = sum(tuple(episode.actions) == path for episode in own)
             rows.append(
                 [
                     describe.who(conditions),
@@ -94,7 +94,7 @@ def _types_table(root: Node, episodes: list[Episode]) -> Table:
         "Paths are without detours. The telling step most sets a type apart: the share of their attempts that hold "
         "it, against others'."
     )
-    return Table(["Who", "Usual path", "Telling step", "Took the path", "Median steps"], rows, caption, 3)
+    return Table(["Who", "Usual path", "Telling step", "Took just that", "Median steps"], rows, caption, 3)
 
 
 def _telling_step(own: list[Episode], everyone: list[Episode], names: Mapping[str, str]) -> Cell:
