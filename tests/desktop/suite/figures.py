@@ -18,6 +18,7 @@ def in_words(result):
 def summary(results):
     total = lambda name: sum(getattr(result, name) for result in results)  # noqa: E731
     yield Figure(f"finished, of {len(results)} tasks", sum(not result.problem for result in results), "tasks", "90%")
+    yield Figure("the same, however late the hints began", total("has_result"), "tasks")
     yield Figure("wrong rings", total("wrong_rings"), "", "none")
     if delays := [pair for result in results for pair in result.delays]:
         share = 100 * total("ringed") / total("pointer_steps")

@@ -35,6 +35,8 @@ class Result:
     unaided: int = 0
     problem: str = ""
     """Why the task does not count as finished."""
+    has_result: bool = False
+    """The hints led to the application's result, however late they began."""
     pointer_steps: int = 0
     ringed: int = 0
     wrong_rings: int = 0
@@ -154,6 +156,7 @@ def follow(task, guide, result, trace, walk_through=False, pictures=False):
         trace(f"last: {overlay.view()}")
         with contextlib.suppress(TimeoutError):
             ending = desktop.wait_until(is_done, timeout=_GIVING_UP) and ""
+        result.has_result = not ending and result.unaided < len(steps)
         late = f"no hint until {result.unaided} steps were done" if result.unaided > allowed else ""
         result.problem = "; ".join(filter(None, (late, ending)))
         trace(result.problem or "finished")
