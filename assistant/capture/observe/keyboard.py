@@ -82,8 +82,9 @@ _MENU_KINDS = (Kind.MENU, Kind.MENU_ITEM)
 _PRESSED_BY_ENTER = (*_MENU_KINDS, Kind.BUTTON, Kind.LINK)
 _PRESSED_BY_SPACE = (*_MENU_KINDS, Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION)
 _EDITING = frozenset(f"{modifier}+{key}" for modifier in ("Ctrl", "Cmd") for key in "ACVXZ")
-_INDENTING = ("Tab", "Shift+Tab")
-"""In an editor, and unless text is being typed."""
+_JUMPS = ("Ctrl+Home", "Ctrl+End")
+_LINE_KEYS = ("Home", "End", "Tab", "Shift+Tab")
+"""In an editor or a document these are steps, unless they come in the course of typing. The jumps always are."""
 _CHOSEN_BY_ARROWS = (Role.ROW, Role.TAB, Role.OPTION)
 
 
@@ -177,9 +178,10 @@ class Keyboard:
             return clicked(focus, key.time) if focus.click else None
         typing = focus.typing
         meaning = meaning_of(key, in_text=typing is not None, in_lines=self._is_in_lines())
-        if shortcut_name(key) in _INDENTING and kind is Kind.TEXT_AREA and not (focus.page or self._is_typing):
-            meaning = Meaning.SHORTCUT
-        self._is_typing = meaning is Meaning.TEXT or (self._is_typing and key.symbol == "Tab")
+        if typing and self._is_in_lines() and not focus.page:
+            steps = _JUMPS if self._is_typing or kind is Kind.CELL else _JUMPS + _LINE_KEYS
+            meaning = Meaning.SHORTCUT if shortcut_name(key) in steps else meaning
+        self._is_typing = meaning is Meaning.TEXT or (self._is_typing and meaning is Meaning.MOVEMENT)
         match meaning:
             case Meaning.TEXT if typing:
                 return Observed(Event(key.time, EventKind.TYPING, typing), focus)
@@ -226,8 +228,8 @@ class Keyboard:
         form = focus.down_to(Kind.AREA) if focus and focus.page and focus.typing else None
         if form is None or (handle := form.ancestors[-1].handle) == self._submit[0]:
             return
-        self._submit = (handle, None)
         buttons = screen.node(handle).find({Kind.BUTTON})
+        self._submit = (handle, None)
         for node in (each for each in buttons if each.is_default or len(buttons) == 1):
             button = self._filtered.narrow(form, screen.ancestors(form.window, node.handle))
             if button and (own := button.down_to(Kind.AREA)) and own.ancestors[-1].handle == handle:

@@ -49,13 +49,15 @@ def ancestors(elements: Elements, ref: Ref, seen: nodes.Seen | None = None) -> A
 
 def wake(elements: Elements, page: Ref) -> None:
     """Firefox fetches each sort of fact about its pages only once it is first asked for one, and then answers late."""
-    (box,) = elements.extents([page])
+    window = elements.ancestry(page)[0]
+    box, _ = elements.extents([window, page])
     for ref in (page, *elements.children(page)[:1]):
         questions = ("Accessible.GetState", "Accessible.GetAttributes", "Accessible.GetRelationSet")
         more = (method(ref, "Text.GetText", "ii", 0, 0), method(ref, "Action.GetName", "i", 0))
         elements.bus.ask_all([*(method(ref, question) for question in questions), *more])
     if box:
-        elements.child_at(page, *box.middle)
+        for holder in (window, page):
+            elements.child_at(holder, *box.middle)
 
 
 def _choice_beside(elements: Elements, window: Ref, menu: list[Ref]) -> Ref:

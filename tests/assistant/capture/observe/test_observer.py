@@ -295,3 +295,8 @@ def test_a_dialog_is_the_same_for_every_record_that_it_is_titled_after():
         stage.click(index)
     assert stage.names[1::2] == ["Contacts: button Details > OK"] * 2
     assert all(report.legacy.is_content for report in stage.reports if isinstance(report, Event) and report.legacy)
+
+
+def test_going_to_a_lines_start_and_indenting_it_are_steps_unless_text_is_being_typed(stage):
+    stage.press("Home", "Tab", "a", "Home", "Tab")
+    assert stage.names == ["Editor: shortcut Home", "Editor: shortcut Tab", "Editor: typing in document"]
