@@ -1,5 +1,6 @@
 """“How do I…?” over 1,000 simulated tasks, and a document of 30 steps with pictures from the command line."""
 
+import gc
 import io
 import os
 import random
@@ -56,6 +57,7 @@ def searching(chance, phrase):
     from assistant.ui.overlay.finder import Finder
     from assistant.ui.theme import apply_theme
 
+    gc.freeze()  # As the tray does once it has started. The tasks come later, as after a change.
     library = Library(ActionKey())
     while len(library.approved) < TASKS:
         steps = [ProcedureStep(label=f"App: button {phrase(2)} > {phrase(2)}", note=phrase(6)) for _ in range(12)]

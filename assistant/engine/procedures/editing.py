@@ -101,8 +101,14 @@ class Review:
         old, new = self.procedure.steps[index], self._numbered(steps)
         heir = max(range(len(new)), key=lambda at: (new[at].any_label == old.any_label, at))
         new[heir] = _inheriting(new[heir], old)
+        # A menu's item cannot be shown again without its menus, which then take the place of the old ones.
+        start, steps = index, self.steps
+        while start and new[0].as_step().role is Role.MENU and _opens(steps[start - 1], steps[index]):
+            start -= 1
+        for at, (own, earlier) in enumerate(_paired(new[:heir], self.procedure.steps[start:index])):
+            new[at] = _inheriting(own, earlier) if earlier else own
         self._pngs |= pngs
-        self._splice(index, 1, new)
+        self._splice(start, index + 1 - start, new)
 
     def set_picture(self, index: int, picture: Illustration | None) -> None:
         mark = StepPicture(name=picture_name(picture.png), control=picture.control) if picture else None
@@ -187,6 +193,10 @@ class Review:
         if source:
             target.append(self.procedure)
             self.procedure, self._last_change = source.pop(), None
+
+
+def _opens(menu: Step, item: Step) -> bool:
+    return menu.action is not None and menu.role is Role.MENU and item.is_begun_by(menu.action)
 
 
 def _inheriting(new: ProcedureStep, old: ProcedureStep) -> ProcedureStep:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from assistant.capture.actions import Action
 from assistant.engine.hints.library import Library
 from assistant.engine.tasks import guide_title
 from trainer.runtime.episodes import Profile
@@ -33,17 +34,21 @@ class Entry(NamedTuple):
 
 
 def entries_of(library: Library, profile: Profile) -> Iterator[Entry]:
+    """Steps are taken as their labels, which hold every name. Putting them into words would take far longer."""
     for task in library.goals:
         approved, model = library.approved.get(task), library.model_of(task)
-        steps = approved.procedure.as_steps() if approved else library.ways(task, profile)[0].steps
+        if approved:
+            steps = [(step.label, f"{step.words} {step.note} {step.warning}") for step in approved.procedure.steps]
+        else:
+            ways = library.own_ways(task, profile)[:1]
+            steps = [(library.label(step.token), step.words) for way in ways for step in way.steps]
+        by_app = {label.partition(": ")[0]: label for label, _ in steps}
         yield Entry(
             task,
             approved.procedure.description if approved else "",
             guide_title(model) if model else "",
-            tuple(dict.fromkeys(step.action.app for step in steps if step.action)),
-            tuple(
-                f"{step.text} {step.note} {step.warning} {step.action.name if step.action else ''}" for step in steps
-            ),
+            tuple(app for app, label in by_app.items() if Action.parse(label)),
+            tuple(map(" ".join, steps)),
         )
 
 

@@ -225,6 +225,7 @@ class Editor(QWidget):
         elif self._is_recording and not self._assistant.teaching.name:
             self._is_recording = False
             self.come_forward()
+            self._list.setFocus()
 
     def _approve(self) -> None:
         if attempt(self, lambda: self._edits.run(self.review.approval(), self._leave)):

@@ -118,6 +118,17 @@ def test_doubtful_steps_are_marked_until_they_are_dealt_with(desk):
     assert not any(review_of(desk, "Export").doubts)
 
 
+def test_a_menu_item_that_is_recorded_again_brings_its_menu_along(desk):
+    review = show(desk, "Export", EXPORT)
+    review.change(0, note="Top left")
+    review.retake(1, [ProcedureStep(label=each) for each in (EXPORT[0], "Writer: menu item File > Export")], {})
+    assert [(step.text, step.note) for step in review.steps[:2]] == [
+        ("Open the “File” menu", "Top left"),
+        ("Choose “Export”", ""),
+    ]
+    assert len(review.steps) == 5
+
+
 def test_a_manual_step_needs_words_and_a_task_needs_steps(desk):
     review = show(desk, "Export", EXPORT[:1])
     with pytest.raises(UserError, match="from 1 to"):
