@@ -58,6 +58,7 @@ class Library:
         """Goals that were renamed or deleted since their model was trained. They are offered no more."""
         self.approved: dict[str, Approved] = {}
         """By goal. One's own can be walked through before it has been learned."""
+        self._steps: dict[str, tuple[Step, ...]] = {}
         self._labels: dict[str, str] = {}
         self._model_of: dict[str, Model] = {}
         self._wordings: dict[tuple[str, str], str] = {}
@@ -230,8 +231,9 @@ class Library:
         return sorted(ways.values(), key=lambda way: -way.share)
 
     def _approved_steps(self, goal: str) -> tuple[Step, ...]:
-        approved = self.approved.get(goal)
-        return approved.procedure.as_steps(self._key.token, approved.read_picture) if approved else ()
+        if (approved := self.approved.get(goal)) and goal not in self._steps:
+            self._steps[goal] = approved.procedure.as_steps(self._key.token, approved.read_picture)
+        return self._steps.get(goal, ())
 
     def _add(self, model: Model, own_wordings: Wordings, read_picture: PictureReader = lambda _: None) -> None:
         guide = model.notes.get("guide")

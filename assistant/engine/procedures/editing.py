@@ -102,8 +102,8 @@ class Review:
         heir = max(range(len(new)), key=lambda at: (new[at].any_label == old.any_label, at))
         new[heir] = _inheriting(new[heir], old)
         # A menu's item cannot be shown again without its menus, which then take the place of the old ones.
-        start, steps = index, self.steps
-        while start and new[0].as_step().role is Role.MENU and _opens(steps[start - 1], steps[index]):
+        start = index
+        while start and new[0].as_step().role is Role.MENU and _opens(self.steps[start - 1], self.steps[index]):
             start -= 1
         for at, (own, earlier) in enumerate(_paired(new[:heir], self.procedure.steps[start:index])):
             new[at] = _inheriting(own, earlier) if earlier else own

@@ -58,8 +58,8 @@ class HintText(QWidget):
     def _show_picture(self, step: Step | None) -> None:
         if step != self._pictured:
             self._pictured = step
-            picture = step.picture() if step and step.picture else None
-            self._picture.show_picture(*(picture or (None, None)), is_close_up=True)
+            png, control = (step.picture() if step and step.picture else None) or (None, None)
+            self._picture.show_picture(png, control, is_close_up=True)
         self._picture.setVisible(self._picture.has_picture)
 
     def forget(self) -> None:
