@@ -14,6 +14,15 @@ def desktop(request, private_home):
         yield started
 
 
+@pytest.fixture(params=["GNOME", "KDE"])
+def compositor(request, private_home):
+    """GNOME Shell, then KWin, each with Foretask's helper."""
+    from tests.desktop.wayland_compositors import GnomeDesktop, KwinDesktop
+
+    with {"GNOME": GnomeDesktop, "KDE": KwinDesktop}[request.param]() as started:
+        yield started
+
+
 @pytest.fixture
 def wayland_desktop(private_home):
     from tests.desktop.wayland import WaylandDesktop

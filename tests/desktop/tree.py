@@ -64,14 +64,12 @@ class Tree:
         return self._found[app, name, role]
 
     def lineage(self, node):
-        """Its process, its toolkit, the roles from it up to its window, and that window."""
+        """Its process, its toolkit, and the nodes and roles from it up to its window."""
         process = self._ask(message_bus.GetConnectionUnixProcessID(node[0]))
-        toolkit, roles = self.get((node[0], _DESKTOP[1]), "ToolkitName", "Application"), []
-        while True:
-            roles.append(self.call(node, "GetRoleName"))
-            if (parent := self.get(node, "Parent"))[1].endswith(("/root", "/null")):
-                return process, toolkit, roles, node
-            node = parent
+        toolkit, nodes = self.get((node[0], _DESKTOP[1]), "ToolkitName", "Application"), [node]
+        while not (parent := self.get(nodes[-1], "Parent"))[1].endswith(("/root", "/null")):
+            nodes.append(parent)
+        return process, toolkit, nodes, [self.call(each, "GetRoleName") for each in nodes]
 
     def counts_logical_pixels(self, app, name, role):
         """Of a control that was just placed. Only Chromium's pages count device pixels."""

@@ -105,7 +105,8 @@ class CompositorDesktop(Desktop):
     def _on_screen(self, node, place):
         if node not in self._lineages:
             self._lineages[node] = self.tree.lineage(node)
-        process, toolkit, roles, top = self._lineages[node]
+        process, toolkit, nodes, roles = self._lineages[node]
+        top = nodes[-1]
         own = [each for each in self._lately_seen() if each.process == process]
         if all(each.is_x11 for each in own):
             return place
@@ -118,6 +119,10 @@ class CompositorDesktop(Desktop):
         title, box = self.tree.get(top, "Name"), self.tree.extents(top)
         windows = [each for each in own if not each.is_popup]
         window = next((each for each in windows if box and each.title == title and _misfit(each, box[2:]) < 80), None)
+        if window and roles[-2:] == ["root pane", "frame"] and (pane := self.tree.extents(nodes[-2])):
+            # LibreOffice forgets where its own pane is, which is at the bottom of the window.
+            x, y = window.frame.x, window.frame.y + window.frame.height - pane.height
+            return place._replace(x=x + place.x - pane.x, y=y + place.y - pane.y)
         if window:
             x, y = _corner(window, box[2:])
             return place._replace(x=x + place.x - box.x, y=y + place.y - box.y)
@@ -172,6 +177,9 @@ class CompositorDesktop(Desktop):
         message = new_method_call(address, method, signature, arguments)
         return unwrap_msg(self.bus.send_and_get_reply(message, timeout=PATIENCE))
 
+    def foretask(self, *arguments, **options):
+        return super().foretask(*arguments, env=self._own_settings, **options)
+
     def install_helper(self):
         process = self.foretask("helper", "install")
         assert process.wait() == 0, process.log()
@@ -187,6 +195,10 @@ class CompositorDesktop(Desktop):
 
     def _start_display(self):
         self.env |= {"XDG_SESSION_TYPE": "wayland", "LIBGL_ALWAYS_SOFTWARE": "1", "LP_NUM_THREADS": "1"}
+        # For the compositor and Foretask. The applications of the suite clear those in the home folder.
+        self.config, self.data = self.folder / "config", self.folder / "data"
+        folders = {"XDG_CONFIG_HOME": str(self.config), "XDG_DATA_HOME": str(self.data)}
+        self._own_settings = folders | {"GSETTINGS_BACKEND": "keyfile"}
 
     def start_accessibility(self):
         """The compositor needs the session bus, so it starts later than an X server."""
@@ -196,6 +208,7 @@ class CompositorDesktop(Desktop):
 
 class GnomeDesktop(CompositorDesktop):
     _SHELL = DBusAddress("/org/gnome/Shell", "org.gnome.Shell", "org.gnome.Shell")
+    hears_keys = True
     _REMOTE = "org.gnome.Mutter.RemoteDesktop"
     _SETTINGS = """[org/gnome/shell]
 welcome-dialog-last-shown-version='999'
@@ -243,12 +256,17 @@ picture-uri=''
         self.call(camera, "Screenshot", "bbs", True, False, str(path))
         return path
 
+    def is_helper_watching(self):
+        return self.evaluate("Boolean(Main.extensionManager.lookup('helper@foretask').stateObj._watcher)")
+
     def log_in(self):
         """Start the Shell, or start it anew as a new login would."""
         if hasattr(self, "compositor"):
             self.end(self.compositor)
         options = ("--headless", "--wayland", "--sm-disable", "--unsafe-mode", "--wayland-display", "wayland-0")
-        self.compositor = self.launch("gnome-shell", *options, "--virtual-monitor", "{}x{}".format(*self.size))
+        self.compositor = self.launch(
+            "gnome-shell", *options, "--virtual-monitor", "{}x{}".format(*self.size), env=self._own_settings
+        )
         wait_until(lambda: "GNOME Shell started" in self.compositor.log(), "GNOME Shell")
         self.env |= {
             "WAYLAND_DISPLAY": "wayland-0",
@@ -271,14 +289,14 @@ picture-uri=''
     def _start_compositor(self):
         from assistant.capture.linux.wayland.gnome import UUID, extension_files
 
-        self.env |= {"XDG_CURRENT_DESKTOP": "GNOME", "GSETTINGS_BACKEND": "keyfile"}
-        settings = self.home / ".config/glib-2.0/settings/keyfile"
+        self.env |= {"XDG_CURRENT_DESKTOP": "GNOME"}
+        settings = self.config / "glib-2.0/settings/keyfile"
         settings.parent.mkdir(parents=True)
         enabled = f"[org/gnome/shell]\nenabled-extensions=['{UUID}']\n" * self._has_helper
         settings.write_text(self._SETTINGS + enabled)
         if self._has_helper:  # As `foretask helper install` left it at an earlier login.
             version = int(re.search(r"\d+", self.run("gnome-shell", "--version"))[0])
-            folder = self.home / ".local/share/gnome-shell/extensions" / UUID
+            folder = self.data / "gnome-shell/extensions" / UUID
             folder.mkdir(parents=True)
             for path, text in extension_files(version).items():
                 (folder / path.name).write_text(text, encoding="utf-8")
@@ -307,6 +325,7 @@ picture-uri=''
 class KwinDesktop(CompositorDesktop):
     """KWin 5 in a window on Xvfb, which gives it input. There is no Plasma shell."""
 
+    hears_keys = False
     SCRIPTING = DBusAddress("/Scripting", "org.kde.KWin", "org.kde.kwin.Scripting")
 
     def evaluate(self, expression):
@@ -322,6 +341,11 @@ class KwinDesktop(CompositorDesktop):
         self._answers.send(new_method_return(answer))
         self.call(self.SCRIPTING, "unloadScript", "s", script.name)
         return json.loads(answer.body[0])[0]
+
+    def is_helper_watching(self):
+        """Its script is named after the connection that it serves, and the bus numbers those from one."""
+        names = (f"foretask:1.{number}" for number in range(200))
+        return any(self.call(self.SCRIPTING, "isScriptLoaded", "s", name)[0] for name in names)
 
     def xdotool(self, *arguments):
         return self.run("env", f"DISPLAY={self._outer}", "xdotool", *arguments).strip()
@@ -354,7 +378,9 @@ class KwinDesktop(CompositorDesktop):
         options = ("--x11-display", self._outer, *size, "--socket", "wayland-0", "--xwayland", "--no-lockscreen")
         # Without a GPU KWin paints with QPainter, and then loads no scripted effect unless it is made to.
         painting = {"KWIN_COMPOSE": "Q", "KWIN_EFFECTS_FORCE_ANIMATIONS": "1", "QT_FORCE_STDERR_LOGGING": "1"}
-        self.compositor = self.launch(program, *options, f"sh -c 'echo $DISPLAY >{inner}'", env=painting)
+        self.compositor = self.launch(
+            program, *options, f"sh -c 'echo $DISPLAY >{inner}'", env=painting | self._own_settings
+        )
         display = wait_until(lambda: inner.exists() and inner.read_text().strip(), "KWin")
         self.env |= {"DISPLAY": display, "WAYLAND_DISPLAY": "wayland-0"}
         wait_until(lambda: self.call(message_bus, "NameHasOwner", "s", "org.kde.KWin")[0], "KWin on the bus")

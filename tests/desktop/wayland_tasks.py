@@ -101,7 +101,7 @@ TASKS = {
             "ctrl+a",
             ("Copy", "button"),
             ("Save As", "button"),
-            ("Name", "text", f"{TYPED}.txt"),
+            ("", "text", f"{TYPED}.txt"),
             ("Save", "button"),
         ],
     ),
@@ -130,7 +130,7 @@ TASKS = {
             "ctrl+e",
             ("Table", "menu"),
             ("Insert Table", "menu item"),
-            ("Name", "text", TYPED),
+            ("", "text", TYPED),
             ("Heading", "check box"),
             ("Insert", "button"),
         ],
@@ -155,13 +155,14 @@ TASKS = {
 }
 
 
-def teach_and_follow(desktop, task, hears_shortcuts, note=lambda *_: None):
+def teach_and_follow(desktop, task, note=lambda *_: None):
     """Teach the task once and begin it again; from the first hint on, click only in the ring.
 
     Returns Foretask, and the number of steps that were done by the hints.
     """
-    steps = [step for step in task.steps if hears_shortcuts or not isinstance(step, str)]
-    foretask = TraylessForetask(desktop, apps=(task.app,), sites=task.sites)
+    steps = [step for step in task.steps if desktop.hears_keys or not isinstance(step, str)]
+    # A low threshold, since this is about capture and the overlay and not about the model.
+    foretask = TraylessForetask(desktop, apps=(task.app,), sites=task.sites, threshold=0.3)
     foretask.start_teaching("Order fruit")
     process, is_done = task.start(desktop)
     for step in steps:

@@ -86,6 +86,10 @@ class Desktop(Applications, Session):
     def focus(self, window):
         self.xdotool("windowactivate", "--sync", window)
 
+    def on_screen(self, node, place):
+        """Where a control is, given the place that its application tells."""
+        return place
+
     def corner_of(self, title, size):
         """Where the window with this title, or else of this size, has its top left corner."""
         return self._windows.corner_of(title, size)

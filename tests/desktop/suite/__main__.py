@@ -9,6 +9,10 @@ from pathlib import Path
 from tests.desktop.suite.figures import FOLDER, in_words, summary
 from tests.desktop.suite.tasks import all_tasks
 from tests.desktop.suite.trial import count_false_hints, rehearse, run_task
+from tests.desktop.wayland_compositors import GnomeDesktop, KwinDesktop
+from tests.desktop.x11 import Desktop
+
+DISPLAYS = {"x11": Desktop, "gnome": GnomeDesktop, "kwin": KwinDesktop}
 
 
 def run(arguments, name):
@@ -16,7 +20,9 @@ def run(arguments, name):
     if arguments.rehearse:
         return rehearse(task, folder)
     manner = ("examples", "edits", "walk_through", "reuse_guide", "pictures")
-    return run_task(task, folder, **{option: getattr(arguments, option) for option in manner})
+    return run_task(
+        task, folder, **{option: getattr(arguments, option) for option in manner}, display=DISPLAYS[arguments.on]
+    )
 
 
 def work_on_other_things(arguments, kind):
@@ -37,6 +43,7 @@ option("--walk-through", action="store_true", help="ask for the task by name, in
 option("--reuse-guide", action="store_true", help="follow the guide that the last run left, if there is one")
 option("--other-work", type=int, metavar="N", help="count false hints in N actions, with the last run's guides")
 option("--pictures", action="store_true", help="take a picture at every hint")
+option("--on", choices=DISPLAYS, default="x11", help="the desktop on which the guide is followed")
 option("--jobs", type=int, default=1, metavar="N", help="run N at once, which spoils the timings")
 option("--out", type=Path, default=FOLDER, help="where guides, traces and pictures go")
 

@@ -137,7 +137,9 @@ class Sight:
         """On the screen, or None if it has gone."""
         if not (box := self._extents(node)):
             return None
-        left, top = self._origin(node) if self._counts_from_window else (0, 0)
+        if not self._counts_from_window:
+            return self._desktop.on_screen(node.ref, Rect(*box))
+        left, top = self._origin(node)
         return Rect(box[0] + left, box[1] + top, *box[2:])
 
     def is_in_view(self, node):

@@ -67,8 +67,8 @@ class Trace:
 
 
 @contextlib.contextmanager
-def workplace(kind, seat, trace):
-    with Desktop(size=seat[0]) as desktop:
+def workplace(kind, seat, trace, display=Desktop):
+    with display(size=seat[0]) as desktop:
         desktop.env["FORETASK_HOME"] = str(trace.home.folder)
         application = kind(desktop, seat[1], is_colleague=seat is COLLEAGUE)
         try:
@@ -79,13 +79,14 @@ def workplace(kind, seat, trace):
             raise
 
 
-def run_task(task, folder, examples=3, edits=0, walk_through=False, reuse_guide=False, pictures=False):
+def run_task(task, folder, examples=3, edits=0, walk_through=False, reuse_guide=False, pictures=False, display=Desktop):
+    """`display` is the kind of desktop that the colleague has. The author's is X11."""
     result, guide = Result(task.name), folder / "guide.foretask"
     try:
         if not (reuse_guide and guide.exists()):
             guide.unlink(missing_ok=True)
             teach(task, examples, edits, guide, Trace(folder, "teaching"))
-        follow(task, guide, result, Trace(folder, "following"), walk_through, pictures)
+        follow(task, guide, result, Trace(folder, "following"), walk_through, pictures, display)
     except (TimeoutError, subprocess.SubprocessError) as error:
         result.problem = f"{'following' if guide.exists() else 'teaching'} broke off: {error}"
     return result
@@ -130,8 +131,8 @@ def teach(task, examples, edits, guide, trace):
             raise subprocess.SubprocessError(export.log().strip().splitlines()[-1])
 
 
-def follow(task, guide, result, trace, walk_through=False, pictures=False):
-    with workplace(task.application, COLLEAGUE, trace) as application:
+def follow(task, guide, result, trace, walk_through=False, pictures=False, display=Desktop):
+    with workplace(task.application, COLLEAGUE, trace, display) as application:
         desktop, person = application.desktop, application.person
         steps, is_done = task.script(application, task.records[-1])
         assert not is_done(), "the result is there before the task is done"

@@ -22,7 +22,7 @@ _KWIN = "org.kde.KWin"
 _EFFECTS = DBusAddress("/Effects", _KWIN, "org.kde.kwin.Effects")
 _SCRIPTING = DBusAddress("/Scripting", _KWIN, "org.kde.kwin.Scripting")
 _EFFECT = "foretask_helper"
-_ANSWER_SECONDS = 10
+_ANSWER_SECONDS = 5
 """The script's question must be answered before its call times out, after 25 seconds."""
 
 
@@ -130,14 +130,18 @@ class _ScriptLink:
             self._lost()
 
     def _answer(self) -> None:
-        with self._answering, contextlib.suppress(OSError):
-            while not self._is_closed:
-                self._answering.wait_for(
-                    lambda: self._is_closed or (self._question and self._is_choice_new), _ANSWER_SECONDS
-                )
+        """Until the link is closed, or the person switches the effect off."""
+        while not self._is_closed and _ask(_EFFECTS, "isEffectLoaded", _EFFECT):
+            with self._answering, contextlib.suppress(OSError):
+                self._answering.wait_for(self._has_answer, _ANSWER_SECONDS)
                 if self._question and not self._is_closed:
                     self._bus.send(new_method_return(self._question, "s", (json.dumps(self._choice),)))
                     self._question, self._is_choice_new = None, False
+        if not self._is_closed:
+            self._lost()
+
+    def _has_answer(self) -> bool:
+        return self._is_closed or (self._question is not None and self._is_choice_new)
 
 
 def _ask(address: DBusAddress, method: str, *arguments: str) -> Any:
