@@ -142,8 +142,9 @@ TASKS = {
         [
             ("Reload", "button"),
             ("Chromium", "button"),
-            ("Make Text Larger", "menu item"),
-            ("Chromium", "button"),
+            ("Find and edit", "menu item"),
+            ("Find… Ctrl+F", "menu item"),
+            ("Close find bar", "button"),
             "ctrl+0",
             ("New order", "button"),
             ("Fruit", "entry", TYPED),

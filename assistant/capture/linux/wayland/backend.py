@@ -1,20 +1,18 @@
 """The back end for GNOME and KDE under Wayland: input and windows from the helper, controls from AT-SPI."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from assistant.capture.backend import Screen, Unavailable, Window
-from assistant.capture.events import Policy, RunningApp
+from assistant.capture.backend import Screen, Unavailable
+from assistant.capture.events import Policy
 from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.wayland.helper import Helper, Link
 from assistant.capture.linux.wayland.messages import MessageReader
-from assistant.capture.linux.wayland.placing import CompositorPairings, CompositorPopups
 from assistant.capture.linux.wayland.programs import Programs
-from assistant.capture.linux.wayland.unaided import UnaidedScreen
+from assistant.capture.linux.wayland.screen import CompositorScreen
 from assistant.capture.linux.wayland.untold_keys import UntoldKeys
 from assistant.capture.linux.wayland.uses import EVENTS, UseWatcher
 from assistant.capture.linux.wayland.windows import CompositorWindows, Stack
-from assistant.capture.linux.windowed.screen import WindowedScreen
 from assistant.capture.observe.privacy import Consent
 from assistant.capture.signals import Broken, Highlighted, Signal
 
@@ -67,23 +65,3 @@ class CompositorBackend:
             programs.stop()
             uses.stop()
         self._windows.stack = Stack()
-
-
-class CompositorScreen(WindowedScreen):
-    def __init__(self, windows: CompositorWindows, announcements: Announcements, timeout: float) -> None:
-        super().__init__(announcements, timeout)
-        self._windows = self._compositor = windows
-        self._pairings = pairings = CompositorPairings(self.elements, windows, announcements, self.applications)
-        self._popups = CompositorPopups(self.elements, windows, pairings)
-        self._timeout = timeout
-
-    def popups(self) -> Iterator[Window]:
-        return self._compositor.popups()
-
-    def running(self) -> list[RunningApp]:
-        """The helper is silent until something is recorded, and applications are chosen before that."""
-        screen = UnaidedScreen(self._announcements, self._timeout)
-        try:
-            return screen.running()
-        finally:
-            screen.bus.close()
