@@ -1,6 +1,6 @@
 from contextlib import suppress
 
-from jeepney import HeaderFields, MessageType, message_bus, new_method_return
+from jeepney import DBusAddress, HeaderFields, MessageType, message_bus, new_method_return, new_signal
 from jeepney.io.blocking import open_dbus_connection
 
 from tests.desktop.foretask import APP, Foretask
@@ -16,6 +16,11 @@ class NotificationService:
         self._bus.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
         self._showing = ""
 
+    def press(self, words):
+        assert words in self._buttons
+        address = DBusAddress("/org/freedesktop/Notifications", interface="org.freedesktop.Notifications")
+        self._bus.send(new_signal(address, "ActionInvoked", "us", (1, words)))
+
     def showing(self):
         with suppress(TimeoutError):
             while True:
@@ -23,6 +28,7 @@ class NotificationService:
                 if call.header.message_type is MessageType.method_call:
                     is_notify = call.header.fields[HeaderFields.member] == "Notify"
                     self._showing = ": ".join(call.body[3:5]) if is_notify else ""
+                    self._buttons = call.body[5] if is_notify else []
                     self._bus.send(new_method_return(call, "u", (1,)) if is_notify else new_method_return(call))
         return self._showing
 
@@ -58,5 +64,5 @@ def test_teach_train_and_hint_on_wayland(wayland_desktop):
     for step, words in zip(STEPS[1:3], ("Open the “View” menu", "Choose “Line Numbers”"), strict=True):
         desktop.click("mousepad", *step)
         desktop.wait_until(lambda words=words: notifications.showing().startswith(f"Tidy the view: {words}"), words)
-    desktop.click("mousepad", *STEPS[3])
+    notifications.press("Not this")
     desktop.wait_until(lambda: not notifications.showing(), "the notification to go")

@@ -118,7 +118,8 @@ class CompositorDesktop(Desktop):
             return place._replace(x=popups[0].buffer.x + x, y=popups[0].buffer.y + y) if popups else None
         title, box = self.tree.get(top, "Name"), self.tree.extents(top)
         windows = [each for each in own if not each.is_popup]
-        window = next((each for each in windows if box and each.title == title and _misfit(each, box[2:]) < 80), None)
+        fitting = [each for each in windows if box and _misfit(each, box[2:]) < 80]
+        window = min(fitting, key=lambda each: (each.title != title, _misfit(each, box[2:])), default=None)
         if window and roles[-2:] == ["root pane", "frame"] and (pane := self.tree.extents(nodes[-2])):
             # LibreOffice forgets where its own pane is, which is at the bottom of the window.
             x, y = window.frame.x, window.frame.y + window.frame.height - pane.height
@@ -230,6 +231,11 @@ picture-uri=''
         """Motion to a place would need a PipeWire stream. Relative motion is not accelerated, so it is exact."""
         self.call(self._input, "NotifyPointerMotionRelative", "dd", x - self._pointer[0], y - self._pointer[1])
         self._pointer = (min(max(x, 0), self.size[0] - 1), min(max(y, 0), self.size[1] - 1))
+
+    def glide(self, points, pause):
+        for point in points:
+            self.move(*point)
+            time.sleep(pause)
 
     def scroll(self, direction, notches=1):
         for _ in range(notches):
@@ -349,6 +355,9 @@ class KwinDesktop(CompositorDesktop):
 
     def xdotool(self, *arguments):
         return self.run("env", f"DISPLAY={self._outer}", "xdotool", *arguments).strip()
+
+    def glide(self, points, pause):
+        self.xdotool(*(part for point in points for part in ("mousemove", *point, "sleep", pause)))
 
     def type(self, text):
         self.xdotool("type", "--delay", 40, "--", text)

@@ -17,6 +17,7 @@ from assistant.capture.observe.privacy import Consent
 from assistant.capture.signals import Broken, Highlighted, Signal
 
 _LOST = "Foretask’s helper in the desktop has stopped; trying again."
+_SILENT = "Foretask’s helper in the desktop does not answer. `foretask helper remove` records menus without it."
 
 
 class CompositorBackend:
@@ -54,7 +55,9 @@ class CompositorBackend:
             link = self._helper.connect(reader.hear, lambda: post(Broken(_LOST)))
         except OSError as error:
             raise Unavailable(_LOST) from error
-        programs.start(link.choose)
+        if not programs.start(link.choose):
+            link.close()
+            raise Unavailable(_SILENT)
         self._listening = (link, programs, uses)
 
     def stop_listening(self) -> None:

@@ -12,6 +12,7 @@ from assistant.capture.naming import applications
 from assistant.capture.observe.privacy import Consent
 
 _TIMEOUT = 0.5
+_STARTING_SECONDS = 8
 _RETRY_SECONDS = (0.2, 0.5, 1.0, 2.0, 5.0)
 """A program may show its window before it joins the accessibility bus."""
 
@@ -21,14 +22,17 @@ class Programs:
 
     def __init__(self, consent: Consent) -> None:
         self._consent = consent
-        self._labels: Sequence[str] = ()
+        self._labels: Sequence[str] | None = None
         self._chosen: dict[str, Program] = {}
         self._bus_names: dict[int, str] = {}
         self._has_news = threading.Event()
+        self._has_chosen = threading.Event()
         self._is_stopped = False
 
-    def start(self, choose: Callable[[Collection[str]], None]) -> None:
+    def start(self, choose: Callable[[Collection[str]], None]) -> bool:
+        """Returns once the helper has been told the first choice; False if it has stayed silent."""
         threading.Thread(target=self._run, args=(Bus(_TIMEOUT), choose), daemon=True).start()
+        return self._has_chosen.wait(_STARTING_SECONDS)
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -53,12 +57,15 @@ class Programs:
             self._has_news.clear()
             if self._is_stopped:
                 return bus.close()
-            labels = {label: label.split(" ", 2) for label in self._labels}
+            has_heard = self._labels is not None
+            labels = {label: label.split(" ", 2) for label in self._labels or ()}
             if self._find_bus_names(bus, {int(process) for process, kind, _ in labels.values() if kind == "main"}):
                 pauses = []
             if (chosen := self._select(labels)) != self._chosen:
                 self._chosen = chosen
                 choose(chosen)
+            if has_heard:
+                self._has_chosen.set()
 
     def _find_bus_names(self, bus: Bus, processes: set[int]) -> bool:
         """Whether all of them have one now."""

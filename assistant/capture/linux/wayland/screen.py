@@ -59,7 +59,10 @@ class CompositorScreen(WindowedScreen):
             point = self._pairings.pixels(window).from_device(x, y)
             boxes = zip(bubbles, self.elements.extents(bubbles), strict=True)
             top = next((bubble for bubble, box in boxes if box and box.holds(*point)), top)
-        return super()._descend(window, top, x, y)
+        hit = super()._descend(window, top, x, y)
+        # GTK 3 believes that an open menu lies over its menu bar, and answers with one of its items.
+        is_in_bar = not window.is_popup and self.elements.holder(hit, Kind.MENU_BAR)
+        return (self.elements.holder(hit, Kind.MENU) if is_in_bar else None) or hit
 
     def _bubbles(self, window: Window) -> list[Ref]:
         """From the front. Nothing tells whose they are, so only the foremost window has any."""

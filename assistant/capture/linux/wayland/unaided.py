@@ -1,6 +1,7 @@
 """Wayland without a helper. It hears no input, not even XWayland's, and works from what applications announce."""
 
 import contextlib
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from assistant.capture.backend import Ancestors, Kind, Screen, Unanswered, Unavailable, Window
@@ -28,9 +29,10 @@ class UnaidedBackend:
         self._helper = helper
         self._announcements = Announcements()
         self._watcher: UseWatcher | None = None
+        self._selected: deque[Ref] = deque(maxlen=4)
 
     def open_screen(self, timeout: float) -> Screen:
-        return UnaidedScreen(self._announcements, timeout)
+        return UnaidedScreen(self._announcements, timeout, self._selected)
 
     def listen(self, post: Callable[[Signal], None]) -> None:
         watcher = self._watcher = UseWatcher(post)
@@ -38,6 +40,8 @@ class UnaidedBackend:
         def hear(name: str, source: Ref, is_on: bool) -> None:
             if name == "Activate" and self._helper and self._helper.is_running():
                 post(Broken(_HELPER_STARTED))
+            if name == "selected" and is_on:
+                self._selected.append(source)
             watcher.hear(name, source, is_on)
 
         if self._helper and self._helper.is_running():
@@ -51,8 +55,10 @@ class UnaidedBackend:
 
 
 class UnaidedScreen(AccessibleScreen):
-    def __init__(self, announcements: Announcements, timeout: float) -> None:
+    def __init__(self, announcements: Announcements, timeout: float, selected: deque[Ref] | None = None) -> None:
+        """`selected` holds what was lit lately."""
         super().__init__(announcements, timeout)
+        self._selected = deque() if selected is None else selected
         self._active: Window | None = None
         self._searched_at = -1
 
@@ -63,7 +69,7 @@ class UnaidedScreen(AccessibleScreen):
                 self._searched_at, self._active = self._announcements.count, self._search_active()
             return self._active
         if active is None:
-            return None
+            return self._active if self._active and self._has_open_menu(self._active) else None
         if self._active is None or self._active.handle != active:
             self._active = self._describe(active)
         return self._active
@@ -93,6 +99,12 @@ class UnaidedScreen(AccessibleScreen):
                 frames = self._frames(root)
                 found += [self.running_app(self._program(frame), process, root) for frame in frames]
         return found
+
+    def _has_open_menu(self, window: Window) -> bool:
+        """On GNOME a GTK 3 window is no longer active while one of its menus is open."""
+        own = [ref for ref in self._selected.copy() if ref.app == ref_of(window.handle).app]
+        lit = self.elements.having(AtspiState.SELECTED, own)
+        return any(self.elements.kind(ref) in (Kind.MENU, Kind.MENU_ITEM) for ref in lit)
 
     def _search_active(self) -> Window | None:
         """For a window that was in front before listening began."""

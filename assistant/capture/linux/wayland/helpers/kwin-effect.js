@@ -2,9 +2,9 @@
 // hands the effects' interface to `kwin.qml`, through a window that the script shows for that moment.
 
 function introduce(window) {
-    const own = window.internalWindow;
-    if (own && own.objectName === 'foretask-helper')
-        own.effects = effects;
+    // In KWin 5, `internalWindow` stays unreadable for good if it is read before any script has shown a window.
+    if (window.caption === 'Foretask helper' && window.internalWindow)
+        window.internalWindow.effects = effects;
 }
 
 effects.windowAdded.connect(introduce);

@@ -132,7 +132,7 @@ Item {
         property QtObject effects: null
         readonly property bool outputOnly: true
 
-        objectName: "foretask-helper"
+        title: "Foretask helper"
         flags: Qt.BypassWindowManagerHint | Qt.FramelessWindowHint
         color: "transparent"
         width: 1
