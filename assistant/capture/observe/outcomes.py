@@ -144,6 +144,9 @@ class Outcomes:
         now = {handle: self._screen.node(handle) for handle in before}
         changed = [node for handle, node in now.items() if node.is_on != before[handle]]
         changed = [node for node in changed if node.is_on or node.kind is Kind.CHECK_BOX]
+        if is_late and not changed and event.action.role is Role.DOCUMENT and (focus := self._filtered.focus()):
+            # The states may have been read too late. A label gives its box the focus, and a blank spot takes it away.
+            changed = [node for handle, node in now.items() if handle == focus.handle]
         self._near_toggles = None if changed or is_late else self._near_toggles
         is_held = event.action.role is Role.DOCUMENT
         if len(changed) != 1:
@@ -151,7 +154,7 @@ class Outcomes:
         target = self._filtered.narrow(blank, self._screen.ancestors(blank.window, changed[0].handle))
         if target is None:
             return None
-        as_it_was = replace(target.ancestors[-1], is_on=before[changed[0].handle])
+        as_it_was = replace(target.ancestors[-1], is_on=not changed[0].is_on)
         found = clicked(replace(target, ancestors=(*target.ancestors[:-1], as_it_was)), event.time, event.point)
         return found._replace(event=replace(found.event, replaces_last=not is_held, legacy=blank.legacy.click))
 
