@@ -106,11 +106,12 @@ def _is_step(event: Event) -> bool:
 
 
 def _steps_among(events: Sequence[tuple[int, Event]]) -> list[int]:
-    """Their indices, without any click that capture took back for another control, as a row that keys passed over."""
+    """Their indices, without what capture took back: a row that the keys passed over, or a state that it misread."""
     steps: list[int] = []
     for at, (_, event) in enumerate(events):
         if _is_step(event):
-            if event.replaces_last and steps and events[steps[-1]][1].action.control != event.action.control:
+            last = events[steps[-1]][1].action if steps and event.replaces_last else None
+            if last and (last.value or last.control != event.action.control):
                 steps.pop()
             steps.append(at)
     return steps

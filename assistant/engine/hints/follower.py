@@ -70,6 +70,7 @@ class Follower:
         self._open_menu: Step | None = None
         self._last_action: Action | None = None
         self._absent_since: float | None = None
+        self._last_place: Rect | None = None
         self._begin_step()
         for deed in deeds:
             self.hear(deed)
@@ -149,6 +150,7 @@ class Follower:
         self.changes += 1
         if is_moving_about(deed.action):
             self._is_ring_fresh = False
+            self._is_scrolling |= deed.action is not None and deed.action.role is Role.SCROLL
             return Verdict.NEUTRAL
         self._is_held = False
         shown = detour.step if detour else best.due
@@ -259,10 +261,19 @@ class Follower:
         if location.sight in _THERE or location.sight is Sight.UNKNOWN:
             self._was_seen |= location.sight in _THERE
             self._absent_since = None
-            self._show(None, location)
+            self._show(None, location if self._has_come_to_rest(location) else Location())
         elif (yield from self._find_way_back(best, due, location)):
             return True
         return (yield from self._pass_open(best, due))
+
+    def _has_come_to_rest(self, location: Location) -> bool:
+        """A page glides on after the wheel has stopped, and a ring that lags behind marks another control."""
+        earlier, self._last_place = self._last_place, location.place
+        if location.place is None:
+            self._is_scrolling |= location.sight in _THERE
+            return True
+        self._is_scrolling &= location.place != earlier
+        return not self._is_scrolling
 
     def _close_menu(self) -> Generator[Step, Location, bool]:
         """An item that was as wanted leaves its menu open, over the next control."""
@@ -371,6 +382,7 @@ class Follower:
 
     def _begin_step(self) -> None:
         self.changes += 1
+        self._is_scrolling = False
         self._was_seen = self._has_strayed = self._has_entered = self._is_held = False
         self._absent_since = None
         self._show(None, Location())
