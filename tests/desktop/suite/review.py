@@ -11,7 +11,7 @@ _ANY = Control("Any record", "radio button")
 _ALWAYS = Control(re.compile("^Always “(.*)”$"), "radio button")
 
 
-def review(foretask, steps, most_edits, trace):
+def review(foretask, steps, example, most_edits, trace):
     """The one kind of edit is what the review asks of an author: whether a name is the record or part of the task."""
     foretask.review()
     sight = Sight(foretask.desktop, APP)
@@ -24,7 +24,8 @@ def review(foretask, steps, most_edits, trace):
         author.do(press("Down" if number else "Home"))
         if always := sight.find(_ALWAYS):
             named = Node(always.ref, name=_ALWAYS.name.match(always.name)[1])
-            wanted = _ANY if any(named.is_named(each.name) for each in records) else _ALWAYS
+            is_record = named.name == example or any(named.is_named(each.name) for each in records)
+            wanted = _ANY if is_record else _ALWAYS
             if not is_on(author.see(wanted)):
                 author.do(click(wanted))
                 author.click(sight.place(item).middle)

@@ -122,7 +122,7 @@ def teach(task, examples, edits, guide, trace):
                 application.person.do(*task.back(application)) if task.back else application.start()
                 time.sleep(1.5)  # A page that is still loading would move under the pointer.
         foretask.click("Finish")
-        review(foretask, steps, edits, trace)
+        review(foretask, steps, wanted, edits, trace)
         desktop.end(foretask.process)
         export = desktop.foretask("guide", "export", "--title", task.title, "--out", guide, "--yes")
         status = export.wait()
