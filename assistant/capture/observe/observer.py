@@ -7,18 +7,17 @@ from dataclasses import replace
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.backend import Inaccessible, Kind, Unanswered, Window
-from assistant.capture.events import Event, EventKind, Gap, Presence, Report, Unheard
+from assistant.capture.events import Event, EventKind, Gap, Presence, Unheard
 from assistant.capture.naming import applications
-from assistant.capture.naming.content_tracker import ContentTracker
 from assistant.capture.observe import privacy
 from assistant.capture.observe.filtered_screen import FilteredScreen, Observed, Target
 from assistant.capture.observe.gaps import Absence
 from assistant.capture.observe.gestures import Gestures, clicked
 from assistant.capture.observe.keyboard import Keyboard
-from assistant.capture.observe.language import InterfaceLanguages
 from assistant.capture.observe.outcomes import Outcomes
 from assistant.capture.observe.pointer import Pointer
 from assistant.capture.observe.prefetcher import Prefetcher
+from assistant.capture.observe.reporting import Reporter
 from assistant.capture.observe.teaching import Describer, why_unheard
 from assistant.capture.process.inbox import Inbox
 from assistant.capture.signals import (
@@ -37,7 +36,6 @@ from assistant.capture.signals import (
 )
 
 _SCROLL_PAUSE_SECONDS = 0.5
-_OPENING_ROLES = (Role.MENU, Role.MENU_ITEM, Role.ROW)
 
 
 class Observer:
@@ -53,7 +51,7 @@ class Observer:
     ) -> None:
         self.problem = ""
         """Why the chosen application in front cannot be recorded, with the remedy."""
-        self.is_teaching = False
+        self.reporter = Reporter(filtered, describer)
         self._filtered = filtered
         self._describer = describer
         self._prefetcher = prefetcher
@@ -64,12 +62,10 @@ class Observer:
         self._outcomes = Outcomes(filtered)
         self.absence = Absence(clock())
         self._last_action: Action | None = None
-        self._open_menus: list[Action] = []
+        self._last_control: Hashable = None
         self._unrecorded: Pressed | None = None
         self._unheard: Unheard | None = None
         self._last_scroll: Scrolled | None = None
-        self._content_tracker = ContentTracker()
-        self._languages = InterfaceLanguages(filtered.screen)
         self._aimed: Target | None = None
         self._main_window: Hashable = None
         self._is_front_known = False
@@ -183,62 +179,20 @@ class Observer:
         event = observed.event
         if event.kind is not EventKind.SCROLL:
             self._last_scroll = None
-        if event.kind is EventKind.TYPING and event.action == self._last_action:
+        # Two fields may have the same name, or none. A document's paragraphs are one.
+        is_same_field = observed.target.handle == self._last_control or event.action.name == Role.DOCUMENT
+        if event.kind is EventKind.TYPING and event.action == self._last_action and is_same_field:
             return
-        menus, observed = self._menus_leading_to(observed), self._outcomes.as_entry(observed)
+        menus, observed = self.reporter.menus_leading_to(observed), self._outcomes.as_entry(observed)
         late = self._outcomes.follow(observed)
         for each in (late, *menus, None if self._outcomes.holds_back(observed) else observed):
             if each:
                 self._publish(each)
 
-    def _menus_leading_to(self, observed: Observed) -> list[Observed]:
-        """Those that were opened by hovering or by arrow keys. Whoever follows the task must still be shown them."""
-        event, target = observed.event, observed.target
-        if not (self.is_teaching and event.kind is EventKind.CLICK and target.down_to(Kind.MENU)):
-            return []
-        menus: dict[str, Observed] = {}
-        for end, node in enumerate(target.control[:-1], 1):
-            # A menu right within a drop-down or a button is opened by that, and a window's own by a right-click.
-            is_opener = end > 1 and target.control[end - 2].kind in (Kind.MENU_BAR, Kind.MENU)
-            if is_opener and node.kind in (Kind.MENU, Kind.MENU_ITEM) and node.name:
-                menus.setdefault(node.name, clicked(replace(target, ancestors=target.control[:end]), event.time))
-        # An entry and the menu that it opens may differ in their role.
-        opened = {(each.path, each.name) for each in self._open_menus}
-        return [menu for menu in menus.values() if (menu.event.action.path, menu.event.action.name) not in opened]
-
     def _publish(self, observed: Observed) -> None:
-        event, target = observed.event, observed.target
-        self._arrive(target, event.time)
-        self._last_action = event.action
-        if event.action.role in (Role.FIELD, Role.TYPING):
-            self._filtered.consent.echoes.note_field(target.ancestors)
-        elif event.kind is EventKind.CLICK and not target.window.is_popup:
-            self._filtered.consent.echoes.note_click(target.ancestors)
-        menus = [each for each in (event.action, *event.aliases) if each.role in _OPENING_ROLES]
-        if event.kind is not EventKind.SCROLL:
-            self._open_menus = [*self._open_menus[-8:], *menus] if menus else []
-        action = self._languages.marked(self._content_tracker.marked(event.action), target.window)
-
-        def marked(other: Action) -> Action:
-            is_content = other.is_content or (action.is_content and other.role is not Role.SHORTCUT)
-            return self._languages.marked(replace(other, is_content=is_content), target.window)
-
-        if action.onto and marked(action.onto).is_content:
-            action = replace(action, is_content=True)
-        if any(node.is_inferred for node in target.ancestors) and event.kind is not EventKind.SHORTCUT:
-            action = replace(action, is_content=True)
-        legacy = event.legacy or _legacy_action(observed)
-        aliases = tuple(map(marked, (*event.aliases, *_keys_that_do(observed))))
-        event = replace(
-            event, action=action, aliases=aliases, legacy=marked(legacy) if legacy and legacy != action else None
-        )
-        if self.is_teaching:
-            self._describer.describe(observed._replace(event=event), self._filtered.consent)
-        else:
-            self._report(event)
-
-    def _report(self, report: Report) -> None:
-        self._describer.pass_on(report)
+        self._arrive(observed.target, observed.event.time)
+        self._last_action, self._last_control = observed.event.action, observed.target.handle
+        self.reporter.report(observed)
 
     def _arrive(self, target: Target, now: float) -> None:
         """Only moving to another main window is an action: a dialog is the result of one."""
@@ -247,7 +201,7 @@ class Observer:
             self._set_inside(True)
             if earlier is not None:
                 self._last_action = Action(target.app, Role.WINDOW)
-                self._report(Event(now, EventKind.WINDOW, self._last_action))
+                self.reporter.pass_on(Event(now, EventKind.WINDOW, self._last_action))
 
     def _settle_keyboard(self) -> None:
         self._emit(self._keyboard.settle(self._clock()))
@@ -258,14 +212,14 @@ class Observer:
 
     def _settle_teaching(self) -> None:
         press, self._unrecorded = self._unrecorded, None
-        if not self.is_teaching:
+        if not self.reporter.is_teaching:
             self._unheard = None
             return
         if target := self._pointer.resting_on:
             self._describer.anticipate(target, self._filtered.consent)
         if press and (unheard := why_unheard(self._filtered, press)) and unheard != self._unheard:
             self._unheard = unheard
-            self._report(unheard)
+            self.reporter.pass_on(unheard)
 
     def _settle_front(self) -> None:
         if self._is_front_known:
@@ -291,7 +245,7 @@ class Observer:
             self.problem = (app and applications.why_not_recorded(app)) or self.problem
             return None
         self.problem = ""
-        self._languages.is_known(window)
+        self.reporter.languages.is_known(window)
         self._prefetcher.note_front(window, self._filtered.consent)
         if not (applications.is_browser(whole.app) and self._filtered.consent.policy.sites):
             return whole
@@ -303,34 +257,9 @@ class Observer:
     def _set_inside(self, is_inside: bool) -> None:
         if is_inside != self._is_inside:
             self._is_inside = is_inside
-            self._report(Presence(is_inside))
+            self.reporter.pass_on(Presence(is_inside))
 
     def _report_gap(self, gap: Gap | None) -> None:
         if gap:
             self._last_action = None
-            self._report(gap)
-
-
-def _legacy_action(observed: Observed) -> Action | None:
-    """What format 1 recorded for this. Of a double-click or a drag it had only the first click."""
-    event, target = observed.event, observed.target.legacy
-    if event.replaces_last or event.kind is EventKind.UNKNOWN:
-        return None
-    if event.kind is EventKind.SHORTCUT:
-        return replace(event.action, app=target.app)
-    if event.action.role is Role.FIELD and (choice := target.down_to(Kind.CHOICE)):
-        return choice.click
-    return {EventKind.TYPING: target.typing, EventKind.SCROLL: target.scroll}.get(event.kind, target.click)
-
-
-def _keys_that_do(observed: Observed) -> list[Action]:
-    """The shortcut of a menu item or button, and Enter for a default button."""
-    event, target = observed.event, observed.target
-    if event.kind is not EventKind.CLICK or event.action.gesture or not target.control:
-        return []
-    control = target.control[-1]
-    return [
-        Action(target.app, Role.SHORTCUT, keys)
-        for keys in (control.keys.shortcut, "Enter" * control.is_default)
-        if keys
-    ]
+            self.reporter.pass_on(gap)

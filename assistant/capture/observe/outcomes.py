@@ -82,8 +82,7 @@ class Outcomes:
         is_same = event.replaces_last or (event.action.role is Role.CHOICE and bool(event.action.value))
         self._toggle = None if target.window.is_popup else self._toggle  # It was a button that opens a menu.
         late = None if is_same else self.settle(event.time, lag=_SHORTEST_LAG)
-        if late is None and self._near_toggles and self.holds_back(self._near_toggles[0]):
-            late = self._near_toggles[0]
+        late = late or self._release_held()
         self._toggle = self._row = self._near_toggles = self._choice = None
         self._input_time = event.time
         if event.kind is EventKind.CLICK and event.action.gesture is Gesture.CLICK:
@@ -102,9 +101,13 @@ class Outcomes:
                 or self._check_choice()
             )
         except Unanswered:
-            held = self._near_toggles[0] if is_late and self._near_toggles else None
-            held, self._near_toggles = (held, None) if held and self.holds_back(held) else (None, self._near_toggles)
-            return held
+            return self._release_held() if is_late else None
+
+    def _release_held(self) -> Observed | None:
+        if self._near_toggles is None or not self.holds_back(blank := self._near_toggles[0]):
+            return None
+        self._near_toggles = None
+        return blank
 
     def _watch(self, observed: Observed) -> None:
         action, target, point = observed.event.action, observed.target, observed.event.point

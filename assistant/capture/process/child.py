@@ -98,7 +98,7 @@ class Service:
         if replace(policy, teaching=False) != self._policy:
             self._observe_afresh(replace(policy, teaching=False))
         if self._observer:
-            self._observer.is_teaching = policy.teaching
+            self._observer.reporter.is_teaching = policy.teaching
 
     def _observe_afresh(self, policy: Policy) -> None:
         self._policy, self._policy_problem = policy, ""

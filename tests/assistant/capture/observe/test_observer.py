@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.capture.backend import Unanswered
+from assistant.capture.backend import Control, Kind, Unanswered
 from assistant.capture.events import Event, Gap, GapReason, Presence
 from assistant.capture.signals import Away, Key, Modifier, Scrolled
 from tests.assistant.capture.stage import OWN_PROCESS, Stage, ancestors
@@ -300,3 +300,10 @@ def test_a_dialog_is_the_same_for_every_record_that_it_is_titled_after():
 def test_going_to_a_lines_start_and_indenting_it_are_steps_unless_text_is_being_typed(stage):
     stage.press("Home", "Tab", "a", "Home", "Tab")
     assert stage.names == ["Editor: shortcut Home", "Editor: shortcut Tab", "Editor: typing in document"]
+
+
+def test_typing_in_two_nameless_fields_is_two_actions(stage):
+    for handle in (1, 2):
+        stage.focus_on((Control(Kind.FIELD, "", handle),))
+        stage.press("a", "b")
+    assert stage.names == ["Editor: typing in"] * 2
