@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tests.desktop.foretask import APP, Foretask
 from tests.desktop.wayland import WaylandDesktop
+from tests.desktop.wayland_compositors import GnomeDesktop, KwinDesktop
 from tests.desktop.x11 import Desktop
 
 MAIL = "Practice Mail"
@@ -70,4 +71,15 @@ def check_wayland(installed):
         desktop.find(APP, "Try the demo")
 
 
-CHECKS = [check_demo, check_start_at_login, check_other_programs, check_wayland]
+def check_helpers(installed):
+    """The package carries both desktops' helpers, and each runs."""
+    for kind in (GnomeDesktop, KwinDesktop):
+        with kind(helper=False, command=[installed.command]) as desktop:
+            desktop.install_helper()
+            desktop.start_helper()
+            recording = desktop.foretask("record", "--app", "Mousepad")
+            desktop.wait_until(lambda recording=recording: "Recording" in recording.log(), "the recording")
+            assert desktop.is_helper_watching()
+
+
+CHECKS = [check_demo, check_start_at_login, check_other_programs, check_wayland, check_helpers]

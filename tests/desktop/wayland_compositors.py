@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import time
 from typing import NamedTuple
 from unittest import mock
@@ -62,9 +63,9 @@ class RingLog(WindowLog):
 
 
 class CompositorDesktop(Desktop):
-    def __init__(self, size=(1024, 768), helper=True):
+    def __init__(self, size=(1024, 768), helper=True, command=(sys.executable, "-P", "-m", "assistant")):
         super().__init__(size=size)
-        self._has_helper = helper
+        self._has_helper, self._command = helper, command
         self._lineages, self._seen = {}, (0.0, [])
 
     def surfaces(self):
@@ -179,7 +180,7 @@ class CompositorDesktop(Desktop):
         return unwrap_msg(self.bus.send_and_get_reply(message, timeout=PATIENCE))
 
     def foretask(self, *arguments, **options):
-        return super().foretask(*arguments, env=self._own_settings, **options)
+        return self.launch(*self._command, *arguments, env=self._own_settings, **options)
 
     def install_helper(self):
         process = self.foretask("helper", "install")
@@ -264,6 +265,9 @@ picture-uri=''
 
     def is_helper_watching(self):
         return self.evaluate("Boolean(Main.extensionManager.lookup('helper@foretask').stateObj._watcher)")
+
+    def start_helper(self):
+        self.log_in()
 
     def log_in(self):
         """Start the Shell, or start it anew as a new login would."""
@@ -352,6 +356,10 @@ class KwinDesktop(CompositorDesktop):
         """Its script is named after the connection that it serves, and the bus numbers those from one."""
         names = (f"foretask:1.{number}" for number in range(200))
         return any(self.call(self.SCRIPTING, "isScriptLoaded", "s", name)[0] for name in names)
+
+    def start_helper(self):
+        """KWin does not look for new effects in its first twenty seconds."""
+        wait_until(lambda: "is running" in self.install_helper(), "KWin to find the effect")
 
     def xdotool(self, *arguments):
         return self.run("env", f"DISPLAY={self._outer}", "xdotool", *arguments).strip()

@@ -63,13 +63,13 @@ class UnaidedScreen(AccessibleScreen):
         self._searched_at = -1
 
     def active_window(self) -> Window | None:
-        active = self._announcements.active
+        active = self._announcements.active or self._with_open_menu()
         if active is None and not self._announcements.has_heard_of_windows:
             if self._searched_at != self._announcements.count:
                 self._searched_at, self._active = self._announcements.count, self._search_active()
             return self._active
         if active is None:
-            return self._active if self._active and self._has_open_menu(self._active) else None
+            return None
         if self._active is None or self._active.handle != active:
             self._active = self._describe(active)
         return self._active
@@ -100,11 +100,14 @@ class UnaidedScreen(AccessibleScreen):
                 found += [self.running_app(self._program(frame), process, root) for frame in frames]
         return found
 
-    def _has_open_menu(self, window: Window) -> bool:
+    def _with_open_menu(self) -> Ref | None:
         """On GNOME a GTK 3 window is no longer active while one of its menus is open."""
-        own = [ref for ref in self._selected.copy() if ref.app == ref_of(window.handle).app]
-        lit = self.elements.having(AtspiState.SELECTED, own)
-        return any(self.elements.kind(ref) in (Kind.MENU, Kind.MENU_ITEM) for ref in lit)
+        for ref in reversed(self._selected.copy()):
+            with contextlib.suppress(Unanswered):
+                is_in_menu = self.elements.kind(ref) in (Kind.MENU, Kind.MENU_ITEM)
+                if is_in_menu and self.elements.having(AtspiState.SELECTED, [ref]):
+                    return self.elements.ancestry(ref)[0]
+        return None
 
     def _search_active(self) -> Window | None:
         """For a window that was in front before listening began."""

@@ -86,6 +86,8 @@ class UseWatcher:
             is_effect = aim and aim.kind in (Kind.BUTTON, Kind.LINK) and heard.time - aim.time < _BUTTON_EFFECT
             if is_effect and heard.name != "Activate":
                 self._use(heard.time)
+            elif aim and heard.name == "Activate":  # Qt's only sign that a menu has opened or closed.
+                self._note_activation(aim, heard.time)
             if heard.name == "LoadComplete":
                 self._stirred = heard.time
         elif heard.name == "checked":
@@ -139,10 +141,17 @@ class UseWatcher:
     def _light_item(self, item: Ref, kind: Kind, now: float) -> None:
         self._lit = item
         holders = self._elements.ancestry(item)[:-1]
-        if self._aim and self._aim.kind is Kind.MENU and self._aim.ref in holders:
+        if self._aim and self._aim.kind in (Kind.MENU, Kind.MENU_BAR) and self._aim.ref in holders:
             self._use(now)
-        self._take_aim(item, kind, now)
-        if holders and self._elements.kind(holders[-1]) is Kind.MENU_BAR:
+        is_in_bar = bool(holders) and self._elements.kind(holders[-1]) is Kind.MENU_BAR
+        # Qt gives its menu bar plain items, and lights them also while their menus are closed.
+        self._take_aim(item, Kind.MENU_BAR if is_in_bar and kind is Kind.MENU_ITEM else kind, now)
+        if is_in_bar and kind is Kind.MENU:
+            self._use(now)
+
+    def _note_activation(self, aim: _Aim, now: float) -> None:
+        has_opened = aim.kind is Kind.MENU_BAR and self._elements.showing(self._elements.children(aim.ref))
+        if has_opened or (aim.kind is Kind.MENU_ITEM and not self._elements.showing([aim.ref])):
             self._use(now)
 
     def _leave_item(self, aim: _Aim, now: float) -> None:
