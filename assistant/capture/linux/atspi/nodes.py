@@ -146,9 +146,9 @@ class AtspiNode:
         state = self.state
         if self.role == AtspiRole.PAGE_TAB:
             return bool(state & AtspiState.SELECTED)
+        if self.kind is Kind.BUTTON and self._elements.toolkit(self.ref) == "Chromium" and not self._is_in_page:
+            return None  # Any of its own buttons passes for a toggle while it is held down.
         if self.role == AtspiRole.TOGGLE_BUTTON:
-            if self._elements.toolkit(self.ref) == "Chromium" and not self._is_in_page:
-                return None  # Any of its own buttons passes for a toggle while it is held down.
             is_menu_button = state & AtspiState.HAS_POPUP or (self.parent and self.parent.kind is Kind.BUTTON)
             return (
                 None
