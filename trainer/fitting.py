@@ -59,7 +59,7 @@ def fit(
     has one for each of its distinct actions. Without `stream` the model can follow whole episodes only.
     `method` is "auto" by default, or "hmm-tree" if the `engine` that runs Baum-Welch is "hmmlearn".
     Under "auto", no user type has fewer than `fewest_people`. The `everyday` actions are known to be common in
-    all work, such as opening a menu.
+    all work, such as searching.
     """
     episodes, method = as_episodes(episodes), method or ("hmm-tree" if engine == "hmmlearn" else "auto")
     report = progress or (lambda fraction, text: None)

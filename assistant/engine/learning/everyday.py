@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from assistant.capture.actions import GETTING_ABOUT, Action, Role
+from assistant.capture.actions import Action, Role
 from trainer.runtime.episodes import Episode
 
 _SEARCH_ROLES = frozenset({Role.FIELD, Role.TYPING, Role.BUTTON})
@@ -13,12 +13,10 @@ _SEARCH_NAMES = frozenset(
 
 
 def everyday_actions(episodes: Iterable[Episode]) -> set[str]:
-    """Of the examples' actions: opening a menu of the menu bar, moving about the document, and searching."""
+    """The examples' actions that search. A menu is not among them: opened right after a step, it does tell."""
     labels = {label for episode in episodes if episode.goal for label in episode.actions}
-    return {label for label in labels if (action := Action.parse(label)) and _is_everyday(action)}
+    return {label for label in labels if (action := Action.parse(label)) and _is_search(action)}
 
 
-def _is_everyday(action: Action) -> bool:
-    if action.role in _SEARCH_ROLES:
-        return action.name.casefold().strip(" .…:") in _SEARCH_NAMES
-    return action.role in GETTING_ABOUT and not action.path and not action.gesture
+def _is_search(action: Action) -> bool:
+    return action.role in _SEARCH_ROLES and action.name.casefold().strip(" .…:") in _SEARCH_NAMES
