@@ -9,6 +9,8 @@ import pytest
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Obstacle, Policy, Sight, Unheard
+from assistant.home import Home
+from assistant.settings import Settings, save_settings
 from tests.desktop.listening import Listening
 from tests.desktop.x11 import centre
 
@@ -172,3 +174,17 @@ def test_gestures_on_a_list_and_word_of_an_application_that_was_not_chosen(deskt
         ("", "3", False),
         ("drag", "3", True),
     ]
+
+
+@bare
+def test_an_application_without_accessibility_is_named_while_teaching_and_by_the_doctor(desktop):
+    listening = Listening(desktop, "mousepad", teaching=True)
+    desktop.launch("mousepad", "--disable-server", env={"NO_AT_BRIDGE": "1"})
+    desktop.activate("Mousepad")
+    desktop.click_at(640, 450)
+    (unheard,) = desktop.wait_until(lambda: listening.of_type(Unheard))
+    assert (unheard.obstacle, unheard.name) == (Obstacle.INACCESSIBLE, "Mousepad")
+    save_settings(Settings(apps=("Mousepad",)), Home.default().create().settings)
+    doctor = desktop.foretask("doctor")
+    doctor.wait()
+    assert any(line.startswith("PROBLEM") and unheard.message in line for line in doctor.log().splitlines())

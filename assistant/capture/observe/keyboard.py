@@ -135,7 +135,7 @@ class Keyboard:
         return observed
 
     def press(self, key: Key) -> Observed | None:
-        was_in_menu = self._is_in_menu()
+        was_in_menu, earlier = self._is_in_menu(), self.focus
         moves_focus = may_move_focus(key) or (was_in_menu and key.symbol not in _MOVING_KEYS)
         if moves_focus:
             self._undecided = None
@@ -145,6 +145,8 @@ class Keyboard:
             if (key.symbol == "Enter" and self._inbox.holds(Changed)) or (was_in_menu and not self._is_in_menu()):
                 self._is_known = False  # This very key has moved the focus, perhaps out of a password field.
         observed = self._observed(key) if self._is_known else None
+        if earlier and was_in_menu and self._arrow and key.symbol == "Enter" and not self._is_known:
+            observed = clicked(replace(earlier, ancestors=()), key.time)  # The menu closed before its item was seen.
         if not self._is_known and not moves_focus:
             self._undecided = self._undecided or key
         is_arrow = key.symbol in _MOVING_KEYS and key.symbol != "Tab" and not key.modifiers

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from assistant.capture.backend import Kind
 from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.elements import GTK_4, Elements
-from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState, roles_of
+from assistant.capture.linux.atspi.roles import BLOCK_ROLES, KINDS, AtspiRole, AtspiState, roles_of
 
 _DEEPEST = 60
 _MOST_ROWS = 80
 _MOST_ROWS_OF_CONTROLS = 40
+_TALLEST_LINE = 100
 _LEAVES = frozenset({Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION, Kind.FIELD, Kind.PASSWORD, Kind.SLIDER, Kind.LINK})
 _BARE_ROLES = (AtspiRole.LABEL, AtspiRole.IMAGE, AtspiRole.ICON, AtspiRole.SEPARATOR, AtspiRole.SCROLL_BAR)
 _LISTS_OF_CONTROLS = (AtspiRole.LIST, AtspiRole.LIST_BOX, AtspiRole.DIRECTORY_PANE)
@@ -129,7 +130,18 @@ def refine(elements: Elements, rough: Ref, x: int, y: int) -> Ref:
         if child is None:
             break
         rough = child
-    return rough
+    return _control_over(elements, rough, x, y) or rough
+
+
+def _control_over(elements: Elements, block: Ref, x: int, y: int) -> Ref | None:
+    """A link or button may float over a neighbouring heading or line, whose box then holds the point too."""
+    if elements.roles([block])[0] not in (AtspiRole.HEADING, *BLOCK_ROLES):
+        return None
+    (box,), holders = elements.extents([block]), elements.ancestry(block)[:-1]
+    if box is None or box.height > _TALLEST_LINE or any(elements.kind(each) in _LEAVES for each in holders):
+        return None
+    near = elements.matches(holders[-1], roles_of(_LEAVES), AtspiState.SHOWING, _MOST_ROWS) if holders else None
+    return _holding(elements, near or [], x, y)
 
 
 def _holding(elements: Elements, refs: list[Ref], x: int, y: int, kind: Kind | None = None) -> Ref | None:

@@ -307,3 +307,14 @@ def test_typing_in_two_nameless_fields_is_two_actions(stage):
         stage.focus_on((Control(Kind.FIELD, "", handle),))
         stage.press("a", "b")
     assert stage.names == ["Editor: typing in"] * 2
+
+
+def test_a_menu_item_that_went_before_it_was_seen_is_an_unknown_step_and_not_the_one_before(stage):
+    stage.focus_on(SAVE)
+    stage.run()
+    stage.inbox.post(Key(stage.now, "Down"))
+    stage.inbox.post(Key(stage.now, "Enter"))
+    stage.observer.observe(stage.inbox.take(0))
+    stage.focus_on(DOCUMENT)
+    stage.run()
+    assert stage.names == ["Editor: unknown"]
