@@ -8,9 +8,11 @@ import pytest
 
 from assistant.capture.actions import Action
 from assistant.capture.clues import Clues
+from assistant.engine.guides.copying import copying
 from assistant.engine.guides.installed import install_guide, read_guide
 from assistant.engine.learning.corpus import load_corpus
 from assistant.home import Home
+from tests.assistant.engine.procedures.authoring import approve, review_of, walk
 from tests.assistant.engine.traces import EXPORT, Desk, event
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "release-1"
@@ -93,3 +95,19 @@ def test_a_right_click_s_old_name_does_no_step_of_a_new_task(desk):
     desk.assistant.guidance.walk_through("Grant")
     desk.do(renamed("Writer: right-click row Groups > Editors", select.action.canonical))
     assert desk.look() == "Select “Editors”"
+
+
+def test_its_wording_opens_in_the_review_and_survives_approval(upgraded):
+    approve(upgraded, review_of(upgraded, "Export"))
+    upgraded.train()
+    assert_both_tasks_are_hinted(upgraded)
+
+
+def test_a_task_of_its_guide_is_copied_with_its_wording(desk):
+    install_guide(desk.home, desk.assistant.store, read_guide(FIXTURES / "guide.foretask"))
+    desk.restart()
+    assistant = desk.assistant
+    assistant.training.cancel()
+    copying(assistant.library, "Export", {}, assistant.settings.person, "Mine").change(assistant.store)
+    desk.train()
+    assert walk(desk, "Mine") == walk(desk, "Export")
