@@ -29,9 +29,9 @@ from assistant.ui.widgets.picture import close_up
 _PER_INCH = 100
 _LEFT, _WIDTH, _TOP, _BOTTOM, _FOOT = 75, 677, 75, 1085, 1110
 _INDENT, _DISC = 42, 28
-_TALLEST_PICTURE = 385
-"""Two steps with pictures and notes fit on a page."""
-_READABLE = QSize(990, 600)
+_TALLEST_PICTURE = 340
+"""A title and two steps with pictures fit on a page."""
+_READABLE = QSize(990, 530)
 """In pixels. Of a larger picture only this much round the control is printed, or its text would be too small."""
 _LARGEST_SCALE = 0.8
 """Of a picture's pixels: text in it is then the size of the text round it."""
