@@ -44,7 +44,7 @@ class Outcomes:
         return self._choice is not None and self._choice.handle == target.handle and self._is_choice_open
 
     def holds_back(self, observed: Observed) -> bool:
-        """A click on a blank part of a page waits, if it may prove to have been on a label."""
+        """A click on a blank part of a page waits, since it may prove to have been on a label or a control."""
         is_watched = self._near_toggles is not None and self._near_toggles[0] is observed
         return is_watched and observed.event.action.role is Role.DOCUMENT
 
@@ -120,7 +120,8 @@ class Outcomes:
             # Chromium leaves the label of a check box out of its tree, so a click there seems to hit nothing.
             toggles = self._screen.node(target.ancestors[-1].handle).find(_TOGGLES)
             near = [each for each in toggles if each.place and abs(each.place.middle[1] - point[1]) <= _LABEL_REACH]
-            self._near_toggles = (observed, {each.handle: each.is_on for each in near}) if near else None
+            if near or action.role is Role.DOCUMENT:
+                self._near_toggles = (observed, {each.handle: each.is_on for each in near})
 
     def _watch_choice(self, choice: Target) -> None:
         self._choice, self._entry = choice, choice.control[-1].entry
@@ -144,6 +145,9 @@ class Outcomes:
         if self._near_toggles is None:
             return None
         (event, blank, _), before = self._near_toggles
+        if event.action.role is Role.DOCUMENT and (found := self._focused_at(event, blank)):
+            self._near_toggles = None
+            return found
         now = {handle: self._screen.node(handle) for handle in before}
         changed = [node for handle, node in now.items() if node.is_on != before[handle]]
         changed = [node for node in changed if node.is_on or node.kind is Kind.CHECK_BOX]
@@ -160,6 +164,18 @@ class Outcomes:
         as_it_was = replace(target.ancestors[-1], is_on=not changed[0].is_on)
         found = clicked(replace(target, ancestors=(*target.ancestors[:-1], as_it_was)), event.time, event.point)
         return found._replace(event=replace(found.event, replaces_last=not is_held, legacy=blank.legacy.click))
+
+    def _focused_at(self, click: Event, blank: Target) -> Observed | None:
+        """Just after scrolling, a browser may give the old places. A control there that now has the focus was hit."""
+        hit = self._filtered.at(blank.window, *click.point) if click.point else None
+        focus = self._filtered.focus() if hit and hit.page == blank.page and not hit.is_bare_page else None
+        if not (hit and focus and focus.ancestors[-1:]) or focus.ancestors[-1].kind in (Kind.PAGE, Kind.DIALOG):
+            return None
+        if hit.control[-1].kind is Kind.CHECK_BOX or focus.ancestors[-1].handle not in (
+            each.handle for each in hit.ancestors
+        ):
+            return None
+        return clicked(hit, click.time, click.point)
 
     def _check_row(self, is_late: bool) -> Observed | None:
         """A click on a row may have been on its arrow or its box, which the tree does not tell from the rest."""
