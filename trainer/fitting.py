@@ -61,7 +61,8 @@ def fit(
     Under "auto", no user type has fewer than `fewest_people`. The `everyday` actions are known to be common in
     all work, such as searching.
     """
-    episodes, method = as_episodes(episodes), method or ("hmm-tree" if engine == "hmmlearn" else "auto")
+    episodes = as_episodes(episodes, only_trainable=True)
+    method = method or ("hmm-tree" if engine == "hmmlearn" else "auto")
     report = progress or (lambda fraction, text: None)
     _check_options(method, iterations, states, jobs, seed, engine)
     corpus = _labelled(episodes)

@@ -75,6 +75,8 @@ def test_slips_with_one_meaning_get_it():
         (None, "Expected an Episode"),
         ("events.csv", r"read_log\('events.csv'\)"),
         (pd.DataFrame({"user": "me", "episode": [1, 2], "action": "File", "task": [7, 8]}), "'task' differs"),
+        (pd.DataFrame({"user": "me", "episode": 1, "goal": ["g", None], "action": "File"}), "Only one row"),
+        (pd.DataFrame({"user": ["me"], "action": "File", "trainable": "maybe"}), "true or false"),
         (pd.DataFrame({"user": ["me"], "step": ["File"]}), "no column 'action'"),
         (pd.DataFrame({"user": ["me", "me"], "action": ["File", None]}), "Every action"),
         (pd.DataFrame({"user": ["me", None], "action": ["File", "Save"]}), "Every user"),
@@ -113,3 +115,25 @@ def test_a_notebook_shows_names_as_text():
     html = trainer.fit(episodes, stream=False)._repr_html_()
     assert "<img" not in html and "<a>" not in html
     assert "People whose &lt;img src=x&gt; is &lt;a&gt;" in html
+
+
+def test_what_is_not_trainable_is_predicted_but_never_learned(tmp_path):
+    events, _ = write_files(tmp_path, planted(12))
+    frame = pd.read_csv(events)
+    refuses = frame.user == frame.user[0]
+    frame.loc[refuses, "action"] = "private"
+    frame["trainable"] = ~refuses
+    frame.to_csv(events, index=False)
+    allowed = len(summary(frame[~refuses]))
+    for data in frame, frame.astype({"trainable": float}), frame.astype("category"), read_log(events):
+        model = trainer.fit(data, stream=False)
+        assert "private" not in model.vocabulary
+        assert len(trainer.predict(model, data)) == len(planted(12)) > allowed
+        assert trainer.evaluate(data, "single-hmm", splits=1).episodes == allowed
+
+
+def test_durations_and_an_index_give_the_order_unless_it_is_to_be_kept():
+    frame = pd.DataFrame({"user": "me", "action": ["b", "a"], "time": pd.to_timedelta([2, 1], unit="s")})
+    for data in frame, frame.set_index("time"), frame.set_index(["user", "time"]), frame.set_index("user", drop=False):
+        assert summary(data) == [("me", None, ["a", "b"], {})]
+    assert summary(frame.assign(keep_order=True)) == [("me", None, ["b", "a"], {})]

@@ -43,7 +43,7 @@ def evaluate(
     names = chosen_methods(methods)
     check_options(splits, threshold, jobs, seed)
     check_count("steps", steps)
-    labelled = [episode for episode in as_episodes(episodes) if episode.goal and len(episode.actions)]
+    labelled = [each for each in as_episodes(episodes, only_trainable=True) if each.goal and len(each.actions)]
     goals = _goals_to_tell_apart(labelled)
     trials = []
     for split_seed in range(seed, seed + splits):
