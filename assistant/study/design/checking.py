@@ -1,14 +1,17 @@
 """Checks that need more than the protocol's text: its model, its programs and the store."""
 
+import re
 from collections.abc import Iterator
 
+from assistant.capture.events import Policy
 from assistant.capture.naming.applications import why_not_recorded
+from assistant.capture.observe import privacy
 from assistant.capture.pages.site_map import SiteMap
 from assistant.capture.platforms import can_take_pictures
 from assistant.engine.hints.library import Library
 from assistant.errors import EXPECTED_ERRORS, explain
 from assistant.study.design.allocation import full_round
-from assistant.study.design.protocol import MATERIALS_FOLDER, Condition, Task
+from assistant.study.design.protocol import MATERIALS_FOLDER, Condition, Protocol, Task
 from assistant.study.design.rehearsal import gets_hint, user_types
 from assistant.study.design.success import ends_by_itself, is_file_right, is_success_action
 from assistant.study.design.versions import check_against_frozen
@@ -18,6 +21,9 @@ from db.keys import ActionKey, is_token
 from db.store import Store
 from db.words import counted
 from trainer.runtime.model import Model
+
+_ADDRESS = re.compile(r"(https?://)?[a-z0-9-]+(\.[a-z0-9-]+)+(:[0-9]+)?(?(1)(/\S*)?|/\S*)")
+"""Without its scheme an address needs a path, to be told from a title or a file's name."""
 
 
 def load_model(study: Study) -> Model | None:
@@ -57,10 +63,19 @@ def check_study(study: Study) -> list[str]:
     return list(dict.fromkeys(advice))
 
 
+def _unlisted_site(protocol: Protocol, text: str) -> str:
+    """The site of a web address that the study would not record; empty for any other text."""
+    site = privacy.site_named(text) if _ADDRESS.fullmatch(text) else ""
+    return site if site and not privacy.Consent(Policy(sites=protocol.sites)).allows_site(site) else ""
+
+
 def _check_task(study: Study, condition: Condition, task: Task, library: Library) -> None:
     place = ("tasks", [each.name for each in study.protocol.tasks].index(task.name))
     if condition.walkthrough and not (task.practice or task.behaviour or task.label in library.goals):
         raise study.refuse(f"the model has no goal “{task.label}”, so “{condition.name}” has no walk-through", *place)
+    unlisted = [_unlisted_site(study.protocol, page) for page in task.success_page]
+    if unlisted and all(unlisted) and not task.success:
+        raise study.refuse(f"“{unlisted[0]}” is not among the sites, so nobody could succeed", *place, "success_page")
     if check := task.success_file:
         if not task.start:
             raise study.refuse("a file is checked in the fresh materials that a start opens; add one", *place)
@@ -74,6 +89,8 @@ def _advice_on(study: Study, condition: Condition, task: Task, library: Library)
     protocol = study.protocol
     if task.start and not can_start(task.start, study.folder):
         yield f"“{task.name}” starts {task.start[0]}, which is not on this machine."
+    for site in filter(None, (_unlisted_site(protocol, text) for text in (*task.start, *task.success_page))):
+        yield f"“{task.name}” uses {site}, which is not among the sites, so nothing is recorded there."
     is_judged_by_action = task.success and not (task.success_page or task.question or task.success_file)
     if is_judged_by_action and task.shortest_path:
         ends = [is_success_action(task, [step]) for step in task.shortest_path]

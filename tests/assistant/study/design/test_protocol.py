@@ -120,3 +120,18 @@ def test_the_first_real_participant_freezes_the_protocol_and_a_change_needs_an_a
     take_part(write_study(tmp_path, reworded, amended))
     with pytest.raises(UserError, match="make it version 3"):
         check_study(write_study(tmp_path))
+
+
+def test_addresses_on_sites_that_are_not_recorded_are_found(tmp_path):
+    def check(rule):
+        sites = ("seed = 7", 'seed = 7\nsites = ["example.org"]')
+        return " ".join(
+            check_study(write_study(tmp_path, sites, add=f'\n[[tasks]]\nname = "Web"\nprompt = "Go"\n{rule}'))
+        )
+
+    with pytest.raises(UserError, match=r"“example\.com” is not among the sites"):
+        check('success_page = "example.com/returns"')
+    assert "uses example.com" in check('success_page = ["example.com/returns", "Returns"]')
+    assert "uses example.com" in check('start = "https://www.example.com"')
+    for page in "www.example.org/*/returns", "shop.example.org/a", "/returns", "report.pdf", "Node.js/Docs":
+        assert "sites" not in check(f'success_page = "{page}"\nstart = "https://example.org/a/"')
