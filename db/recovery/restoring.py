@@ -71,8 +71,10 @@ def restore(path: Path, backups: Backups, key: ActionKey) -> str:
     elif source:
         added = f", and {backup_of}" if made else ""
         outcome = f"has been restored from what could still be read{added}. Some data may be lost"
+    elif made:
+        outcome = f"has been restored from {backup_of}. Anything stored after that is lost"
     else:
-        outcome = f"has been restored from {backup_of}" if made else "had no backup, so an empty one was begun"
+        outcome = "had no backup, so an empty one was begun"
     return f"The store was {fault} and {outcome}." + ("" if is_missing else f" The damaged file is {kept}.")
 
 

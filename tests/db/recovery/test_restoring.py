@@ -86,14 +86,14 @@ def test_a_ruined_store_is_set_aside_as_it_is_and_the_backup_is_restored(store, 
     with Store.open(store.path) as restored:
         assert learned(restored) == whole[:1] and restored.key == store.key
     (kept,) = store.backups.set_aside_files()
-    assert kept.read_bytes() == damaged and str(kept) in restored.notice
+    assert kept.read_bytes() == damaged and str(kept) in restored.notice and " lost" in restored.notice
 
 
 def test_a_missing_store_is_restored(store):
     whole = fill(store)
     store.path.unlink()
     with Store.open(store.path, create=False) as restored:
-        assert learned(restored) == whole[:1] and "missing" in restored.notice
+        assert learned(restored) == whole[:1] and "missing" in restored.notice and "is lost" in restored.notice
     assert store.backups.set_aside_files() == []
 
 
