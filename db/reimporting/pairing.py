@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 from db.reimporting.stored import EventKey, StoredStretch, milliseconds
@@ -10,6 +10,7 @@ from db.tabular.episodes import EXPORTED_NAME, LoggedEpisode, run_prefix
 
 _MOST_TRIED = 100
 """Of the episodes with equal events; a log may have a great many, all under other names."""
+_MINUTE = 60_000
 
 EventPlace = tuple[StoredStretch, int]
 
@@ -25,6 +26,20 @@ def _may_repeat(stretch: StoredStretch, episode: LoggedEpisode) -> bool:
     if episode.goal and not stretch.goal:
         return True
     return not differ(stretch.name, episode.name) and not differ(stretch.goal, episode.goal)
+
+
+def _precision(keys: Sequence[EventKey]) -> int:
+    """In milliseconds, what all these times were rounded to. One time alone may be round by chance."""
+    times = [time for _, time in keys if time is not None]
+    return next(unit for unit in (_MINUTE, 1000, 1) if unit == 1 or (times[1:] and not any(t % unit for t in times)))
+
+
+def _is_near(one: EventKey, other: EventKey, precision: int) -> bool:
+    """Whether one is the other with its time cut off or rounded."""
+    if one[1] is None or other[1] is None:
+        return one == other
+    rounded, exact = (other[1], one[1]) if one[1] % precision else (one[1], other[1])
+    return one[0] == other[0] and -precision / 2 <= exact - rounded < precision
 
 
 class Pairing:
@@ -48,6 +63,7 @@ class Pairing:
         self._by_exported_name()
         self._by_name()
         self._by_position()
+        self._by_rounded_date()
         self._by_date()
         return [self._places[start:stop] for start, stop, _ in self._spans()]
 
@@ -145,6 +161,29 @@ class Pairing:
         is_dated = len(stretch.keys) > 1 and all(moment and moment.utc_offset is not None for moment in stretch.times)
         is_corrected = is_dated and not differ(stretch.name, episode.name)
         return not self._places[start] and (is_corrected or _may_repeat(stretch, episode))
+
+    def _by_rounded_date(self) -> None:
+        """Whole episodes whose dates have lost their seconds or fractions on one side, as a spreadsheet saves them."""
+        starting = defaultdict(list)
+        for start, _, episode in self._spans():
+            token, time = self._keys[start]
+            if time is not None and episode.times[0] and episode.times[0].utc_offset is not None:
+                starting[token, time // _MINUTE].append(start)
+        borders, in_file = set(self._starts), _precision(self._keys)
+        for stretch in self._stretches:
+            (token, time), count = stretch.keys[0], len(stretch.keys)
+            if time is None or stretch.paired:
+                continue
+            for start in (at for step in (-1, 0, 1) for at in starting.get((token, time // _MINUTE + step), ())):
+                stop = start + count
+                if stop not in borders or any(self._places[start:stop]):
+                    continue
+                precision = max(in_file, _precision(stretch.keys))
+                pairs = zip(self._keys[start:stop], stretch.keys, strict=True)
+                is_same = all(_is_near(*pair, precision) for pair in pairs)
+                if is_same and all(_may_repeat(stretch, each) for each in self._episode_at[start:stop]):
+                    self._pair_all(start, stretch, count)
+                    break
 
     def _by_date(self) -> None:
         """One person does one action at one moment only once."""

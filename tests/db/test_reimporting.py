@@ -156,3 +156,30 @@ def test_a_log_imported_as_it_grows_ends_as_if_imported_once(new_store, file, ru
     assert learned(often) == learned(once)
     once.close()
     often.close()
+
+
+PRECISE = ["2024-01-31 09:30:00.250", "2024-01-31 09:30:44.750", "2024-01-31 09:31:07.100", "2024-01-31 09:31:09.900"]
+TO_SECONDS = ["1/31/2024 9:30:00", "1/31/2024 9:30:45", "1/31/2024 9:31:07", "1/31/2024 9:31:10"]
+TO_MINUTES = ["1/31/2024 9:30", "1/31/2024 9:30", "1/31/2024 9:31", "1/31/2024 9:31"]
+
+
+def dated(times, labels="gghh"):
+    rows = zip(labels, "abcd", times, strict=True)
+    return "user,goal,action,time\n" + "".join(f"me,{goal},{action},{time}\n" for goal, action, time in rows)
+
+
+@pytest.mark.parametrize("labels", ["gghh", [""] * 4])
+@pytest.mark.parametrize(
+    ("first", "second"), [(PRECISE, TO_SECONDS), (PRECISE, TO_MINUTES), (TO_SECONDS, TO_MINUTES), (TO_MINUTES, PRECISE)]
+)
+def test_a_log_whose_dates_a_spreadsheet_has_rounded_is_not_added_again(store, file, first, second, labels):
+    import_file(store, file(dated(first, labels)))
+    assert import_file(store, file(dated(second))).events == 0
+    assert event_count(store) == 4
+    assert sorted(each for each in held(store) if each[0]) == [("g", "ab"), ("h", "cd")]
+
+
+def test_the_same_steps_a_little_later_are_new(store, file):
+    import_file(store, file(dated([f"2024-01-31 09:30:0{second}" for second in range(4)])))
+    assert import_file(store, file(dated([f"2024-01-31 09:30:0{second}" for second in range(4, 8)]))).events == 4
+    assert import_file(store, file(dated(["2024-01-31 09:31"] * 4))).events == 4
