@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,8 @@ MAX_CELL_LENGTH = 10_000
 _ROWS_ABOVE_HEADER = 30
 _ROWS_PER_CHUNK = 500
 _FENCE = "```"
+_RULE = re.compile(r"[ :+|]*---[- :+|]*")
+_PADDING = ' \t\ufeff"'
 
 
 class Memo(dict[str, str]):
@@ -135,7 +137,7 @@ def read_columns(path: Path, header: Header, is_wanted: Callable[[str], bool]) -
     while chunk := list(islice(header.sheet.rows, _ROWS_PER_CHUNK)):
         numbers: Sequence[int] = range(first, first := first + len(chunk))
         refuse_many_rows(path, numbers[-1])
-        if not _is_regular(chunk, header, len(names)):
+        if numbers[0] == header.number + 1 or not _is_regular(chunk, header, len(names)):
             kept = dict(_data_rows(path, header, len(names), zip(numbers, chunk, strict=True)))
             numbers, chunk = list(kept), list(kept.values())
         row_numbers.extend(numbers)
@@ -163,7 +165,12 @@ def _is_regular(chunk: list[list[str]], header: Header, width: int) -> bool:
     """Whether `_data_rows` would keep these rows as they are, which is far quicker to tell for all at once."""
     if set(map(len, chunk)) != {width}:
         return False
-    return {"", _FENCE, header.cells[0].strip()}.isdisjoint(map(str.strip, map(itemgetter(0), chunk)))
+    return {"", _FENCE, *_bare(header.cells)}.isdisjoint(_bare(map(itemgetter(0), chunk)))
+
+
+def _bare(row: Iterable[str]) -> Iterator[str]:
+    """Without what differs between the headers of joined files. A byte order mark also keeps quotation marks on."""
+    return map(str.lower, map(str.strip, map(str.strip, row), repeat(_PADDING)))
 
 
 def _stripped(raw: Sequence[str]) -> Iterator[str]:
@@ -176,10 +183,17 @@ def _data_rows(
     path: Path, header: Header, width: int, rows: Iterable[tuple[int, list[str]]]
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows of the header's width, without empty ones and without the repeated headers of files joined together."""
-    separator = header.sheet.separator
+    separator, names = header.sheet.separator, list(_bare(header.cells[:width]))
     for number, row in rows:
-        if not "".join(row).strip() or (row == header.cells and width > 1) or row == [_FENCE]:
+        text = "".join(row).strip()
+        if not text or row == [_FENCE] or (width > 1 and number == header.number + 1 and _RULE.fullmatch(text)):
             continue
+        if width > 1 and row[0].strip().strip(_PADDING).lower() in names:
+            if (repeated := list(_bare(row[:width]))) == names:
+                continue
+            if sorted(repeated) == sorted(names):
+                problem = "the header is repeated with its columns in another order. Save each part as its own file."
+                raise StoreError(f"{header.place(path, number)}: {problem}")
         is_long = bool("".join(row[width:]).strip())
         # A worksheet leaves out a row's empty end, but in CSV a missing cell may be any of them.
         if is_long or (separator and len(row) < width):

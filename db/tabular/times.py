@@ -20,6 +20,7 @@ _SPREADSHEET_EPOCH = 25_569
 _SPREADSHEET_YEAR_2000 = 36_526
 _UNSIGNED_NUMBERS = re.compile(r"[0-9.]+")
 _STOPWATCH = re.compile(r"([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9]))?([.,][0-9]+)?")
+_DURATION = re.compile(r"([0-9]{1,5}) days?,? ([0-9]{1,2}):([0-5][0-9]):([0-5][0-9])([.][0-9]+)?")
 _CLOCK = re.compile(r":?(?<![0-9+])([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])([.,][0-9]+)?)?(?![0-9:.])")
 # WORKAROUND: dateutil reads "GMT+1" as POSIX does, an hour behind, and takes no zone's name after an offset.
 _ZONE_NAMES = re.compile(r"(?:GMT|UTC)(?=[+-])| ?[(\[][^0-9].*[)\]]$|(?<=[+-][0-9]{4}) [A-Z]{3,5}$")
@@ -64,10 +65,24 @@ def parse_times(cells: Collection[str], options: ReadingOptions, decimal_mark: A
         raise CellError(error.cell, _NOT_A_TIME) from None
     times = dict(zip(numbers, _numbers_as_times(list(numbers), list(numbers.values()), options.times), strict=True))
     times |= _stopwatch_times(list(filter(None, map(_STOPWATCH.fullmatch, cells))), options.times)
+    for span in filter(None, map(_DURATION.fullmatch, cells)):
+        times[span[0]] = Moment(int(span[1]) * DAY_SECONDS + _seconds(*span.groups()[1:]), None)
     dates = [cell for cell in cells if cell not in times]
     with suppress(ValueError):
         return times | dict(zip(dates, _iso_dates(dates), strict=True))
+    _refuse_cut_date(dates)
     return times | _dates(dates, options.dates)
+
+
+def _refuse_cut_date(dates: Sequence[str]) -> None:
+    """A log that was copied while being written may end in "09:3", which would be read as 09:03."""
+    try:
+        _iso_dates(dates[:-1])
+    except ValueError:
+        return
+    shapes = [re.sub("[0-9]", "0", date) for date in dates[-2:]]
+    if shapes[0] != shapes[-1] and shapes[0].startswith(shapes[-1]):
+        raise CellError(dates[-1], "is cut short. Complete it, or remove the row.")
 
 
 def _moments(seconds: Iterable[float], offsets: Iterable[int | None]) -> list[Moment]:

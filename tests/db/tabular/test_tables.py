@@ -39,8 +39,9 @@ def column(file, *cells, separator=";"):
         'User\nExported by,someone\n\nuser, action\n 007 , 1.0\nNA, "Cafe\u0301,\u00a0open"\n',
         ',user,action\n0,007,1.0\n,user,action\n1,NA,"Café, open"\n',
         '```csv\nuser,action\n007,1.0\nNA,"Café, open"\n```\n',
+        "| user | action |\n|:---|---:|\n| 007 | 1.0 |\n| NA | Café, open |\n",
     ],
-    ids=["clean", "windows", "semicolons", "tabs", "empty rows", "title", "joined files", "fenced"],
+    ids=["clean", "windows", "semicolons", "tabs", "empty rows", "title", "joined files", "fenced", "markdown"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(file, text):
     assert read(file(text)).columns == EXPECTED
@@ -242,3 +243,16 @@ def test_any_text_gives_a_table_or_a_clear_error(file, text):
         assert len(table.times("action", may_mix=True)) == len(table)
     except StoreError as error:
         assert ", row " in str(error)
+
+
+@pytest.mark.parametrize("rows", [1, 700])
+@pytest.mark.parametrize("again", ["\ufeffuser,action", '\ufeff"user","action"', "User, ACTION"])
+def test_the_header_of_a_joined_file_is_no_row_however_it_is_spelled(file, again, rows):
+    table = read(file("user,action\n" + "ann,a\n" * rows + f"{again}\nbob,b\n"))
+    assert table.columns["user"] == ["ann"] * rows + ["bob"]
+
+
+@pytest.mark.parametrize("rows", [1, 700])
+def test_joined_files_with_columns_in_another_order_are_refused(file, rows):
+    with pytest.raises(StoreError, match=f"row {rows + 2}: .* another order"):
+        read(file("user,action\n" + "ann,a\n" * rows + "action,user\nb,bob\n"))

@@ -135,3 +135,14 @@ def test_any_date_is_read_back_from_any_spelling(dates, spelling):
     dates = [date.replace(microsecond=0) for date in dates]
     for spell in (datetime.isoformat, format_datetime, lambda date: date.strftime(spelling)):
         assert [str(moment) for moment in times(*map(spell, dates))] == [date.isoformat() for date in dates]
+
+
+def test_durations_as_pandas_and_python_write_them():
+    cells = "0 days 00:00:01.500000", str(timedelta(seconds=3)), str(timedelta(days=1, seconds=5))
+    assert times(*cells) == [(1.5, None), (3, None), (86_405, None)]
+
+
+@pytest.mark.parametrize("cut", ["2024-01-31 09:3", "2024-01-31 09:30:1", "2024-01-3"])
+def test_a_last_date_that_was_cut_short_is_refused(cut):
+    with pytest.raises(StoreError, match=r"row 3: .* cut short"):
+        times("2024-01-31 09:30:00", cut)
