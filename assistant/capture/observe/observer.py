@@ -36,6 +36,7 @@ from assistant.capture.signals import (
 )
 
 _SCROLL_PAUSE_SECONDS = 0.5
+_UNHEARD_SECONDS = 5
 
 
 class Observer:
@@ -211,15 +212,18 @@ class Observer:
             self._publish(late)
 
     def _settle_teaching(self) -> None:
-        press, self._unrecorded = self._unrecorded, None
         if not self.reporter.is_teaching:
-            self._unheard = None
+            self._unheard = self._unrecorded = None
             return
         if target := self._pointer.resting_on:
             self._describer.anticipate(target, self._filtered.consent)
-        if press and (unheard := why_unheard(self._filtered, press)) and unheard != self._unheard:
-            self._unheard = unheard
-            self.reporter.pass_on(unheard)
+        # Asked at each look until then, since the window may come to the front, or its page load, only later.
+        press = self._unrecorded
+        is_recent = press is not None and self._clock() - press.time < _UNHEARD_SECONDS
+        if press and is_recent and (unheard := why_unheard(self._filtered, press)):
+            earlier, self._unheard, self._unrecorded = self._unheard, unheard, None
+            if unheard != earlier:
+                self.reporter.pass_on(unheard)
 
     def _settle_front(self) -> None:
         if self._is_front_known:

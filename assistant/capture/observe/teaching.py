@@ -108,16 +108,15 @@ def why_unheard(filtered: FilteredScreen, press: Pressed) -> Unheard | None:
             return Unheard(Obstacle.PRIVATE, app, f"Private windows are never recorded. Use an ordinary {app} window.")
     except Inaccessible as error:
         return Unheard(Obstacle.INACCESSIBLE, app, f"{app} {error}")
-    with contextlib.suppress(Unanswered):
-        for page in (node for node in screen.control_at(window, press.x, press.y) if node.kind is Kind.PAGE):
-            site = privacy.site_of(page.address)
-            if site and not consent.allows_site(site):
-                message = f"{site} is not recorded. Add it to your sites to teach there."
-                if privacy.keeps_passwords(site):
-                    return Unheard(Obstacle.PRIVATE, site, f"{site} keeps passwords, and is never recorded.")
-                return Unheard(Obstacle.SITE_NOT_CHOSEN, site, message)
-            if page.address and site is None and applications.is_browser(app):
-                return Unheard(
-                    Obstacle.PRIVATE, app, f"{app}'s own pages hold history and passwords, and are never recorded."
-                )
+    for page in (node for node in screen.control_at(window, press.x, press.y) if node.kind is Kind.PAGE):
+        site = privacy.site_of(page.address)
+        if site and not consent.allows_site(site):
+            message = f"{site} is not recorded. Add it to your sites to teach there."
+            if privacy.keeps_passwords(site):
+                return Unheard(Obstacle.PRIVATE, site, f"{site} keeps passwords, and is never recorded.")
+            return Unheard(Obstacle.SITE_NOT_CHOSEN, site, message)
+        if page.address and site is None and applications.is_browser(app):
+            return Unheard(
+                Obstacle.PRIVATE, app, f"{app}'s own pages hold history and passwords, and are never recorded."
+            )
     return None
