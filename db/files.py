@@ -2,10 +2,14 @@
 
 import glob
 import os
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_RETRY_SECONDS = (0.02, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 
 
 @contextmanager
@@ -19,9 +23,19 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either file open, which is seldom for long."""
+    for pause in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def drafts_of(path: Path) -> list[Path]:

@@ -106,6 +106,10 @@ if sys.platform == "darwin":
             "LSApplicationCategoryType": "public.app-category.productivity",
             # It lives in the menu bar, with no icon in the Dock.
             "LSUIElement": True,
+            "LSMinimumSystemVersion": "14.0",
+            "CFBundleDocumentTypes": [
+                {"CFBundleTypeName": "Foretask guide", "CFBundleTypeExtensions": ["foretask"], "CFBundleTypeRole": "Viewer"}
+            ],
             "NSAccessibilityUsageDescription": "Foretask reads the names of the controls that you use in the "
             "applications that you choose, to learn tasks and point at the next step.",
             "NSInputMonitoringUsageDescription": "Foretask notices clicks and shortcuts in the applications that "

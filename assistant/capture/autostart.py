@@ -46,7 +46,14 @@ else:
 
     def enable(command: Sequence[str]) -> None:
         if sys.platform == "darwin":
-            entry = plistlib.dumps({"Label": _AGENT, "ProgramArguments": list(command), "RunAtLoad": True}).decode()
+            # Without the process type, launchd throttles the agent as a background job.
+            agent = {
+                "Label": _AGENT,
+                "ProgramArguments": list(command),
+                "RunAtLoad": True,
+                "ProcessType": "Interactive",
+            }
+            entry = plistlib.dumps(agent).decode()
         else:
             entry = f"[Desktop Entry]\nType=Application\nName=Foretask\nIcon=foretask\nExec={exec_line(command)}\n"
         write_text(_entry_file(), entry)

@@ -74,6 +74,8 @@ class Assistant(Listeners):
         self.catch_up()
 
     def close(self) -> None:
+        if self._is_closed:
+            return
         self._is_closed = True
         self.capture.stop()
         self.training.cancel()

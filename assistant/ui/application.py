@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import shiboken6
-from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
+from PySide6.QtCore import QEvent, QFileSystemWatcher, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
 
 from assistant.capture.process.supervisor import CaptureProcess
@@ -24,9 +25,9 @@ from assistant.processes import own_command
 from assistant.ui.background import post, report_faults
 from assistant.ui.instance import is_study_running, take_tray_lock
 from assistant.ui.overlay.card import Overlay
-from assistant.ui.overlay.floating import is_on_xwayland
+from assistant.ui.overlay.floating import Floating, is_on_xwayland
 from assistant.ui.overlay.teaching import TeachingBar
-from assistant.ui.qt import start_qt
+from assistant.ui.qt import bring_forward, start_qt
 from assistant.ui.tray import Tray
 from assistant.ui.widgets import Dialog, attempt
 
@@ -68,6 +69,18 @@ class Application(QObject):
         self._ticks.start()
         # A second launch, a study and a new model each put a file there, and need not wait for the next tick.
         QFileSystemWatcher([str(home.folder)], self).directoryChanged.connect(self._tick)
+        if sys.platform == "darwin" and (qt := QApplication.instance()):
+            qt.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """macOS starts no second process for a double-clicked guide, or for opening Foretask again."""
+        if isinstance(event, QFileOpenEvent):
+            self.open(event.file())
+        elif event.type() == QEvent.Type.ApplicationActivate and watched is QApplication.instance():
+            windows = (each for each in QApplication.topLevelWidgets() if not isinstance(each, Floating))
+            if self.assistant.settings.consented and not any(each.isVisible() for each in windows):
+                self.show_window()
+        return False
 
     def greet(self, guide: str) -> None:
         """Stay in the tray, unless there is something to ask or no tray to stay in."""
@@ -93,7 +106,7 @@ class Application(QObject):
             return
         if view:
             self._main_window.show_view(view)
-        _bring_forward(self._main_window)
+        bring_forward(self._main_window)
 
     @cached_property
     def _main_window(self) -> "MainWindow":
@@ -118,7 +131,7 @@ class Application(QObject):
 
     def _search(self) -> None:
         self._finder.begin()
-        _bring_forward(self._finder)
+        bring_forward(self._finder)
 
     def _welcome(self) -> None:
         from assistant.ui.onboarding.first_run import FirstRun
@@ -127,7 +140,7 @@ class Application(QObject):
             self._first_run = flow = FirstRun(self.assistant)
             flow.demo_requested.connect(self._start_demo)
             flow.finished.connect(self.show_window)
-        _bring_forward(self._first_run)
+        bring_forward(self._first_run)
 
     def _review(self) -> None:
         from assistant.ui.views.tasks.editor import edit_task
@@ -143,7 +156,7 @@ class Application(QObject):
 
         if self._exercise is None or not shiboken6.isValid(self._exercise):
             self._exercise = ExerciseWindow(self.assistant)
-        _bring_forward(self._exercise)
+        bring_forward(self._exercise)
 
     def _manage_without_tray(self) -> None:
         if QSystemTrayIcon.isSystemTrayAvailable():
@@ -174,22 +187,16 @@ class Application(QObject):
             # It would cover the application in which the task is done.
             if "_main_window" in vars(self) and self._main_window.isVisible():
                 self._main_window.showMinimized()
-            _bring_forward(self._walkthrough)
+            bring_forward(self._walkthrough)
 
     def _reach_hint(self) -> None:
         guidance = self.assistant.guidance
         if guidance.hint:
             guidance.walk_through(guidance.hint.goal)
         if guidance.walkthrough and guidance.walkthrough.hint:
-            _bring_forward(self._walkthrough)
+            bring_forward(self._walkthrough)
         else:
             self._search()
-
-
-def _bring_forward(window: QWidget) -> None:
-    window.showNormal() if window.isMinimized() else window.show()
-    window.raise_()
-    window.activateWindow()
 
 
 def _say_why_not_started(reason: str) -> None:
@@ -200,7 +207,7 @@ def _say_why_not_started(reason: str) -> None:
 @contextmanager
 def running(home: Home, in_tray: bool = True) -> Iterator[Application]:
     """Start Qt and the assistant; however the block ends, what was recorded is stored."""
-    start_qt()
+    qt = start_qt()
     report_faults(home)
     try:
         application = Application(home, in_tray)
@@ -211,6 +218,8 @@ def running(home: Home, in_tray: bool = True) -> Iterator[Application]:
         raise
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: QApplication.exit())
+    # When Windows logs off, the process may end before the event loop returns.
+    qt.aboutToQuit.connect(application.assistant.close)
     try:
         yield application
     finally:

@@ -1,5 +1,6 @@
 """The tray icon, which shows the state, and its menu."""
 
+import sys
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -58,7 +59,8 @@ class Tray(QSystemTrayIcon):
         self._fill_menu()
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
-        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+        # On macOS the same click opens the menu.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self.window_requested.emit("")
 
     def _show_state(self) -> None:

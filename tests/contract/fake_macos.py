@@ -119,6 +119,10 @@ class FakeMac(SimulatedDesktop):
             self._loop.call(notify, None, None, "AXFocusedUIElementChanged", None)
 
     def _attribute(self, element, name, _=None):
+        if element == _SYSTEM and self.front.process == CHROME and not self.keyboard_holder:
+            return -25212, None  # kAXErrorNoValue, as is often reported for Chromium and Electron.
+        if isinstance(element, _Application) and name == "AXFrontmost":
+            return 0, element.process == self.front.process
         if element == _SYSTEM:
             return 0, _Application(self.keyboard_holder or self.front.process)
         self.asked.append(element.process)

@@ -10,7 +10,7 @@ from tests.contract.simulated import CHROME, MAIL, NOTES, SECRET, Loop, Simulate
 
 _EXECUTABLES = {MAIL: r"C:\Python\pythonw.exe", CHROME: r"C:\Chrome\chrome.exe", NOTES: r"C:\Notes\NOTES.EXE"}
 _CONTROL_TYPES = {
-    **{"document": 50030, "cell": 50029},
+    **{"split": 50031, "toolbar": 50021, "document": 50030, "cell": 50029},
     **{"window": 50032, "dialog": 50032, "bar": 50010, "menu": 50009, "entry": 50011, "button": 50000, "text": 50020},
     **{"field": 50004, "lines": 50004, "password": 50004, "list": 50008, "row": 50007, "page": 50030, "link": 50005},
     **{"check box": 50002, "choice": 50003, "tabs": 50018, "tab": 50019, "box": 50026, "form": 50026, "view": 50033},
@@ -45,7 +45,7 @@ class _Element:
             30002: shown.process,
             30003: _CONTROL_TYPES[shown.role],
             30005: shown.top.name + " (Incognito)" * shown.top.is_private if is_root_view else shown.name,
-            30012: "",
+            30012: shown.class_name,
             30019: shown.role == "password",
             30020: 0 if shown.parent else shown.number,
             30022: False,
@@ -94,7 +94,7 @@ class FakeWindows(SimulatedDesktop):
     def __init__(self, cleanup, monkeypatch):
         self.root = control("view")
         self.hooks, self.elevated = {}, set()
-        self.allows_hooks = True
+        self.allows_hooks, self.cursor = True, (0, 0)
         self.dpi_awareness = None
         self._loop, self._held = Loop(), set()
         self._tick = self._last_input = 2**32 - 1500  # The count of milliseconds is about to start again from zero.
@@ -124,7 +124,11 @@ class FakeWindows(SimulatedDesktop):
 
     def drop_hook(self):
         self.hooks.clear()
-        self._key("q", set())
+        self._pointer("move", 7, 7)
+        self._send(0x113, 1)
+
+    def scroll_by_touchpad(self):
+        self._tick = self._last_input = (self._tick + 1000) % 2**32
         self._send(0x113, 1)
 
     def _send(self, message, number):
@@ -156,6 +160,7 @@ class FakeWindows(SimulatedDesktop):
             self._loop.call(self.hooks[kind], 0, message, ctypes.addressof(details))
 
     def _pointer(self, what, x, y, holding=()):
+        self.cursor = (x, y)
         self._held = {code for name in holding for code in _MODIFIERS[name]}
         self._hook(_MOUSE, _MOUSE_MESSAGES[what], win32.MSLLHOOKSTRUCT((x, y)))
 
@@ -186,6 +191,9 @@ class _Functions:
 
     def SetProcessDpiAwarenessContext(self, context):
         self._desktop.dpi_awareness = context
+
+    def GetCursorPos(self, point):
+        point.x, point.y = self._desktop.cursor
 
     def GetForegroundWindow(self):
         return self._desktop.front.number

@@ -35,6 +35,7 @@ class Control:
     is_on: bool = False
     entry: str = ""
     keys: str = ""
+    class_name: str = ""
     number: int = field(default_factory=_numbers.__next__)
 
     def lay_out(self, x, y, width, process):

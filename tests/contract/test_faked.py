@@ -166,7 +166,9 @@ def test_private_windows_and_other_sites_leave_nothing(faked, address, is_privat
     for name in ("Invoice 7", "Size", "Extra large", "Search"):
         faked.click(name)
     faked.type("sq")
-    assert not heard.of_type(Event)
+    # The chosen page behind an unchosen one may still be measured.
+    assert not [event for event in heard.of_type(Event) if is_private or event.kind is not EventKind.PAGE]
+    assert {event.action.app for event in heard.of_type(Event)} <= {"shop.test"}
     assert not (is_private and Presence(inside=True) in heard.reports)
 
 

@@ -2,8 +2,51 @@
 
 import pytest
 
+from assistant.capture.events import Gap
 from assistant.capture.windows.checks import checks
-from tests.contract.simulated import MAIL
+from tests.contract.simulated import MAIL, NOTES, control, entry
+
+
+def office():
+    """The nesting, control types and classes that UI Automation reports for Excel."""
+    paste = control("split", "Paste", control("button", "Paste"), entry("More Options"))
+    margins = control("entry", "Margins", class_name="NetUIAnchor")
+    tabs = control("tabs", "Ribbon Tabs", control("tab", "Layout", class_name="NetUIRibbonTab"))
+    ribbon = control("view", "Ribbon", tabs, control("box", "Page Setup", margins, paste))
+    bar = control(
+        "window", "Ribbon", control("view", "", ribbon, class_name="NetUIHWNDElement"), class_name="MsoWorkPane"
+    )
+    inner = control("window", "", control("button", "Discard"), class_name="NetUIHWNDElement")
+    close = control("button", "Close", opens=control("dialog", "Unsaved work", inner, class_name="NUIDialog"))
+    grid = control("list", "Grid", control("cell", "A1"), class_name="XLSpreadsheetGrid")
+    sheet = control("view", "", control("view", "Book", grid, class_name="ExcelGrid"), class_name="XLDESK")
+    return control("window", "Book - Notes", bar, close, sheet)
+
+
+def test_a_ribbon_and_its_dialogs_are_commands_and_get_a_ring(faked_windows):
+    faked_windows.open(office(), NOTES)
+    heard = faked_windows.listen("Notes")
+    names = ("Layout", "Margins", "More Options", "Close", "Unsaved work > Discard")
+    for step in (f"Notes: button {name}" for name in names):
+        assert heard.find(step) == faked_windows.find(step).place
+        faked_windows.click(step)
+        assert not heard.wait_for(step).action.is_content
+
+
+def test_typing_in_a_sheet_is_typing_in_the_document(faked_windows):
+    faked_windows.open(office(), NOTES)
+    heard = faked_windows.listen("Notes")
+    faked_windows.click("A1")
+    faked_windows.type("sq")
+    assert heard.names() == ["Notes: cell sheet > A1", "Notes: typing in document"]
+
+
+def test_scrolling_that_hooks_cannot_hear_is_no_gap(faked_windows):
+    heard = faked_windows.listen("Practice Mail")
+    faked_windows.click("Subject")
+    faked_windows.scroll_by_touchpad()
+    faked_windows.click("Reply")
+    assert heard.names()[-1] == "Practice Mail: button Reply" and not heard.of_type(Gap)
 
 
 @pytest.mark.parametrize(

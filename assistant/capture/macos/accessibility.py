@@ -87,9 +87,12 @@ class Accessibility:
     def focused(self, window: Window) -> Element | None:
         # Spotlight and password managers take the keyboard while another application stays in front.
         error, holder = AXUIElementCopyAttributeValue(self._system, "AXFocusedApplication", None)
-        if error or AXUIElementGetPid(holder, None)[1] != window.process:
-            return None
-        focus = self._value(self._application(window.process), "AXFocusedUIElement")
+        application = self._application(window.process)
+        # The system often cannot say when Chromium or Electron has the keyboard; the application itself can.
+        is_held = (
+            self._value(application, "AXFrontmost") if error else AXUIElementGetPid(holder, None)[1] == window.process
+        )
+        focus = self._value(application, "AXFocusedUIElement") if is_held else None
         return None if focus is None else self._element(focus, window.process)
 
     def parent(self, element: Element) -> Element | None:

@@ -8,7 +8,10 @@ from assistant.capture.macos import permission
 from assistant.capture.macos.listener import open_tap
 
 _NO_DISPLAY = "There is no desktop session, as over SSH: run Foretask from the Mac's own screen."
-_NO_INPUT = "macOS hides all input: switch on Foretask in System Settings > Privacy & Security > Input Monitoring."
+_SECURE_INPUT = (
+    "An application has switched on secure input, which hides all keys: leave its password field, or untick Secure"
+    " Keyboard Entry in Terminal."
+)
 
 
 def checks() -> list[Check]:
@@ -24,5 +27,7 @@ def _input() -> Check:
     try:
         CFMachPortInvalidate(open_tap(lambda _proxy, _kind, event, _data: event))
     except Unavailable:
-        return Check("Input", False, _NO_INPUT)
+        return Check("Input", False, permission.NO_INPUT)
+    if CGSessionCopyCurrentDictionary().get("kCGSSessionSecureInputPID"):
+        return Check("Input", False, _SECURE_INPUT)
     return Check("Input", True, "Clicks and shortcuts can be heard.")

@@ -41,7 +41,7 @@ from Quartz import (
 from assistant.capture.backend import Unavailable
 from assistant.capture.events import GapReason
 from assistant.capture.macos.keyboard import key_of, modifiers_of
-from assistant.capture.macos.permission import NOT_ALLOWED
+from assistant.capture.macos.permission import NO_INPUT, NOT_ALLOWED, is_granted
 from assistant.capture.macos.watch import Watch
 from assistant.capture.signals import (
     Away,
@@ -83,7 +83,7 @@ def open_tap(callback: Callable[..., object]) -> Any:
     mask = sum(1 << kind for kind in (_KEY_DOWN, *_BUTTON_DOWN, *_POINTER))
     tap = CGEventTapCreate(kCGSessionEventTap, kCGHeadInsertEventTap, kCGEventTapOptionListenOnly, mask, callback, None)
     if tap is None:
-        raise Unavailable(NOT_ALLOWED)
+        raise Unavailable(NO_INPUT if is_granted() else NOT_ALLOWED)
     return tap
 
 

@@ -14,6 +14,7 @@ REMEDY = (
     " if it is on already, remove it and add it again."
 )
 NOT_ALLOWED = f"macOS does not let Foretask see controls: {REMEDY}"
+NO_INPUT = "macOS hides all input: switch on Foretask in System Settings > Privacy & Security > Input Monitoring."
 
 
 def is_granted() -> bool:

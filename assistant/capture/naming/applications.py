@@ -31,6 +31,9 @@ _ALIASES = {
     "powerpnt": "PowerPoint",
     "microsoftpowerpoint": "PowerPoint",
     "microsoftoutlook": "Outlook",
+    "olk": "Outlook",
+    "msteams": "Teams",
+    "microsoftteams": "Teams",
 }
 _CHROMIUM_FAMILY = re.compile(
     r"(?<![a-z])(chromium|chrome|microsoft.edge|brave)(?![a-z])|^(edge|comet)$", re.IGNORECASE

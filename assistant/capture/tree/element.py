@@ -32,6 +32,8 @@ class Element:
     is_open: bool = field(default=False, compare=False)
     """Whether its menu or list has dropped down."""
     is_heading: bool = field(default=False, compare=False)
+    has_parts: bool = field(default=False, compare=False)
+    """Whether it is a split button, whose parts are controls of their own."""
 
 
 Chain: TypeAlias = tuple[Element, ...]

@@ -20,6 +20,7 @@ from assistant.capture.tree.popups import Popups
 _REST_SECONDS = 1.0
 """How long an application that did not answer is left alone, so that input does not pile up behind it."""
 _SLACK = 4
+_HOLDING_MENU_ITEMS = (Kind.MENU_BAR, Kind.MENU, Kind.MENU_ITEM, Kind.CHOICE, Kind.PAGE)
 
 
 class TreeScreen:
@@ -87,7 +88,8 @@ class TreeScreen:
     ) -> Iterator[Ancestors]:
         with self._asking(window.process):
             start = self._popups.chain_to(window) if window.is_popup else (self._tree.top(window),)
-            for chain in walking.walk(self._tree, window, start, kinds, scrolled=scrolled):
+            others = {each.place for each in self.windows() if each.process == window.process} - {window.place}
+            for chain in walking.walk(self._tree, window, start, kinds, scrolled=scrolled, other_windows=others):
                 ancestors = self._ancestors(chain)
                 if ancestors[-1].kind in kinds and wanted(ancestors[-1].legacy_name or ancestors[-1].name):
                     yield ancestors
@@ -121,6 +123,9 @@ class TreeScreen:
 
     def _ancestors(self, chain: Chain, is_focus: bool = False) -> Ancestors:
         nodes = [TreeNode(self._tree, element) for element in chain]
+        # A ribbon's drop-down button is a menu item that no menu holds.
+        if chain[-1].kind is Kind.MENU_ITEM and all(each.kind not in _HOLDING_MENU_ITEMS for each in chain[:-1]):
+            nodes[-1].kind = Kind.BUTTON
         for holder, node in itertools.pairwise(nodes):
             node.parent = holder
         return ancestors_of(nodes, is_focus)

@@ -5,16 +5,19 @@ from collections import deque
 from collections.abc import Collection, Iterator
 
 from assistant.capture.backend import Kind, Unanswered, Window
+from assistant.capture.events import Rect
 from assistant.capture.tree.element import Chain, Element, Frozen, Tree, meet
 
 _DEEPEST = 100
 _MOST_OPENED = 1500
 _MOST_ROWS = 80
 _ROW_KINDS = frozenset({Kind.ROW, Kind.CELL})
+_OTHER_KINDS: dict[Kind | None, Kind] = {Kind.OPTION: Kind.TAB, Kind.MENU_ITEM: Kind.BUTTON}
+"""What an element may turn out to be, given what holds it."""
 # An open menu is a window of its own, so its entry is not looked into.
 _LEAVES = frozenset(
     {Kind.BUTTON, Kind.CHECK_BOX, Kind.OPTION, Kind.SLIDER, Kind.LINK, Kind.MENU_ITEM}
-    | {Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD, Kind.WINDOW, Kind.DIALOG}
+    | {Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD}
 )
 
 
@@ -38,11 +41,18 @@ def children(tree: Tree, element: Element) -> list[Element]:
 
 
 def walk(
-    tree: Tree, window: Window, start: Chain, kinds: Collection[Kind], most: int = _MOST_OPENED, scrolled: bool = False
+    tree: Tree,
+    window: Window,
+    start: Chain,
+    kinds: Collection[Kind],
+    most: int = _MOST_OPENED,
+    scrolled: bool = False,
+    other_windows: Collection[Rect | None] = (),
 ) -> Iterator[Chain]:
     """The showing descendants that may be of these kinds, nearest first. `most` elements are looked into.
 
-    With `scrolled`, also those of a page that are out of view.
+    With `scrolled`, also those of a page that are out of view. Windows and dialogs within the window are looked into,
+    as Office's panes and Store applications need, unless their place shows them to be among `other_windows`.
     """
     waiting = deque([start])
     for _ in range(most):
@@ -60,13 +70,13 @@ def walk(
                 continue
             if child.place and _may_be(child, kinds):
                 yield (*chain, child)
-            if _is_worth_opening(child, kinds):
+            is_own_window = child.kind in (Kind.WINDOW, Kind.DIALOG) and child.place in other_windows
+            if _is_worth_opening(child, kinds) and not is_own_window:
                 waiting.append((*chain, child))
 
 
 def _may_be(element: Element, kinds: Collection[Kind]) -> bool:
-    other = Kind.TAB if element.kind is Kind.OPTION else Kind.TEXT if element.is_text else None
-    return element.kind in kinds or other in kinds
+    return element.kind in kinds or (Kind.TEXT if element.is_text else _OTHER_KINDS.get(element.kind)) in kinds
 
 
 def _is_worth_opening(element: Element, kinds: Collection[Kind]) -> bool:
@@ -74,7 +84,7 @@ def _is_worth_opening(element: Element, kinds: Collection[Kind]) -> bool:
         return Kind.LIST in kinds
     if element.kind is Kind.PAGE:
         return not set(kinds) <= {Kind.PAGE, Kind.MENU_BAR}
-    return element.kind not in _LEAVES and not element.is_text
+    return element.has_parts or (element.kind not in _LEAVES and not element.is_text)
 
 
 def _rows_in_view(tree: Tree, window: Window, chain: Chain) -> Iterator[Chain]:

@@ -47,7 +47,7 @@ _TREE_SCOPE_CHILDREN = 2
 _EXPANDED = 1
 _COINIT_MULTITHREADED = 0
 _TIME_OUTS = (0x80131505, 0x800705B4)  # UIA_E_TIMEOUT, ERROR_TIMEOUT
-_TEXT, _PANE, _TITLE_BAR, _SCROLL_BAR = 50020, 50033, 50037, 50014
+_TEXT, _PANE, _TITLE_BAR, _SCROLL_BAR, _SPLIT_BUTTON = 50020, 50033, 50037, 50014, 50031
 # UIA_...ControlTypeId
 _KINDS = {
     50000: Kind.BUTTON,
@@ -77,7 +77,13 @@ _KINDS = {
     50035: Kind.CELL,  # HeaderItem
     50036: Kind.LIST,  # Table
 }
-_CLASS_KINDS = {"#32770": Kind.DIALOG, "EXCEL7": Kind.DOCUMENT}
+_CLASS_KINDS = {
+    "#32770": Kind.DIALOG,
+    "NUIDialog": Kind.DIALOG,
+    "EXCEL7": Kind.DOCUMENT,
+    "ExcelGrid": Kind.DOCUMENT,
+    "NetUIRibbonTab": Kind.BUTTON,  # A command, where other tabs may bear a document's name.
+}
 _MULTI_LINE_CLASSES = ("QPlainTextEdit", "QTextEdit")
 _WEB_ENGINES = ("Chrome", "Gecko", "InternetExplorer", "MicrosoftEdge")
 _LANDMARKS = frozenset({"banner", "complementary", "contentinfo", "form", "main", "navigation", "region", "search"})
@@ -224,6 +230,7 @@ class Automation:
             is_hidden=bool(facts[Property.IS_OFFSCREEN]),
             is_open=facts[Property.EXPAND_COLLAPSE_STATE] == _EXPANDED,
             is_heading=facts[Property.ARIA_ROLE] in ("heading", "columnheader"),
+            has_parts=facts[Property.CONTROL_TYPE] == _SPLIT_BUTTON,
         )
 
     def _kind(self, facts: dict[Property, Any]) -> Kind | None:

@@ -9,7 +9,7 @@ import ctypes
 import threading
 import time
 from collections.abc import Callable
-from ctypes.wintypes import MSG
+from ctypes.wintypes import MSG, POINT
 
 from assistant.capture.backend import Unavailable
 from assistant.capture.events import GapReason
@@ -58,6 +58,7 @@ class WindowsListener:
         self._hooks: list[int] = []
         self._is_listening = self._is_deaf = self._is_locked = False
         self._heard = (time.time(), api.GetTickCount())
+        self._pointer = self._pointer_now()
         # Kept here, because Windows holds only their addresses.
         self._hook_procedures = {
             _WH_MOUSE_LL: api.HOOKPROC(self._on_mouse),
@@ -117,6 +118,7 @@ class WindowsListener:
     def _on_mouse(self, code: int, message: int, details: int) -> int:
         if code == _HC_ACTION:
             now, point = self._hear(), win32.MSLLHOOKSTRUCT.from_address(details).pt
+            self._pointer = (point.x, point.y)
             if button := _BUTTON_DOWN.get(message):
                 self._post(Pressed(now, point.x, point.y, button, held_modifiers(self._api)))
             elif signal := _POINTER.get(message):
@@ -160,15 +162,24 @@ class WindowsListener:
             self._post(Away(time.time(), reason, began))
         return int(self._api.DefWindowProcW(window, message, first, second))
 
+    def _pointer_now(self) -> tuple[int, int]:
+        point = POINT()
+        self._api.GetCursorPos(point)
+        return point.x, point.y
+
     def _check_hooks(self) -> None:
-        """Windows removes a hook that was once slow, and does not say so. The sign is input that was not heard."""
+        """Windows removes a hook that was once slow, and does not say so. The sign is input that was not heard.
+
+        Hooks never hear a precision touchpad scroll, so only a pointer that has moved unheard counts as a gap.
+        """
         last = win32.LASTINPUTINFO(ctypes.sizeof(win32.LASTINPUTINFO))
         since, tick = self._heard
         if self._is_locked or not self._api.GetLastInputInfo(last):
             return
         if _UNHEARD_MS < (last.dwTime - tick) % _TICKS < _TICKS // 2:
             self._heard = (since, last.dwTime)
-            if not self._is_deaf:
+            earlier, self._pointer = self._pointer, self._pointer_now()
+            if self._pointer != earlier and not self._is_deaf:
                 self._is_deaf = True
                 self._post(Away(since, GapReason.LISTENER, began=True))
             if not self._hook():

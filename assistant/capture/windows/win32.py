@@ -47,6 +47,7 @@ _FUNCTIONS: dict[str, dict[str, tuple[Any, ...]]] = {
         "GetAncestor": (HWND, HWND, UINT),
         "GetAsyncKeyState": (ctypes.c_short, c_int),
         "GetClassNameW": (c_int, HWND, LPWSTR, c_int),
+        "GetCursorPos": (BOOL, POINTER(POINT)),
         "GetForegroundWindow": (HWND,),
         "GetKeyboardLayout": (HANDLE, DWORD),
         "GetLastInputInfo": (BOOL, POINTER(LASTINPUTINFO)),

@@ -1,5 +1,7 @@
 """Small windows that float over another application and never take its focus."""
 
+import sys
+
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
@@ -11,6 +13,7 @@ from PySide6.QtGui import (
     QPen,
     QRegion,
     QResizeEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QWidget
 
@@ -42,6 +45,14 @@ class Floating(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.setWindowTitle(title)
         self.setAccessibleName(title)
+
+    if sys.platform == "darwin":
+
+        def showEvent(self, event: QShowEvent) -> None:
+            from assistant.capture.macos.own_windows import float_above_menus
+
+            if QGuiApplication.platformName() == "cocoa":
+                float_above_menus(self.winId())
 
 
 class Panel(Floating):

@@ -9,6 +9,7 @@ from assistant.engine.tasks import LONGEST_NAME, example_counts
 from assistant.engine.topics import Topic
 from assistant.ui.overlay.floating import Panel
 from assistant.ui.overlay.placement import corner_place
+from assistant.ui.qt import bring_forward
 from assistant.ui.widgets import (
     STRETCH,
     Dialog,
@@ -46,7 +47,7 @@ def ask_to_teach(assistant: Assistant, parent: QWidget | None = None, name: str 
     dialog.verb.setEnabled(bool(name))
     field.textChanged.connect(lambda text: dialog.verb.setEnabled(bool(text.strip())))
     dialog.ask(lambda: assistant.teaching.start(field.text(), pictures=pictures.isChecked()))
-    dialog.activateWindow()
+    bring_forward(dialog)
 
 
 class TeachingBar(Panel):

@@ -20,6 +20,7 @@ from assistant.ui.background import run_in_background
 from assistant.ui.overlay.hint_text import HintText, set_line
 from assistant.ui.overlay.placement import corner_place
 from assistant.ui.overlay.ring import Rings
+from assistant.ui.qt import bring_forward
 from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, holding, label, row
 from assistant.ui.widgets.step_list import Mark, StepList, StepRow
 
@@ -156,6 +157,5 @@ class WalkthroughWindow(QWidget):
         if self.isHidden() or any(map(self.frameGeometry().intersects, self.rings.places)):
             self.move(corner_place(self.size().grownBy(_TITLE_BAR), free, self.rings.places, on_left=True).topLeft())
         if is_new:
-            self.show()
-            self.activateWindow()
+            bring_forward(self)
             self.setFocus()  # An Enter that was meant for the search or the application must skip no step.

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QPushButton,
 
 from assistant.study.analysis.outcomes import OVERRULINGS, Ending, Mark, Trial, TrialOutcome, marked, overruled
 from assistant.study.session.runner import Runner, SessionKey
+from assistant.ui.qt import bring_forward
 from assistant.ui.widgets import (
     STRETCH,
     Dialog,
@@ -140,7 +141,7 @@ def open_moderator(window: QWidget, runner: Runner) -> None:
     dialog.body.addLayout(row(*restarting, syncing, STRETCH, button("End the session…", end_session, "danger")))
     dialog.accepted.connect(lambda: attempt(window, save))
     _holding_the_clock(dialog, runner).open()
-    dialog.activateWindow()
+    bring_forward(dialog)
     note.text.setFocus()
 
 

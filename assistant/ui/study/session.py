@@ -14,7 +14,7 @@ from assistant.study.session.runner import Runner, SessionKey, Stage
 from assistant.ui.background import on_interface_thread, post, report_faults
 from assistant.ui.instance import take_study_lock
 from assistant.ui.overlay.card import Overlay
-from assistant.ui.qt import start_qt
+from assistant.ui.qt import bring_forward, start_qt
 from assistant.ui.study.moderator import open_moderator
 from assistant.ui.study.prompt import PromptWindow
 from assistant.ui.study.session_window import SessionWindow
@@ -32,7 +32,7 @@ class StudyWindows(QObject):
         self.overlay.rejected.connect(lambda goal: runner.trial.guidance.reject(goal) if runner.trial else None)
         self.overlay.skipped.connect(lambda: runner.trial.guidance.skip_step() if runner.trial else None)
         runner.changed = self._show
-        runner.hint_key_pressed = self.prompt.activateWindow
+        runner.hint_key_pressed = lambda: bring_forward(self.prompt)
         runner.key_pressed = self._press
         self._ticks = QTimer(self, interval=_TICK_MS)
         self._ticks.timeout.connect(lambda: attempt(self._front, runner.tick))
@@ -59,8 +59,7 @@ class StudyWindows(QObject):
         front, back = (self.prompt, self.window) if self._front is self.prompt else (self.window, self.prompt)
         front.refresh()
         if not front.isVisible():
-            front.show()
-            front.activateWindow()
+            bring_forward(front)
             back.hide()
 
 

@@ -1,0 +1,20 @@
+"""What AppKit must be told about Foretask's own windows, and Qt does not tell it."""
+
+import objc
+from AppKit import NSApplication
+
+_NON_ACTIVATING_PANEL = 1 << 7  # NSWindowStyleMaskNonactivatingPanel
+_ALL_SPACES_AND_FULL_SCREEN = 1 << 0 | 1 << 8  # NSWindowCollectionBehaviorCanJoinAllSpaces, ...FullScreenAuxiliary
+_ABOVE_MENUS = 102  # NSPopUpMenuWindowLevel is 101, and Qt's "stays on top" only 8.
+
+
+def float_above_menus(view: int) -> None:
+    """`view` is Qt's `winId` of a tool window: the address of an NSView in an NSPanel."""
+    panel = objc.objc_object(c_void_p=view).window()
+    panel.setStyleMask_(panel.styleMask() | _NON_ACTIVATING_PANEL)
+    panel.setCollectionBehavior_(_ALL_SPACES_AND_FULL_SCREEN)
+    panel.setLevel_(_ABOVE_MENUS)
+
+
+def activate_foretask() -> None:
+    NSApplication.sharedApplication().activateIgnoringOtherApps_(True)
