@@ -64,6 +64,12 @@ class Teaching:
         return _as_steps(self._session.recorder.episode_steps[self._way_back() :])
 
     @property
+    def has_latest_picture(self) -> bool:
+        """A step's picture comes a moment after the step, or not at all."""
+        recorder = self._session.recorder
+        return any(each.time == step.time for step in recorder.episode_steps[-1:] for each in recorder.episode_pictures)
+
+    @property
     def awaited_step(self) -> Step | None:
         """Between two examples, the step with which the last one began."""
         if not self._previous or self.steps:
@@ -96,6 +102,8 @@ class Teaching:
     def observe(self, report: Report) -> None:
         if isinstance(report, Unheard) and self.is_showing_task:
             self.obstacle = report
+            self._session.notify(Topic.STATE)
+        elif isinstance(report, Picture):
             self._session.notify(Topic.STATE)
         elif isinstance(report, Event) and report.kind not in (EventKind.PAGE, EventKind.WINDOW):
             self.obstacle = None

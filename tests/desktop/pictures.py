@@ -43,7 +43,7 @@ def editor_after_teaching(folder):
             desktop.find("Writer", *step)
             time.sleep(1)
             desktop.click("Writer", *step, rest=1.5)
-        foretask.wait_for("5 steps so far")
+        foretask.wait_for("5 steps so far, the last with its picture")
         foretask.click("Finish")
         foretask.review()
         desktop.key("Home", "Down", "Down", "Down")

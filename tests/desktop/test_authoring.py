@@ -65,7 +65,7 @@ def test_from_one_demonstration_to_a_colleague_who_finishes_the_task(desktop, tm
         desktop.click("chromium", *control, rest=1.5)
     desktop.type("120")
     desktop.click("chromium", "Submit", "button", rest=1.5)
-    author.wait_for("5 steps so far")
+    author.wait_for("5 steps so far, the last with its picture")
     author.click("Finish")
     author.review()
     desktop.end(cover)

@@ -84,7 +84,8 @@ class TeachingBar(Panel):
         elif awaited:
             self._count.setText("Go back to the start. The next example begins with:")
         else:
-            self._count.setText(f"{counted(len(steps), 'step')} so far" if steps else "Do the task now")
+            pictured = ", the last with its picture" if teaching.has_latest_picture else ""
+            self._count.setText(f"{counted(len(steps), 'step')} so far{pictured}" if steps else "Do the task now")
         latest = awaited or (steps[-1] if steps else None)
         _set_elided(self._latest, latest.text if latest else " ")
         flaw = (
