@@ -27,7 +27,7 @@ class Follower:
         self._application, self._person, self._sight = application, application.person, application.sight
         self._overlay, self._witness = overlay, witness
         self._values, self._records = list(values), list(records)
-        self._may_pick = False
+        self._may_pick, self._menu_entry = False, None
 
     def obey(self, view):
         words, self._may_pick = view.instruction, any(" that you need" in line for line in view.lines)
@@ -77,6 +77,9 @@ class Follower:
         if not (point := point or (ring and ring.middle)):
             raise Lost(f"cannot tell where to “{words}”")
         self._forget_record_at(point)
+        before, self._menu_entry = self._menu_entry, ring if words.startswith("Choose ") else None
+        if before and ring and words.startswith("Choose ") and not before.holds(point[0], before.y):
+            self._person.desktop.move(point[0], before.middle[1])  # Sideways into a submenu, as `Person.aim` does.
         self._person.desktop.move(*point)
         time.sleep(0.25)
         return point

@@ -14,6 +14,7 @@ class Person:
         self.desktop, self.sight = desktop, sight
         self.acted_at = 0.0
         """When the latest input ended, on the monotonic clock."""
+        self._clicked = (0, 0)
 
     def do(self, *steps):
         for step in steps:
@@ -50,6 +51,9 @@ class Person:
                 self.scroll_towards(node, place)
                 node = self.see(wanted) if notches % 10 == 0 else node
             elif (point := spot(place, wanted)) != aimed:
+                if aimed is None and sum("menu" in each.role for each in node.ancestors()) > 4:
+                    # A hand enters a submenu sideways. A jump into one that covers its parent may close it.
+                    self.desktop.move(point[0], self._clicked[1])
                 self.desktop.move(*(aimed := point))
                 time.sleep(_REST)
             else:
@@ -72,6 +76,7 @@ class Person:
 
     def click(self, point, gesture="click", holding=""):
         button, times = (3 if gesture == "right-click" else 1), (2 if gesture == "double-click" else 1)
+        self._clicked = point
         self.desktop.click_at(*point, button=button, rest=0, hold=_HOLD, times=times, holding=holding)
         self._acted()
 
