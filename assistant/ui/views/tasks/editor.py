@@ -18,6 +18,7 @@ from assistant.engine.procedures.procedure import MAX_NOTE, ProcedureStep
 from assistant.engine.topics import Topic
 from assistant.ui.background import run_in_background
 from assistant.ui.overlay.teaching import PICTURES_SWITCH
+from assistant.ui.qt import bring_forward
 from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.tasks.step_form import StepForm
 from assistant.ui.widgets import (
@@ -90,9 +91,7 @@ class Editor(QWidget):
         self._list.setFocus()
 
     def come_forward(self) -> None:
-        self.showNormal() if self.isMinimized() else self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_forward(self)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._is_settled or (self.isEnabled() and not self.review.is_changed):
