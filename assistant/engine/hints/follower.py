@@ -278,7 +278,7 @@ class Follower:
     def _close_menu(self) -> Generator[Step, Location, bool]:
         """An item that was as wanted leaves its menu open, over the next control."""
         if (item := self._open_menu) and item.action:
-            for step in (item, *(menu for menu in _menus_of(item) if menu.action and menu.action.path)):
+            for step in (item, *(menu for menu in _menus_of(item, self.steps) if menu.action and menu.action.path)):
                 if (yield step).sight is Sight.SHOWING:
                     self._show(_Detour(Step("", Action(item.action.app, Role.SHORTCUT, "Escape"))), Location())
                     return True
@@ -322,7 +322,7 @@ class Follower:
         is_overdue = waited >= _SLOW_OPENING_SECONDS
         may_reopen = has_left or (is_overdue and location.sight is Sight.CLOSED)
         if location.sight in _GONE:
-            for menu in _menus_of(due):
+            for menu in _menus_of(due, best.steps):
                 if menu.action == self._last_action and not may_reopen:
                     break
                 if (found := (yield menu)).sight is Sight.SHOWING:
@@ -346,7 +346,7 @@ class Follower:
             if is_opener or (location.sight in _THERE and not (step.role is Role.TAB and location.is_satisfied)):
                 self._show(_Detour(step, at), location)
                 return True
-            for menu in _menus_of(step):
+            for menu in _menus_of(step, best.steps):
                 if (location := (yield menu)).sight is Sight.SHOWING:
                     own = next((own for own in range(at, -1, -1) if best.steps[own].action == menu.action), None)
                     self._show(_Detour(menu, at) if own is None else _Detour(best.steps[own], own), location)
@@ -409,13 +409,20 @@ def _dialog_opened(steps: Sequence[Step], index: int) -> int | None:
     return after if clues and clues.layer in (Layer.DIALOG, Layer.INLINE_DIALOG) and is_new else None
 
 
-def _menus_of(step: Step) -> list[Step]:
-    """The menus that lead to a menu's item, innermost first."""
+def _menus_of(step: Step, way: Sequence[Step]) -> list[Step]:
+    """The menus that lead to a menu's item, innermost first: as the way has them, since Qt calls a submenu an item."""
     action = step.action
     if action is None or action.role not in _MENU_ROLES:
         return []
-    depths = reversed(range(len(action.path)))
-    return [Step("", Action(action.app, Role.MENU, action.path[depth], action.path[:depth])) for depth in depths]
+    taught = {
+        (*own.path, own.name): Step("", own, each.clues)
+        for each in way
+        if (own := each.action) and own.role in _MENU_ROLES and own.app == action.app
+    }
+    return [
+        taught.get(action.path[: depth + 1]) or Step("", Action(action.app, Role.MENU, name, action.path[:depth]))
+        for depth, name in reversed(list(enumerate(action.path)))
+    ]
 
 
 def _opens_next(steps: Sequence[Step], index: int) -> bool:

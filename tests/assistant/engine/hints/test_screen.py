@@ -145,6 +145,13 @@ def test_a_submenu_that_the_author_only_hovered_over_is_asked_for(desk):
     assert desk.look(MAIN | {submenu: SHOWING, item: SHOWING}) == "Choose “Bold”"
 
 
+def test_a_submenu_that_is_called_an_item_is_waited_for_and_opened_again(desk):
+    submenu, item = "Writer: menu item Format > Text", "Writer: menu item Format > Text > Bold"
+    walk(desk, MENU, submenu, item, OK).do(MENU, submenu)
+    assert desk.look(MAIN | {submenu: SHOWING}, seconds=1) == "Choose “Bold”"
+    assert desk.look(seconds=3) == "Choose “Text”"
+
+
 def test_a_menu_whose_item_is_as_wanted_is_closed_first(desk):
     item = "Writer: set menu item Format > Ruler = on"
     walk(desk, MENU, item, "Writer: button Save").do(MENU)
