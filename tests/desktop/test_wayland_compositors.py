@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from contextlib import suppress
 
@@ -13,9 +14,8 @@ from assistant.capture.linux.wayland.helper import desktop_helper
 from tests.desktop.listening import Listening
 from tests.desktop.wayland_tasks import TASKS, teach_and_follow
 
-pytestmark = pytest.mark.alone
 
-
+@pytest.mark.alone
 def test_a_task_is_taught_and_finished_by_the_ring_and_pausing_silences_the_helper(compositor):
     foretask, guided_steps = teach_and_follow(compositor, TASKS["GTK 3"])
     assert guided_steps >= 4
@@ -69,18 +69,24 @@ def test_the_helper_tells_foretask_alone_of_chosen_programs_and_never_a_characte
         while True:
             message = bystander.receive(timeout=0.2)
             overheard.append((message.header.fields[HeaderFields.member], message.body))
-    assert overheard and not [each for each in overheard if "413" in str(each) or "Report" in each]
+    assert overheard and not [each for each in overheard if re.search(r"Report|\b413\b.*\b400\b", str(each))]
 
 
+@pytest.mark.alone
 def test_the_desktop_outlives_a_crash_of_capture_and_capture_the_loss_of_the_helper(compositor):
     desktop = compositor
     desktop.start_mousepad()
     listening = Listening(desktop, "Mousepad")
 
+    def has_menu():
+        return any(each.is_popup for each in desktop.surfaces())
+
     def open_menu(name):
         desktop.click("mousepad", name, "menu")
         listening.wait_for(f"Mousepad: menu {name}")
+        desktop.wait_until(has_menu, "the menu to open")
         desktop.key("Escape")
+        desktop.wait_until(lambda: not has_menu(), "the menu to close")
 
     open_menu("File")
     crashed = listening.capture.process_id

@@ -195,6 +195,21 @@ def teach_and_follow(desktop, task, note=lambda *_: None):
     return foretask, len(steps) - unaided
 
 
+def follow_demo(desktop):
+    """File an invoice by the ring. Returns the number of rings."""
+    foretask, mail = TraylessForetask(desktop, "demo"), "Practice Mail"
+    foretask.wait_for("Ready. Foretask is watching.")
+    desktop.activate(f"^{mail}")
+    desktop.click(mail, "Invoice 1043")
+    desktop.click(mail, "Mark as paid")
+    steps = [("Message", "menu"), ("Move to Invoices",)]
+    for step in steps:
+        foretask.wait_for_ring(mail, *step)
+        foretask.click_in_ring()
+    desktop.wait_until(lambda: not desktop.shows(mail, "Invoice 1043"), "the invoice to be filed")
+    return len(steps)
+
+
 def _do(desktop, task, step):
     if isinstance(step, str):
         desktop.key(step)

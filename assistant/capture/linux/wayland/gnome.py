@@ -5,6 +5,7 @@ import contextlib
 import json
 import socket
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection
@@ -128,6 +129,8 @@ class _SocketLink:
 
 
 def _connect() -> socket.socket:
+    if sys.platform == "win32":
+        raise NotImplementedError  # For the type checker: Windows has no AF_UNIX.
     with contextlib.ExitStack() as on_failure:
         connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
         connection.connect(str(platformdirs.user_runtime_path() / "foretask-helper"))

@@ -53,8 +53,9 @@ Item {
         const clients = Array.from(Workspace.clients).sort((one, other) => one.stackingOrder - other.stackingOrder);
         const popups = Array.from(effects.stackingOrder).filter(each => !each.managed && !each.deleted && !each.tooltip);
         return clients.concat(popups.map(each => {
-            const resourceClass = each.windowClass.slice(each.windowClass.indexOf(" ") + 1);
-            const owner = [Workspace.activeClient].concat(clients).find(one => one && one.resourceClass == resourceClass);
+            const isOwner = one => one && each.windowClass.endsWith(` ${one.resourceClass}`);
+            const owner = [Workspace.activeClient].concat(clients).find(isOwner);
+            const resourceClass = owner ? owner.resourceClass : each.windowClass.split(" ").pop();
             return {internalId: each, pid: owner ? owner.pid : 0, resourceClass, caption: "", frameGeometry: each.geometry,
                 bufferGeometry: each.geometry, onAllDesktops: true, activities: []};
         }));
