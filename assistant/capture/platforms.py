@@ -31,9 +31,9 @@ def open_backend() -> Backend:
 
 def can_take_pictures() -> bool:
     if sys.platform == "linux":
-        from assistant.capture import linux
+        from assistant.capture.linux.session import is_wayland
 
-        return not linux.is_wayland()
+        return not is_wayland()
     return False
 
 

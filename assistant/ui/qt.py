@@ -5,7 +5,7 @@ import sys
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from assistant.capture.linux import helper_desktop
+from assistant.capture.linux.session import helper_desktop
 from assistant.errors import UserError
 from assistant.ui.icons import app_icon
 from assistant.ui.theme import apply_theme

@@ -10,7 +10,7 @@ import pytest
 from jeepney import HeaderFields, message_bus
 from jeepney.io.blocking import open_dbus_connection
 
-from assistant.capture.linux.wayland.helper import desktop_helper
+from assistant.capture.linux.wayland.desktops import desktop_helper
 from tests.desktop.listening import Listening
 from tests.desktop.wayland_tasks import TASKS, teach_and_follow
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from jeepney import message_bus
 
 from assistant.capture.backend import Check, Unanswered, Unavailable
-from assistant.capture.linux import helper_desktop, is_wayland
 from assistant.capture.linux.atspi import bus
 from assistant.capture.linux.atspi.screen import processes_on
 from assistant.capture.linux.remedies import RESTART, why_inaccessible
+from assistant.capture.linux.session import helper_desktop, is_wayland
 from assistant.capture.linux.wayland import installation
 from assistant.capture.linux.wayland.installation import HelperState
 from assistant.capture.linux.wayland.unaided import NO_HELPER

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from assistant.capture.linux import helper_desktop
+from assistant.capture.linux.session import helper_desktop
 from assistant.errors import UserError
 from assistant.ui.widgets import Notice, attempt, button
 

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from assistant.capture.linux import is_wayland
+from assistant.capture.linux.session import is_wayland
 from assistant.ui.theme import colours
 
 _PANEL_RADIUS = 10

@@ -1,11 +1,9 @@
-"""The helper in the compositor: what each desktop's has in common, and which one this desktop takes."""
+"""The helper in the compositor: what each desktop's has in common."""
 
 from collections.abc import Callable, Collection
 from importlib import resources
 from pathlib import Path
 from typing import Protocol
-
-from assistant.capture.linux import helper_desktop
 
 
 class Link(Protocol):
@@ -38,19 +36,6 @@ class Helper(Protocol):
 
     def connect(self, hear: Callable[[str], None], lost: Callable[[], None]) -> Link:
         """Both are called from a thread of the link's own: `hear` with each message, in order."""
-
-
-def desktop_helper() -> Helper | None:
-    """None on X11, which needs no helper, and on a compositor for which there is none."""
-    if helper_desktop() == "GNOME":
-        from assistant.capture.linux.wayland.gnome import GnomeHelper
-
-        return GnomeHelper()
-    if helper_desktop() == "KDE":
-        from assistant.capture.linux.wayland.kwin import KwinHelper
-
-        return KwinHelper()
-    return None
 
 
 def source(name: str) -> str:

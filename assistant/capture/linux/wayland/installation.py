@@ -11,8 +11,9 @@ from typing import NamedTuple
 import platformdirs
 
 from assistant.capture.autostart import exec_line
-from assistant.capture.linux import is_wayland
-from assistant.capture.linux.wayland.helper import Helper, desktop_helper
+from assistant.capture.linux.session import is_wayland
+from assistant.capture.linux.wayland.desktops import desktop_helper
+from assistant.capture.linux.wayland.helper import Helper
 from assistant.errors import UserError
 from assistant.processes import own_command
 from db.files import write_text
