@@ -81,6 +81,8 @@ class TeachingBar(Panel):
         self._again.setVisible(teaching.receiver is None)
         if self._assistant.state is not State.TEACHING:
             self._count.setText("Recording is paused or stopped")
+        elif not self._assistant.health.listening:
+            self._count.setText("Wait a moment: recording is starting")
         elif awaited:
             self._count.setText("Go back to the start. The next example begins with:")
         else:

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from assistant.capture.events import Obstacle, Unheard
+from assistant.capture.events import Health, Obstacle, Unheard
 from assistant.ui.onboarding.demo import DemoPanel
 from assistant.ui.overlay.teaching import TeachingBar
 from assistant.ui.overlay.walkthrough import WalkthroughWindow
@@ -53,6 +53,9 @@ def test_the_teaching_bar_asks_for_nothing_while_recording_is_paused(person_at):
     assert "Do the task now" not in teacher.text
     teacher.assistant.switch.resume()
     assert "Do the task now" in teacher.text
+    teacher.assistant.capture.report(Health(listening=False))
+    teacher.settle()
+    assert "Do the task now" not in teacher.text
 
 
 def test_the_teaching_bar_offers_the_remedy_and_its_buttons_stay_in_place(person_at):
