@@ -55,6 +55,7 @@ def erase_home(home: Home, store: Store) -> None:
         home.recent_studies,
         *unfinished,
         home.guides,
+        home.workspaces,
         home.demo.folder,
     ):
         if path.is_dir() and not path.is_symlink():

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import webbrowser
@@ -15,7 +16,12 @@ from assistant.errors import UserError
 from assistant.home import Home
 from assistant.processes import child_command
 from assistant.study.design.protocol import MATERIALS_FOLDER
-from assistant.study.session.workspace import clear_workspaces, fresh_workspace
+from assistant.study.session.workspace import (
+    clear_abandoned_workspaces,
+    clear_workspaces,
+    fresh_workspace,
+    hold_workspaces,
+)
 
 _SECONDS_TO_CLOSE = 3
 
@@ -40,6 +46,8 @@ class Launcher:
         self.workspace: Path | None = None
         self._folder, self._workspaces = folder, Home.default().workspaces
         self._process: subprocess.Popen[bytes] | None = None
+        self._hold: sqlite3.Connection | None = None
+        clear_abandoned_workspaces(self._workspaces)
 
     @property
     def has_crashed(self) -> bool:
@@ -52,6 +60,7 @@ class Launcher:
             if not webbrowser.open(command[0]):
                 raise UserError(f"No browser could be started. Open {command[0]} by hand.")
         elif arguments := _arguments(command, self._folder):
+            self._hold = hold_workspaces(self._workspaces)
             self.workspace = fresh_workspace(self._workspaces, self._folder, materials or MATERIALS_FOLDER, command[1:])
             quiet = subprocess.DEVNULL
             self._process = subprocess.Popen(
@@ -64,6 +73,8 @@ class Launcher:
         self._end_program()
         self.workspace = None
         clear_workspaces(self._workspaces)
+        if self._hold:
+            self._hold.close()
 
     def _end_program(self) -> None:
         process, self._process = self._process, None

@@ -4,9 +4,11 @@ So the originals never change, and what a participant types does not travel with
 """
 
 import shutil
+import sqlite3
 import stat
 import tempfile
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path, PurePath
 
 from assistant.study.design.protocol import MATERIALS_FOLDER
@@ -30,8 +32,26 @@ def fresh_workspace(root: Path, study_folder: Path, materials: str, arguments: S
 
 
 def clear_workspaces(root: Path) -> None:
-    """Also what a crash left."""
     shutil.rmtree(root, ignore_errors=True)
+
+
+def hold_workspaces(root: Path) -> sqlite3.Connection:
+    """Mark the copy as in use until this is closed or the process dies. SQLite's is a lock that every platform has."""
+    root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (path := root.with_suffix(".lock")).exists():  # Touching it would drop this process's lock on it.
+        path.touch(mode=0o600)
+    lock = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+    with suppress(sqlite3.OperationalError):  # Another holds it, which serves as well.
+        lock.execute("BEGIN EXCLUSIVE")
+    return lock
+
+
+def clear_abandoned_workspaces(root: Path) -> None:
+    """Remove what a crash left, but not the copy that a participant is working on now."""
+    if root.exists():
+        with closing(hold_workspaces(root)) as lock:
+            if lock.in_transaction:
+                clear_workspaces(root)
 
 
 def _make_writable(folder: Path) -> None:
