@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+INVITATION_SUFFIX = ".foretask-invitation"
 SEARCH = "search"
 """A request for “How do I…?” in place of a guide, whose path is absolute."""
 
@@ -81,6 +82,11 @@ class Home:
     def workspaces(self) -> Path:
         """Holds the copy of a study's materials that a participant is working on."""
         return self.folder / "trials"
+
+    @property
+    def membership(self) -> Path:
+        """There once a field study is joined. Its folder holds all of that study's data."""
+        return self.folder / "field" / "membership.json"
 
     @property
     def log(self) -> Path:

@@ -12,7 +12,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from db.queries.goals import add_goal
 from db.queries.people import read_profiles, write_profile
-from db.schema import Source, actions, episodes, events, gaps, hints, manners, pictures
+from db.schema import Source, actions, episodes, events, gaps, hints, manners, pictures, prompts
 
 
 class Target(NamedTuple):
@@ -124,4 +124,25 @@ class PendingProfile:
         write_profile(connection, target.person_id, self.values)
 
 
-Note = PendingGap | PendingEpisode | PendingPicture | PendingHint | PendingOutcome | PendingManners | PendingProfile
+@dataclass(frozen=True)
+class PendingPrompt:
+    values: Mapping[str, Any]
+    is_new: bool
+
+    def store(self, connection: Connection, target: Target) -> None:
+        row = {**self.values, "recording": target.recording, "updated_at": time.time(), "is_sent": False}
+        # An answer does not bring back a prompt that was removed while it was open.
+        statement = insert(prompts) if self.is_new else update(prompts).where(prompts.c.id == row["id"])
+        connection.execute(statement.values(row))
+
+
+Note = (
+    PendingGap
+    | PendingEpisode
+    | PendingPicture
+    | PendingHint
+    | PendingOutcome
+    | PendingManners
+    | PendingProfile
+    | PendingPrompt
+)

@@ -352,4 +352,27 @@ notes = _table(
     Column("text", Text, nullable=False),
 )
 
-STUDY_TABLES = (protocols, machines, arrivals, participants, trials, answers, notes)
+# A field study's prompts and closing questions, each with its answer.
+prompts = _table(
+    "study_prompts",
+    Column("recording", Integer, _owned_by("recordings.number"), nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("time", Float, nullable=False),
+    Column("utc_offset", Integer, nullable=False),
+    Column("first", Integer, nullable=False),  # The events that it asks about.
+    Column("last", Integer, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("value", Integer),
+    Column("text", Text),
+    Column("is_sent", Boolean, nullable=False),
+)
+
+# The packages that were collected. The id is the start of the file's SHA-256.
+packages = _table(
+    "study_packages",
+    _owner("person_id", "people.id"),
+    Column("number", Integer, nullable=False),
+    Column("made_at", Float, nullable=False),
+)
+
+STUDY_TABLES = (protocols, machines, arrivals, participants, trials, answers, notes, prompts, packages)

@@ -24,6 +24,7 @@ from db.pending import (
     PendingOutcome,
     PendingPicture,
     PendingProfile,
+    PendingPrompt,
     Target,
 )
 from db.queries.actions import ActionRow
@@ -173,6 +174,14 @@ class Writer:
 
     def profile(self, values: Mapping[str, str]) -> None:
         self._note(PendingProfile(dict(values)))
+
+    def prompt(self, values: Mapping[str, Any], is_new: bool) -> None:
+        """A field study's prompt as it is asked, or with its answer."""
+        self._note(PendingPrompt(dict(values), is_new))
+
+    @property
+    def next_sequence(self) -> int:
+        return self._next_sequence
 
     @property
     def has_waiting_notes(self) -> bool:

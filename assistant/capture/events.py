@@ -48,6 +48,8 @@ class Policy:
     """Each page reached on the chosen sites is then reported as a Visit."""
     hot_keys: tuple[str, ...] = ()
     """Foretask's own shortcuts, which are reported as HotKey wherever the focus is."""
+    tells_keying: bool = False
+    """That keys are being pressed is then reported as Keying, wherever the focus is."""
 
 
 class EventKind(StrEnum):
@@ -103,6 +105,11 @@ class Visit:
 @dataclass(frozen=True, slots=True)
 class HotKey:
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Keying:
+    """The person is at the keys, and should not be interrupted. At most once a second, and never stored."""
 
 
 class GapReason(StrEnum):
@@ -203,7 +210,7 @@ class RunningApp:
     language: str = ""
 
 
-Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | Visit | HotKey
+Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | Visit | HotKey | Keying
 
 
 class Capture(Protocol):

@@ -1,6 +1,8 @@
 """Commands that take a study from its protocol to its report."""
 
 import sys
+import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -32,7 +34,7 @@ ConditionAttribute = Annotated[
     str | None,
     typer.Option(metavar="ATTRIBUTE", help="For imported episodes: the attribute that is each person's condition."),
 ]
-ExampleProtocol = Literal["usability", "behaviours", "blank"]
+ExampleProtocol = Literal["usability", "behaviours", "field", "blank"]
 Verdict = Literal[
     "success", "failure", "abandoned", "timed-out", "assisted", "faulty", "excluded", "dropout", "unmarked"
 ]
@@ -93,11 +95,61 @@ def run(
     from assistant.study.folder import Study
 
     study = Study.open(place, db)
+    study.require_tasks()
     from assistant.ui.study.session import run as run_session
 
     if outcome := run_session(study, pilot, condition):
         print(outcome)
     print(summary(study.records(), study.protocol.participants), file=sys.stderr)
+
+
+@app.command()
+def invite(
+    place: StudyArgument = Path(),
+    count: Annotated[int | None, typer.Option(metavar="N", help="Default: as many as fill the planned places.")] = None,
+) -> None:
+    """Write one invitation to a field study for each participant."""
+    from assistant.study.field import invitations
+    from assistant.study.folder import Study
+
+    study = Study.open(place)
+    print(*invitations.invite(study, time.time(), count), sep="\n")
+    print(invitations.advice_on_inviting(study), file=sys.stderr)
+
+
+@app.command()
+def join(
+    invitation: Annotated[Path, typer.Argument(metavar="INVITATION", help="The file that you were sent.")],
+) -> None:
+    """Read a field study's consent form and, if you agree, take part from the tray."""
+    from assistant.cli.tray import start_tray
+    from assistant.home import INVITATION_SUFFIX, Home
+    from assistant.study.field.invitations import read_invitation
+    from assistant.study.field.participation import check_can_join
+
+    check_can_join(Home.default(), read_invitation(invitation), time.time())
+    if invitation.suffix.lower() != INVITATION_SUFFIX:
+        raise UserError(f"An invitation's name ends in {INVITATION_SUFFIX}. Rename {invitation}.")
+    start_tray(str(invitation.absolute()))
+
+
+@app.command()
+def collect(
+    packages: Annotated[Path, typer.Argument(metavar="FOLDER", help="A folder of packages, or one package.")],
+    place: Annotated[
+        Path | None, typer.Option("--study", metavar="STUDY", help="Default: the study in or around FOLDER, or here.")
+    ] = None,
+) -> None:
+    """Take a field study's packages into its store, in any order and as often as you like."""
+    from assistant.study.field import collecting
+    from assistant.study.folder import PROTOCOL_FILE, Study
+
+    around = (each for each in (packages, *packages.absolute().parents) if (each / PROTOCOL_FILE).is_file())
+    with progress_bar("Collecting") as progress:
+        collected = collecting.collect(Study.open(place or next(around, Path())), packages, progress)
+    print(collected)
+    if collected.refused:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -107,12 +159,20 @@ def status(place: StudyArgument = Path(), db: StoreOption = None) -> None:
     from assistant.study.folder import Study
 
     study = Study.open(place, db)
-    records = study.records()
-    rows = [Standing._fields, *(standing(records, participant) for participant in records.participants)]
+    rows: list[Sequence[object]]
+    if study.protocol.field:
+        from assistant.study.field.status import STATUS_COLUMNS, status_rows, study_totals
+
+        totals = study_totals(study)
+        rows, last_line = [STATUS_COLUMNS, *status_rows(totals)], totals.summary
+    else:
+        records = study.records()
+        rows = [Standing._fields, *(standing(records, participant) for participant in records.participants)]
+        last_line = summary(records, study.protocol.participants)
     widths = [max(len(str(cell)) for cell in cells) for cells in zip(*rows, strict=True)]
-    for row in rows if records.participants else ():
+    for row in rows if len(rows) > 1 else ():
         print("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    print(summary(records, study.protocol.participants))
+    print(last_line)
 
 
 @app.command()
@@ -228,9 +288,13 @@ def report(
         from assistant.study.analysis.results import EpisodeOptions
         from assistant.study.report import write_report
 
-        write_report(
-            store, out := out or folder / REPORT_FILE, name, pilots, progress, EpisodeOptions(endings, condition)
-        )
+        out = out or folder / REPORT_FILE
+        if field_study := _field_study(store, name):
+            from assistant.study.field.report import write_field_report
+
+            write_field_report(store, out, field_study, progress)
+        else:
+            write_report(store, out, name, pilots, progress, EpisodeOptions(endings, condition))
     print(out)
 
 
@@ -253,7 +317,24 @@ def export(
         from assistant.study.export import export_study
 
         out, options = out or folder / EXPORT_FOLDER, EpisodeOptions(endings, condition)
-        print(export_study(store, out, name, everyone=everyone, pilots=pilots, options=options))
+        if not _field_study(store, name):
+            print(export_study(store, out, name, everyone=everyone, pilots=pilots, options=options))
+        elif everyone:
+            raise UserError("A field study's export holds only those who agreed to sharing. Leave out --everyone.")
+        else:
+            from assistant.study.field.export import export_field_study
+
+            print(export_field_study(store, out))
+
+
+def _field_study(store: "Store", name: str | None) -> str | None:
+    """The name of the store's study, if that is a field study."""
+    from assistant.study.folder import protocol_of
+    from db.queries.studies import read_study, study_names
+
+    names = [name] if name else study_names(store)
+    stored = read_study(store, names[0]).protocols.values() if len(names) == 1 else ()
+    return names[0] if any(protocol_of(each).field for each in stored) else None
 
 
 def _open(place: Path | None, db: Path | None) -> tuple["Store", str | None, Path]:

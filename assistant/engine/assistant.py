@@ -58,6 +58,8 @@ class Assistant(Listeners):
         """In memory only: its name may be content that the store does not hold."""
         self.front_app = ""
         """The recorded application or site that was used last."""
+        self.field_state = State.OFF
+        """That of a joined field study, which records by itself."""
         self._is_erasing = self._is_closed = False
         self._failure = ""
         self._settings_file = SettingsFile(home.settings, self._apply_settings)
@@ -106,6 +108,16 @@ class Assistant(Listeners):
         if self.teaching.name:
             return State.TEACHING
         return State.TRAINING if self.training.running else State.RECORDING
+
+    @property
+    def shown_state(self) -> State:
+        """For an icon, which must show recording whoever it is for."""
+        own = self.state
+        return (
+            self.field_state
+            if own is State.OFF or (own is State.PROBLEM and self.field_state is State.RECORDING)
+            else own
+        )
 
     @property
     def library(self) -> Library:

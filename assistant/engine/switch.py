@@ -23,6 +23,11 @@ class Switch:
     def is_open(self) -> bool:
         return bool(self.policy.apps)
 
+    @property
+    def is_held(self) -> bool:
+        """Whether a field study must not record either."""
+        return self._file.settings.paused or self._suspensions > 0 or bool(self._file.problem)
+
     def pause(self, minutes: float | None = None) -> None:
         self._file.update(paused=True, paused_until=self._in_minutes(minutes) if minutes else None)
 

@@ -4,6 +4,7 @@ Each function that takes a study runs as a job, and returns what to tell the res
 """
 
 import copyreg
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study
 from db.backups import remove_database
 from db.files import write_text
 from db.store import Store
+from db.words import counted
 
 _MOST_RECENT = 12
 
@@ -80,18 +82,36 @@ def train(study: Study) -> str:
     return f"Wrote {out}, for the [guidance] of a later study."
 
 
+def invite(study: Study, count: int) -> str:
+    from assistant.study.field import invitations
+
+    written = invitations.invite(study, time.time(), count)
+    return f"Wrote {counted(len(written), 'invitation')}. {invitations.advice_on_inviting(study)}"
+
+
+def collect(study: Study, folder: Path) -> str:
+    from assistant.study.field import collecting
+
+    return str(collecting.collect(study, folder))
+
+
 def export(study: Study, everyone: bool) -> str:
     from assistant.study.export import export_study
+    from assistant.study.field.export import export_field_study
 
     with study.open_store() as store:
+        if study.protocol.field:
+            return export_field_study(store, study.folder / EXPORT_FOLDER)
         return str(export_study(store, study.folder / EXPORT_FOLDER, study.protocol.name, everyone=everyone))
 
 
 def report(study: Study) -> str:
+    from assistant.study.field.report import write_field_report
     from assistant.study.report import write_report
 
     with study.open_store() as store:
-        write_report(store, study.folder / REPORT_FILE, study.protocol.name)
+        write = write_field_report if study.protocol.field else write_report
+        write(store, study.folder / REPORT_FILE, study.protocol.name)
     return f"Wrote {study.folder / REPORT_FILE}."
 
 

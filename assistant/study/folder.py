@@ -24,6 +24,7 @@ STORE_FILE = "study.db"
 TICKET_FILE = "machine.json"
 REPORT_FILE = "report.html"
 EXPORT_FOLDER = "export"
+INVITATIONS_FOLDER = "invitations"
 
 
 class Ticket(BaseModel):
@@ -93,6 +94,12 @@ class Study:
             return StudyRecords()
         with self.open_store() as store:
             return read_study(store, self.protocol.name)
+
+    def require_tasks(self) -> None:
+        if self.protocol.field:
+            raise UserError(
+                f"“{self.protocol.name}” is a field study, which has no sessions. Use “foretask study invite”."
+            )
 
     def refuse(self, message: str, *place: str | int) -> UserError:
         return UserError(locate(Mistake(message, *place), self.text, str(self.path)))

@@ -6,8 +6,17 @@ from pathlib import Path
 
 from assistant.engine.guides.installed import SUFFIX
 from assistant.errors import UserError, explain
+from assistant.home import INVITATION_SUFFIX, Home
 from assistant.study.export import remove_export
-from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, STORE_FILE, file_digest, protocol_path
+from assistant.study.folder import (
+    EXPORT_FOLDER,
+    INVITATIONS_FOLDER,
+    REPORT_FILE,
+    STORE_FILE,
+    file_digest,
+    protocol_path,
+)
+from assistant.study.session.workspace import clear_abandoned_workspaces
 from db.backups import Backups
 from db.deletion.forgetting import Forgotten, forget, set_aside_with
 from db.errors import StoreError
@@ -21,6 +30,7 @@ def withdraw(place: Path, code: str) -> str:
     folder = protocol_path(place).parent.resolve()
     if not (protocol_path(place).exists() or Store.exists(folder / STORE_FILE)):
         raise UserError(f"There is no study in {folder}.")
+    clear_abandoned_workspaces(Home.default().workspaces)
     holders, digests, unchecked = _search(folder, code)
     if not holders:
         advice = "If they took part on another machine, withdraw them there."
@@ -38,6 +48,7 @@ def withdraw(place: Path, code: str) -> str:
         except (StoreError, OSError) as error:
             failures.append(f"Not erased from {path}: {explain(error)}")
             continue
+        (folder / INVITATIONS_FOLDER / f"{spelling}{INVITATION_SUFFIX}").unlink(missing_ok=True)
         erased.append(f"Erased from {path}.")
         whole.events = max(whole.events, forgotten.events)
         whole.deleted_models += forgotten.deleted_models

@@ -20,7 +20,7 @@ from assistant.capture.process.supervisor import CaptureProcess
 from assistant.engine.assistant import Assistant
 from assistant.engine.topics import Topic
 from assistant.errors import explain
-from assistant.home import SEARCH, Home
+from assistant.home import INVITATION_SUFFIX, SEARCH, Home
 from assistant.processes import own_command
 from assistant.ui.background import post, report_faults
 from assistant.ui.instance import is_study_running, take_tray_lock
@@ -32,6 +32,7 @@ from assistant.ui.tray import Tray
 from assistant.ui.widgets import Dialog, attempt
 
 if TYPE_CHECKING:
+    from assistant.ui.field.desk import FieldDesk
     from assistant.ui.overlay.finder import Finder
     from assistant.ui.overlay.walkthrough import WalkthroughWindow
     from assistant.ui.views.main_window import MainWindow
@@ -71,6 +72,18 @@ class Application(QObject):
         QFileSystemWatcher([str(home.folder)], self).directoryChanged.connect(self._tick)
         if sys.platform == "darwin" and (qt := QApplication.instance()):
             qt.installEventFilter(self)
+        self._field: FieldDesk | None = None
+        if home.membership.exists():
+            attempt(None, self._begin_field_study)
+        if home.workspaces.exists():
+            from assistant.study.session.workspace import clear_abandoned_workspaces
+
+            attempt(None, lambda: clear_abandoned_workspaces(home.workspaces))
+
+    def close(self) -> None:
+        if self._field:
+            self._field.close()
+        self.assistant.close()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """macOS starts no second process for a double-clicked guide, or for opening Foretask again."""
@@ -86,13 +99,16 @@ class Application(QObject):
         """Stay in the tray, unless there is something to ask or no tray to stay in."""
         assistant = self.assistant
         has_news = assistant.problem or assistant.store.notice or assistant.library.problems
-        if guide or has_news or not assistant.settings.consented:
+        if guide or has_news or not (assistant.settings.consented or self._field):
             self.open(guide)
         QTimer.singleShot(_LATE_TRAY_MS, self, self._manage_without_tray)
 
     def open(self, guide: str) -> None:
         if guide == SEARCH:
             self._search()
+            return
+        if guide.lower().endswith(INVITATION_SUFFIX):
+            attempt(None, lambda: self._open_invitation(Path(guide)))
             return
         self.show_window("guides" if guide else "")
         if guide:
@@ -101,6 +117,9 @@ class Application(QObject):
     def show_window(self, view: str = "") -> None:
         assistant = self.assistant
         is_new = not (assistant.settings.consented or assistant.problem or assistant.store.notice)
+        if is_new and self._field and not view:
+            self._field.show_window()
+            return
         if is_new and view not in ("studies", "guides"):
             self._welcome()
             return
@@ -128,6 +147,22 @@ class Application(QObject):
         from assistant.ui.overlay.finder import Finder
 
         return Finder(self.assistant)
+
+    def _open_invitation(self, path: Path) -> None:
+        from assistant.ui.field.joining import open_invitation
+
+        bring_forward(open_invitation(self.assistant.home, path, lambda: self._begin_field_study().show_window()))
+
+    def _begin_field_study(self) -> "FieldDesk":
+        from assistant.ui.field.desk import FieldDesk
+
+        def end() -> None:
+            self._field, self._tray.study_entries = None, dict
+
+        self._field = desk = FieldDesk(self.assistant, CaptureProcess())
+        self._tray.study_entries = lambda: desk.menu_entries
+        desk.left.connect(end)
+        return desk
 
     def _search(self) -> None:
         self._finder.begin()
@@ -223,7 +258,7 @@ def running(home: Home, in_tray: bool = True) -> Iterator[Application]:
     try:
         yield application
     finally:
-        application.assistant.close()
+        application.close()
 
 
 def run(home: Home, guide: str = "") -> None:

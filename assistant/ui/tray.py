@@ -1,7 +1,7 @@
 """The tray icon, which shows the state, and its menu."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
 
@@ -45,6 +45,8 @@ class Tray(QSystemTrayIcon):
     def __init__(self, assistant: Assistant) -> None:
         super().__init__()
         self._assistant = assistant
+        self.study_entries: Callable[[], Mapping[str, Callable[[], object] | None]] = dict
+        """What a joined field study puts at the top of the menu."""
         self._menu = QMenu()
         self._menu.setAccessibleName("Foretask")
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -64,7 +66,7 @@ class Tray(QSystemTrayIcon):
             self.window_requested.emit("")
 
     def _show_state(self) -> None:
-        state = self._assistant.state
+        state = self._assistant.shown_state
         self.setIcon(tray_icon(state))
         # Only our own words: panels differ on whether a tooltip is markup.
         self.setToolTip(f"Foretask: {state}")
@@ -79,7 +81,11 @@ class Tray(QSystemTrayIcon):
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         menu.clear()
-        _add(menu, _quoted(state_in_words(assistant)))
+        study = self.study_entries()
+        for text, command in study.items():
+            _add(menu, text if command else _quoted(text), command)
+        if not study or assistant.state is not State.OFF:
+            _add(menu, _quoted(state_in_words(assistant)))
         if assistant.home.behaviour_model.exists():
             _add(menu, _quoted(assistant.behaviour.current.text))
         menu.addSeparator()
@@ -92,7 +98,7 @@ class Tray(QSystemTrayIcon):
         menu.addSeparator()
         if assistant.settings.paused:
             _add(menu, "&Resume recording", assistant.switch.resume)
-        elif assistant.state is not State.OFF:
+        elif study or assistant.state is not State.OFF:
             pauses = menu.addMenu("&Pause recording")
             for text, minutes in PAUSES.items():
                 _add(pauses, text, partial(assistant.switch.pause, minutes))

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from assistant.capture.backend import Backend, Screen, Unanswered
-from assistant.capture.events import Event, EventKind, HotKey, Visit
+from assistant.capture.events import Event, EventKind, HotKey, Keying, Visit
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.keyboard import shortcut_name
 from assistant.capture.observe.privacy import Consent
 from assistant.capture.platforms import open_camera
 from assistant.capture.process.inbox import Inbox
-from assistant.capture.signals import Key, Modifier, Moved, Pressed, Scrolled
+from assistant.capture.signals import Edited, Key, Modifier, Moved, Pressed, Scrolled
 
 if TYPE_CHECKING:
     from assistant.capture.pictures.photographer import Photographer
@@ -36,11 +36,13 @@ class Onlooker:
         self._thread: threading.Thread | None = None
         self._presses: dict[float, tuple[int, int]] = {}
         self._hot_keys: tuple[str, ...] = ()
+        self._tells_keying, self._keyed_second = False, 0
         self._page = ("", "")
         self._looked_at = 0.0
 
     def adopt(self, consent: Consent) -> None:
         policy, self._hot_keys = consent.policy, consent.policy.hot_keys
+        self._tells_keying = policy.tells_keying
         self._consent = consent if policy.apps and (policy.pictures or policy.follows_pages) else None
         if self._consent and self._thread is None:
             self._thread = threading.Thread(target=self._run, daemon=True)
@@ -50,6 +52,9 @@ class Onlooker:
 
     def note(self, news: object) -> None:
         """Tell it of every signal and every report."""
+        if self._tells_keying and isinstance(news, Key | Edited) and int(news.time) != self._keyed_second:
+            self._keyed_second = int(news.time)
+            self._send(Keying())
         if isinstance(news, Key) and Modifier.ALT_GR not in news.modifiers and shortcut_name(news) in self._hot_keys:
             self._send(HotKey(shortcut_name(news)))
         if self._consent:

@@ -19,6 +19,7 @@ from assistant.capture.events import (
     GapReason,
     Health,
     HotKey,
+    Keying,
     Location,
     Picture,
     Policy,
@@ -169,7 +170,7 @@ class CaptureProcess:
 
     def _dispatch(self, message: object) -> None:
         match message:
-            case Event() | Gap() | Presence() | Unheard() | HotKey() if self._policy.apps:
+            case Event() | Gap() | Presence() | Unheard() | HotKey() | Keying() if self._policy.apps:
                 self._call(self._report, message)
             case Picture() if self._policy.apps and self._policy.pictures:
                 self._call(self._report, message)

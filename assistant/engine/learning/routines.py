@@ -1,7 +1,7 @@
 """Finds routines in the store's unlabelled history, and makes one a goal."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -32,9 +32,11 @@ class Routine(NamedTuple):
         return any(map(is_token, self.steps))
 
 
-def find_routines(store: Store, person: str | None = None) -> list[Routine]:
-    """What is done again and again but was never taught, the most worthwhile first."""
-    sequences = read_sequences(store, person)
+def find_routines(
+    store: Store, person: str | None = None, left_out: Collection[str] = (), includes_known: bool = False
+) -> list[Routine]:
+    """What is done again and again, the most worthwhile first; unless it `includes_known`, only what is no goal yet."""
+    sequences = [each for each in read_sequences(store, person) if each.person not in left_out]
     families = read_families(store)
     kept = recurring_members((label for each in sequences for label in each.labels) if families else (), families)
     folded = {label: family for label, family in families.items() if label not in kept}
@@ -43,7 +45,7 @@ def find_routines(store: Store, person: str | None = None) -> list[Routine]:
         return [folded.get(label, label) for label in sequence.labels] if folded else sequence.labels
 
     runs = [sequence for sequence in sequences if sequence.goal is None]
-    known = (actions(sequence) for sequence in sequences if sequence.goal is not None)
+    known = (actions(sequence) for sequence in sequences if sequence.goal is not None and not includes_known)
     return [
         Routine(
             pattern.steps,

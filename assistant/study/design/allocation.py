@@ -55,7 +55,7 @@ def task_orders(protocol: Protocol) -> list[tuple[str, ...]]:
     practice = [task.name for task in protocol.tasks if task.practice]
     measured = [task.name for task in protocol.tasks if not task.practice]
     rows: Sequence[Sequence[int]] = (
-        williams_square(len(measured)) if protocol.counterbalance else [range(len(measured))]
+        williams_square(len(measured)) if protocol.counterbalance and measured else [range(len(measured))]
     )
     return [(*practice, *(measured[item] for item in row)) for row in rows]
 

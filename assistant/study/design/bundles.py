@@ -21,6 +21,7 @@ def bundle_folder(study: Study, number: int) -> Path:
 
 def prepare(study: Study, machines: int) -> list[Path]:
     """Write or update the bundles. A new one holds no store, so copying it over one in use loses nothing."""
+    study.require_tasks()
     if study.ticket:
         raise UserError(f"{study.folder} is itself a bundle. Prepare in the study's own folder.")
     if not 1 <= machines <= MOST_MACHINES:

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import NormalDist
 
 from assistant.study.design.allocation import block_size, condition_orders, task_orders
+from assistant.study.design.field_plan import FieldPlan
 from assistant.study.design.protocol import Condition, Protocol, Task
 from assistant.study.design.questionnaires import Item
 from assistant.study.folder import Study
@@ -16,12 +17,24 @@ TRAINING_QUESTION = "My recordings may be used to train a model that guides othe
 SHARING_QUESTION = "My data may be passed on to other researchers, under my code"
 PICTURES_QUESTION = "A picture of the application may be kept at each step"
 _WIDTH = 80
+_SENDING = [
+    "Foretask uses no network. A participant saves packages by hand or, if they choose, daily into a synchronised "
+    "folder, a day after recording. Until then they can see every action and remove stretches, applications or "
+    "answers.",
+    "A package is a libsodium sealed box (X25519, XSalsa20-Poly1305). Only the researcher's private key opens it. Its "
+    "name shows the participant's code, and its size roughly how much was recorded.",
+    "The tray icon shows when recording is on. It can be paused, and ends by itself. An invitation starts no program.",
+    "Leaving erases the participant's copy and gives a withdrawal package. Collecting that erases them from the study "
+    "and deletes their packages from the folder collected.",
+]
 
 
 def what_is_stored(protocol: Protocol) -> list[str]:
     places = ", ".join(protocol.applications)
     if protocol.sites:
         places += f" (in a browser, only on {', '.join(protocol.sites).replace('*', 'any site')})"
+    if protocol.field:
+        return _stored_in_the_field(protocol, protocol.field, places)
     form = "readable" if protocol.consent.readable_content else "only as keyed hashes, not as words"
     stored = [
         f"While a task runs, in {places}: each control clicked, shortcut pressed, field typed in, scroll and change "
@@ -50,6 +63,31 @@ def what_is_stored(protocol: Protocol) -> list[str]:
     return [*stored, "A random code in place of a name, the condition, and the time and choices of this consent."]
 
 
+def _stored_in_the_field(protocol: Protocol, plan: FieldPlan, places: str) -> list[str]:
+    stored = [
+        f"In {places}, {plan.hours_in_words}, {plan.dates_in_words}: each control clicked, shortcut pressed, field "
+        "typed in, scroll and change of window, with its time and time zone, and when the computer was idle, locked "
+        "or paused.",
+        "The names of the application's own commands are stored readable. Names that may be content, such as links, "
+        "list rows, tabs and window titles, are stored only as keyed hashes, with which the researcher can test a "
+        "guess.",
+    ]
+    if protocol.read_pages:
+        stored.append("Numbers about each page, such as its length, scroll position and likeness to the page before.")
+    if plan.prompts:
+        stored.append(
+            f"Answers to at most {plan.most_prompts_a_day} brief questions a day, and which of them went unanswered."
+        )
+    if protocol.attributes or protocol.field_closing_items:
+        stored.append("Answers to the questions at the start and the end, as given; any may be declined.")
+    return [
+        *stored,
+        "A random code in place of a name, the condition, and the time and choices of this consent.",
+        "All of it stays on the participant's computer, where it can be read and removed, until it is sent in a "
+        "package that only the researcher can open.",
+    ]
+
+
 def never_stored(protocol: Protocol) -> str:
     unless_pictured = (
         "Keys other than shortcuts"
@@ -59,11 +97,14 @@ def never_stored(protocol: Protocol) -> str:
     return (
         f"{unless_pictured}, passwords, the clipboard, pointer movements, "
         + ("" if protocol.consent.pictures else "the text of pages, ")
-        + "anything in other applications, and any action before consent or between tasks."
+        + "anything in other applications, and any action before consent"
+        + (", outside the hours, during a pause or after the last day." if protocol.field else " or between tasks.")
     )
 
 
 def _items(protocol: Protocol) -> tuple[Item, ...]:
+    if protocol.field:
+        return protocol.field_closing_items
     return protocol.task_items + protocol.closing_items + protocol.final_items
 
 
@@ -89,12 +130,14 @@ def ethics_sheet(study: Study) -> str:
         "Asked about the person": [
             f"{each.question or each.name} ({' / '.join(each.values) or 'a number'})" for each in protocol.attributes
         ],
+        "Prompts": _prompts(protocol.field) if protocol.field else [],
         "Questions": [
             f"{item.text} ({'open' if item.is_open else f'1 {item.low} to {item.points} {item.high}'})"
             for item in _items(protocol)
         ],
         "Tasks": list(dict.fromkeys(_task(task, each) for each, task in protocol.procedures)),
         "Programs that are started": start_commands(protocol),
+        "Sending and leaving": _SENDING if protocol.field else [],
         "Storage and withdrawal": [
             "Data stay in a file on the study's machines that only its owner can read; Foretask uses no network. "
             "The file is not encrypted and holds the key of the hashes, so whoever has it can test a guessed name.",
@@ -108,6 +151,18 @@ def ethics_sheet(study: Study) -> str:
         if entries:
             lines += ["", title, *(_bullet(entry) for entry in entries)]
     return "\n".join(lines) + "\n"
+
+
+def _prompts(plan: FieldPlan) -> list[str]:
+    lines = []
+    for each in plan.prompts:
+        scale = f"1 {each.low} to {each.points} {each.high}" if each.kind == "rating" else "open"
+        moment = f"after {' or '.join(each.after)}" if each.after else "at random"
+        lines.append(
+            f"{each.item.text} ({' / '.join(each.options) or scale}): {moment}, up to {each.times_a_day} a day"
+        )
+    limits = f"At most {plan.most_prompts_a_day} a day in all, at least {plan.minutes_between_prompts:g} minutes apart"
+    return [*lines, f"{limits}, and never during typing."] if lines else []
 
 
 def start_commands(protocol: Protocol) -> list[str]:

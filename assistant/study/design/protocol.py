@@ -14,6 +14,7 @@ from assistant.capture.observe import privacy
 from assistant.engine.demo import PRACTICE_APP
 from assistant.errors import UserError
 from assistant.settings import HintPolicy, Name
+from assistant.study.design.field_plan import FieldPlan
 from assistant.study.design.questionnaires import QUESTIONNAIRES, Item
 from assistant.study.design.steps import step_key
 from assistant.toml_files import Mistake
@@ -264,7 +265,8 @@ class Protocol(_Section):
     amendments: Annotated[tuple[Prose, ...], BeforeValidator(_as_list)] = ()
     consent: ConsentForm
     attributes: tuple[AttributeQuestion, ...] = Field((), max_length=50)
-    tasks: tuple[Task, ...] = Field(min_length=1, max_length=200)
+    tasks: tuple[Task, ...] = Field((), max_length=200)
+    field: FieldPlan | None = None
     conditions: tuple[Condition, ...] = Field((Condition(name=ONLY_CONDITION),), min_length=1, max_length=20)
     guidance: HintSettings | None = None
     training: Training = Training()
@@ -323,6 +325,11 @@ class Protocol(_Section):
         """Asked once, at the very end."""
         return tuple(question.item for question in self.questions if question.at_end)
 
+    @property
+    def field_closing_items(self) -> tuple[Item, ...]:
+        """Asked when a field study is over."""
+        return self.closing_items + self.final_items
+
     def _standard_items(self, after_each_task: bool) -> Iterator[Item]:
         for name, items in QUESTIONNAIRES.items():
             is_per_task = name == "SEQ" or (name == "NASA-TLX" and self.tlx_after_each_task)
@@ -345,7 +352,11 @@ class Protocol(_Section):
         return self
 
     def _mistakes(self) -> Iterator[Mistake]:
-        if all(task.practice for task in self.tasks):
+        if self.field:
+            yield from self._field_mistakes(self.field)
+        elif not self.tasks:
+            yield Mistake("this is required, unless a [field] section makes this a field study", "tasks")
+        elif all(task.practice for task in self.tasks):
             yield Mistake("every task is for practice, so nothing would be measured", "tasks", 0, "practice")
         for app in filter(is_never_recorded, self.applications):
             yield Mistake(f"Foretask never records “{app}”", "applications")
@@ -374,6 +385,35 @@ class Protocol(_Section):
                 if variant.condition not in [each.name for each in self.conditions]:
                     yield Mistake(f"there is no condition “{variant.condition}”", *place, "condition")
                 yield from self._procedure_mistakes(variant, *place)
+
+    def _field_mistakes(self, plan: FieldPlan) -> Iterator[Mistake]:
+        """A field protocol travels to people's own computers, so it may name no program and no file."""
+        for key in ("tasks", "guidance", "site_map"):
+            if getattr(self, key):
+                yield Mistake("a field study cannot have this", key)
+        for key in ("readable_content", "pictures"):
+            if getattr(self.consent, key):
+                yield Mistake("at people's own desks, content is never stored readable or pictured", "consent", key)
+        if self.design != "between":
+            yield Mistake("in a field study each person is in one condition", "design")
+        for index, condition in enumerate(self.conditions):
+            if condition.model_dump(exclude_defaults=True).keys() != {"name"}:
+                yield Mistake("in a field study a condition has only a name", "conditions", index)
+        for index, question in enumerate(self.questions):
+            if question.after_each_task:
+                yield Mistake("a field study has no tasks; make this one of its prompts", "questions", index)
+        _check_distinct([prompt.name for prompt in plan.prompts], "field", "prompts")
+        for index, prompt in enumerate(plan.prompts):
+            place = ("field", "prompts", index)
+            if prompt.name in [item.name for item in self.field_closing_items]:
+                yield Mistake("a closing question has this name", *place, "name")
+            if prompt.kind == "behaviour" and not self.read_pages:
+                yield Mistake("a behaviour is learned from pages, so this needs read_pages = true", *place, "kind")
+            for name in prompt.after:
+                if Action.parse(step_key(name)) is None:
+                    yield Mistake(f"“{name}” is not an action. Write APPLICATION: KIND NAME", *place, "after")
+                if problem := self._why_never_seen(name.partition(":")[0].strip()):
+                    yield Mistake(problem, *place, "after")
 
     def _procedure_mistakes(self, procedure: _Procedure, *place: str | int) -> Iterator[Mistake]:
         for key in ("success", "shortest_path"):

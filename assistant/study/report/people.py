@@ -46,6 +46,10 @@ def user_types(results: Results, families: Mapping[str, str]) -> list[Block]:
         for each in results.measured[task]
         if each.steps
     ]
+    return types_among(episodes, tasks, families)
+
+
+def types_among(episodes: list[Episode], tasks: list[str], families: Mapping[str, str]) -> list[Block]:
     if not any(episode.profile for episode in episodes):
         return []
     episodes = fold_content(episodes, families)

@@ -14,6 +14,11 @@ _CODE_LETTERS = "BCDFGHJKMNPQRTVWXY34679"
 """No vowels, so no words; nothing that is mistaken for something else in handwriting."""
 
 
+def new_code(machine: int = 0) -> str:
+    """The machine's number keeps codes apart across machines."""
+    return f"P{machine or ''}-{''.join(secrets.choice(_CODE_LETTERS) for _ in range(6))}"
+
+
 def holds_slot(participant: Participant) -> bool:
     """Whoever dropped out or was excluded leaves their slot to a replacement."""
     return not (participant.is_pilot or participant.is_excluded or participant.status == Status.DROPPED_OUT)
@@ -59,8 +64,7 @@ def enrol(
     allows_pictures: bool = False,
 ) -> Participant:
     protocol = study.protocol
-    # The machine's number keeps codes apart across machines.
-    code = f"P{study.machine.number or ''}-{''.join(secrets.choice(_CODE_LETTERS) for _ in range(6))}"
+    code = new_code(study.machine.number)
     stored = stored_protocol(study, read_study(store, protocol.name), None if pilot else now)
     for attribute in protocol.attributes:
         define_attribute(store, attribute.name, attribute.values)

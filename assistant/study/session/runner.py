@@ -71,6 +71,7 @@ class Runner:
         clocks: Clocks = _REAL_CLOCKS,
         post: Post = lambda work: None,
     ) -> None:
+        study.require_tasks()
         self.study, self.pilot = study, pilot
         self.stage = Stage.CHECK
         self.health = Health(listening=False)

@@ -32,7 +32,7 @@ class Indicator(Panel):
         self.move(screen.x() + round(screen.width() * _ACROSS) - self.width() // 2, screen.y() + 1)
 
     def _refresh(self) -> None:
-        state, is_paused = self._assistant.state, self._assistant.settings.paused
+        state, is_paused = self._assistant.shown_state, self._assistant.settings.paused
         self._icon.setPixmap(tray_icon(state).pixmap(16, 16))
         self._title.setText(STATE_TITLES[state])
         self._pause.setVisible(not is_paused and state is not State.OFF)

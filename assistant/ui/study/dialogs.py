@@ -24,7 +24,12 @@ from assistant.ui.widgets import (
     row,
 )
 
-_EXAMPLES = {"A blank protocol": "blank", "A usability study": "usability", "Four ways of navigating": "behaviours"}
+_EXAMPLES = {
+    "A blank protocol": "blank",
+    "A usability study": "usability",
+    "Four ways of navigating": "behaviours",
+    "Weeks at people’s own desks": "field",
+}
 
 
 def ask_for_new_study(parent: QWidget, then: Callable[[Path, str], object]) -> None:
@@ -39,6 +44,14 @@ def ask_for_new_study(parent: QWidget, then: Callable[[Path, str], object]) -> N
     dialog = Dialog(parent, "New study", text, "Create", form({"Begin from": example, "Folder": place}))
     dialog.require(lambda: folder.text().strip(), folder.textChanged)
     dialog.ask(lambda: then(Path.home() / Path(folder.text().strip()).expanduser(), example.currentData()))
+
+
+def ask_to_invite(parent: QWidget, open_places: int, then: Callable[[int], object]) -> None:
+    count = QSpinBox(minimum=1, maximum=1000, value=max(open_places, 1))
+    text = "Each participant gets a file of their own, with their code and condition. The first freezes the protocol."
+    Dialog(parent, "Invite participants", text, "Write invitations", form({"Invitations": count})).ask(
+        lambda: then(count.value())
+    )
 
 
 def show_sheet(parent: QWidget, study: Study, advice: list[str]) -> None:

@@ -153,7 +153,7 @@ def consent_page(runner: Runner) -> SessionPage:
     train, share, pictures = map(check_box, (TRAINING_QUESTION, SHARING_QUESTION, PICTURES_QUESTION))
     body: list[Part] = [
         label(consent.text),
-        Card("What is stored", "", *map(_bullet, what_is_stored(protocol))),
+        Card("What is stored", "", *map(bullet, what_is_stored(protocol))),
         Card("What is never stored", "", label(never_stored(protocol))),
         column(label(f"Kept: {consent.retention}"), label(f"Contact: {consent.contact}"), spacing=4),
     ]
@@ -173,7 +173,7 @@ def consent_page(runner: Runner) -> SessionPage:
 
 
 def profile_page(runner: Runner) -> SessionPage:
-    fields = {each.name: _attribute_field(each) for each in runner.protocol.attributes}
+    fields = {each.name: attribute_field(each) for each in runner.protocol.attributes}
     cards = [Card("", "", label(field.accessibleName(), "strong"), row(field, STRETCH)) for field in fields.values()]
     code = Notice(f"Your code is {runner.seated.code}. Note it down: it is how you can have your data erased.")
 
@@ -189,7 +189,7 @@ def profile_page(runner: Runner) -> SessionPage:
     return SessionPage("About you", _OPTIONAL, [*cards, code], [foot])
 
 
-def _attribute_field(attribute: AttributeQuestion) -> QComboBox | QLineEdit:
+def attribute_field(attribute: AttributeQuestion) -> QComboBox | QLineEdit:
     question = attribute.question or attribute.name
     if attribute.range:
         return line_edit(question, placeholder="From {:g} to {:g}".format(*attribute.range), longest=20)
@@ -238,7 +238,7 @@ def finished_page(runner: Runner) -> SessionPage:
     return SessionPage("Thank you", f"{ended} Recording has stopped.", [card], foot)
 
 
-def _bullet(text: str) -> Part:
+def bullet(text: str) -> Part:
     dot, words = label("•", wrap=False), label(text)
     dot.setAlignment(Qt.AlignmentFlag.AlignTop)
     return row(dot, words, grow=words)

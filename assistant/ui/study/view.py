@@ -19,6 +19,7 @@ from assistant.study.analysis.progress import flow, summary
 from assistant.study.commands import recent_studies, remember_study
 from assistant.study.design.checking import check_study
 from assistant.study.design.versions import frozen_versions
+from assistant.study.field.status import STATUS_COLUMNS, FieldTotals, count_packages, status_rows, study_totals
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study, write_example
 from assistant.study.session.enrolment import unfinished_here
 from assistant.ui.background import Loader, post, run_in_background
@@ -34,6 +35,7 @@ from assistant.ui.widgets import (
     Page,
     add,
     ask_for_files,
+    ask_text,
     attempt,
     button,
     column,
@@ -44,6 +46,7 @@ from assistant.ui.widgets import (
     menu_button,
     row,
 )
+from assistant.ui.widgets.tables import table, table_row
 from assistant.ui.widgets.watcher import Watcher
 
 _POLL_MS = 3000
@@ -54,6 +57,7 @@ class _Found(NamedTuple):
     study: Study
     records: StudyRecords
     state: str
+    field: FieldTotals | None
 
 
 class StudiesView(Page):
@@ -66,20 +70,25 @@ class StudiesView(Page):
         self._assistant = assistant
         self._path: Path | None = next(iter(recent_studies(assistant.home)), None)
         self._found: _Found | None = None
+        self._shown_totals: FieldTotals | None = None
         self._is_busy = False
         self._sharing = sharing = ExitStack()
         self.destroyed.connect(lambda: sharing.close())
         self.message, self.failure = Notice(), Notice(warning=True)
         self.mistake = Notice("", button("Edit the file", self._edit_file), warning=True)
         self.roster = Roster(self._review, self._save, partial(self._run_job, "Erasing…", commands.withdraw))
+        self.field_roster = table("Participants", dict(zip(STATUS_COLUMNS, (12, 11, 12, 7, 8, 16, 18, 0), strict=True)))
+        rosters = column(self.roster, self.field_roster)
         invitation = "Begin from an example that runs as it is, or open a protocol or a machine's bundle."
         add(self.body, self.mistake, self.failure, self.message)
         self.set_content(
-            holding(column(self._card(), self.roster, spacing=16, grow=self.roster)),
+            holding(column(self._card(), rosters, spacing=16, grow=rosters)),
             EmptyState("studies", "No study yet", invitation, button("New study…", self._ask_for_new, "primary")),
         )
         self._opener.menu().aboutToShow.connect(self._list_recent)
-        self._loader = Loader(self, lambda: partial(_load, self._path), self._fill, self._show_mistake)
+        self._loader = Loader(
+            self, lambda: partial(_load, self._path, self._shown_totals), self._fill, self._show_mistake
+        )
         Watcher(self, assistant, (), self._loader.request, poll_ms=_POLL_MS)
 
     def open_study(self, path: Path) -> None:
@@ -129,7 +138,12 @@ class StudiesView(Page):
         edit = button("Edit…", self._edit, name="Edit the protocol")
         self._commands = [self._run, button("Run a pilot", self._pilot), machines, protocol, edit]
         title = column(self._name, self._place, spacing=2)
-        running = row(*self._commands[:2], STRETCH, *self._results)
+        self._field_commands = [
+            button("Invite…", self._invite, "primary"),
+            button("Collect…", self._ask_to_collect),
+            button("Withdraw…", self._ask_to_withdraw),
+        ]
+        running = row(*self._commands[:2], *self._field_commands, STRETCH, *self._results)
         return Card(
             "", "", row(title, self._state, edit, protocol, machines, grow=title), self._bar, self._summary, running
         )
@@ -140,7 +154,7 @@ class StudiesView(Page):
         self.show_filled(found is not None)
         if found is None:
             return
-        study, records, state = found
+        study, records, state, field = found
         planned, unfinished = study.protocol.participants, unfinished_here(study, records)
         self._name.setText(study.protocol.name)
         self._state.setText(state)
@@ -156,9 +170,38 @@ class StudiesView(Page):
         self._run.setEnabled(not self._is_busy and (bool(unfinished) or not is_shared_out))
         for command in self._results:
             command.setEnabled(not self._is_busy and bool(records.participants))
+        for command in self._commands[:3]:
+            command.setVisible(field is None)
+        for command in self._field_commands:
+            command.setVisible(field is not None)
+            command.setEnabled(not self._is_busy)
+        self.field_roster.setVisible(field is not None)
+        if field:
+            self._fill_field(field)
+            return
         self.roster.show_records(records)
         # A participant at this computer must see neither their condition nor the others' codes.
         self.roster.setVisible(not is_study_running(self._assistant.home))
+
+    def _fill_field(self, totals: FieldTotals) -> None:
+        self.roster.hide()
+        self._summary.setText(totals.summary)
+        if totals is not self._shown_totals:
+            self._shown_totals = totals
+            self.field_roster.clear()
+            self.field_roster.addTopLevelItems([table_row(cells) for cells in status_rows(totals)])
+
+    def _invite(self) -> None:
+        open_places = self._study.protocol.participants - (len(self._found.records.participants) if self._found else 0)
+        dialogs.ask_to_invite(self, open_places, partial(self._run_job, "Inviting…", commands.invite))
+
+    def _ask_to_collect(self) -> None:
+        collect = partial(self._run_job, "Collecting…", commands.collect)
+        ask_for_files(self, "The folder of packages", self._study.folder, "", QFileDialog.FileMode.Directory, collect)
+
+    def _ask_to_withdraw(self) -> None:
+        text = "Their code. All of their data is erased for good; collect again to delete their packages too."
+        ask_text(self, "Withdraw a participant", text, "Erase", partial(self._run_job, "Erasing…", commands.withdraw))
 
     def _show_mistake(self, message: str) -> None:
         self._empty.hide()
@@ -201,6 +244,8 @@ class StudiesView(Page):
 
         if self._found and self._found.study.ticket:
             self._say("", "This is a machine's bundle. Edit the protocol in the study's own folder, and prepare again.")
+        elif self._found and self._found.field:
+            self._edit_file()
         elif path := self._path:
             run_in_background(self, lambda: Draft(Study.open(path)), show)
 
@@ -281,7 +326,7 @@ class StudiesView(Page):
         self._loader.request()
 
 
-def _load(path: Path | None) -> _Found | None:
+def _load(path: Path | None, totals: FieldTotals | None) -> _Found | None:
     if path is None:
         return None
     study = Study.open(path)
@@ -290,4 +335,9 @@ def _load(path: Path | None) -> _Found | None:
     version = len(study.protocol.amendments) + 1
     state = "Frozen" if study.digest in frozen else "Changed since it was frozen" if frozen else "Draft"
     machine = f"Machine {study.ticket.machine}, " if study.ticket else ""
-    return _Found(study, records, f"{machine}{state}" + f", version {version}" * (version > 1))
+    if not study.protocol.field:
+        totals = None
+    elif totals is None or (totals.records, len(totals.packages)) != (records, count_packages(study)):
+        # Only then, because adding up reads every event.
+        totals = study_totals(study)
+    return _Found(study, records, f"{machine}{state}" + f", version {version}" * (version > 1), totals)

@@ -43,10 +43,12 @@ class StatusPanel(QWidget):
         Watcher(self, assistant, (Topic.STATE, Topic.SETTINGS), self._refresh)
 
     def _refresh(self) -> None:
-        state, settings = self._assistant.state, self._assistant.settings
+        state, settings = self._assistant.shown_state, self._assistant.settings
         self._icon.setPixmap(tray_icon(state).pixmap(16, 16))
         self._title.setText(STATE_TITLES[state])
-        self._detail.setText(self._explain(state))
+        self._detail.setText(
+            self._explain(state) if state is self._assistant.state else "For the study that you joined"
+        )
         self._pause.setVisible(not settings.paused)
         self._pause.setEnabled(state is not State.OFF)
         self._resume.setVisible(settings.paused)

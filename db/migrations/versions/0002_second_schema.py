@@ -24,6 +24,7 @@ def upgrade() -> None:
     _extend_studies()
     _time_notes()
     _add_procedures()
+    _add_field_studies()
     op.create_table(
         "pictures",
         sa.Column("recording", sa.Integer(), nullable=False),
@@ -130,3 +131,35 @@ def _time_notes() -> None:
         " FROM study_trials WHERE note != ''"
     )
     op.drop_column("study_trials", "note")
+
+
+def _add_field_studies() -> None:
+    op.create_table(
+        "study_prompts",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("updated_at", sa.Float(), nullable=False),
+        sa.Column("recording", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("time", sa.Float(), nullable=False),
+        *(sa.Column(name, sa.Integer(), nullable=False) for name in ("utc_offset", "first", "last")),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("value", sa.Integer(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("is_sent", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_study_prompts"),
+        sa.ForeignKeyConstraint(
+            ["recording"], ["recordings.number"], name="fk_study_prompts_recording", ondelete="CASCADE"
+        ),
+    )
+    op.create_index("ix_study_prompts_recording", "study_prompts", ["recording"])
+    op.create_table(
+        "study_packages",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("updated_at", sa.Float(), nullable=False),
+        sa.Column("person_id", sa.Uuid(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_study_packages"),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name="fk_study_packages_person_id", ondelete="CASCADE"),
+    )
+    op.create_index("ix_study_packages_person_id", "study_packages", ["person_id"])

@@ -1,0 +1,1 @@
+"""Field studies: weeks of recording at people's own desks, returned in sealed packages."""

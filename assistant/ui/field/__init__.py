@@ -1,0 +1,1 @@
+"""A field study's windows: joining, prompts, and reviewing what is sent."""
