@@ -16,7 +16,7 @@ from assistant.processes import CHILD_MODULES
 WORK = Path(workpath)
 VERSION = metadata.version("foretask")
 
-imported_by_name = list(CHILD_MODULES.values())
+imported_by_name = [*CHILD_MODULES.values(), "_cffi_backend"]  # PyNaCl's compiled part imports the last.
 if sys.platform == "linux":
     # pynput's own hook finds nothing where there is no display.
     imported_by_name += ["pynput.keyboard._xorg", "pynput.mouse._xorg"]

@@ -166,11 +166,14 @@ class Assistant(Listeners):
                 problem = self._failure = f"{explain(error)} Start Foretask again."
             else:
                 self._is_erasing = False
+                if is_study_paused:  # The pause was in the settings, and a joined study outlasts them.
+                    self.switch.pause()
                 self.switch.unsuspend()
             for topic in (Topic.STATE, Topic.LIBRARY, Topic.HINT, Topic.EVENT):
                 self.notify(topic)
             done(problem)
 
+        is_study_paused = self.settings.paused and self.home.membership.exists()
         self._is_erasing = True
         self.switch.suspend()
         self.training.cancel()

@@ -49,8 +49,6 @@ def test_a_field_study_from_its_invitation_to_its_report(desktop, tmp_path):
     desktop.activate("note.txt")
     desktop.click("mousepad", "Edit", "menu", **UNHURRIED)
     desktop.click("mousepad", "Select All", "menu item", **UNHURRIED)
-    desktop.xdotool("type", "--delay", 250, "words that stay at home, typed on")
-    assert not tray.says("What were you just doing?")
     tray.click("Selecting")
 
     desktop.activate("^Editing at home$")

@@ -1,12 +1,13 @@
 """A field study's report: use, tasks and routines, answers over time, and user types. It names no participant."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean, median
+from typing import NamedTuple
 from uuid import UUID
 
 from matplotlib.axes import Axes
@@ -225,37 +226,38 @@ def _is_command(label: str) -> bool:
     return (action := Action.parse(label)) is not None and action.role not in GETTING_ABOUT
 
 
-_COST_COLUMNS = ["Commonest variants", "People", "Times", "Median seconds", "Minutes in all"]
+class _Recurring(NamedTuple):
+    name: str
+    people: int
+    stretches: Sequence[tuple[UUID, int, int]]
 
 
-def _cost_row(
-    data: _FieldData, name: str, people: int, stretches: Iterable[tuple[UUID, int, int]]
-) -> list[str | int | Cell | Steps | list[Steps]]:
-    found = read_stretches(data.store, stretches)
-    variants, seconds = Counter(labels for labels, _ in found), [length for _, length in found]
-    shown = variants.most_common(_MOST_VARIANTS)
-    names = step_names({label for labels, _ in shown for label in labels})
-    paths = [Steps(brief_steps([names[label] for label in labels]), f"{times:,}×") for labels, times in shown]
-    return [
-        Cell(name, counted(len(variants), "variant")),
-        paths,
-        people,
-        f"{len(found):,}",
-        decimal(median(seconds), 1),
-        decimal(sum(seconds) / 60, 1),
-    ]
+def _costs_and_variants(data: _FieldData, noun: str, found: Sequence[_Recurring], caption: str) -> list[Block]:
+    costs: list[Row] = []
+    ways: list[tuple[str, list[Steps]]] = []
+    for name, people, stretches in found:
+        done = read_stretches(data.store, stretches)
+        variants, seconds = Counter(labels for labels, _ in done), [length for _, length in done]
+        shown = variants.most_common(_MOST_VARIANTS)
+        names = step_names({label for labels, _ in shown for label in labels})
+        paths = [Steps(brief_steps([names[label] for label in labels]), f"{times:,}×") for labels, times in shown]
+        ways.append((name, paths))
+        times = [decimal(median(seconds), 1), decimal(sum(seconds) / 60, 1)]
+        costs.append([name, people, f"{len(done):,}", len(variants), *times])
+    header = [noun, "People", "Times", "Variants", "Median seconds", "Minutes in all"]
+    return [Table(header, costs, caption), Table([noun, "Commonest variants"], ways, text_columns=2)] if found else []
 
 
 def _named_tasks(data: _FieldData) -> list[Block]:
     by_goal = defaultdict(list)
     for episode, stretch in data.examples:
         by_goal[str(episode.goal)].append((episode.user, stretch))
-    rows = [
-        _cost_row(data, goal, len({user for user, _ in found}), (stretch for _, stretch in found))
-        for goal, found in sorted(by_goal.items(), key=lambda each: -len(each[1]))
+    found = [
+        _Recurring(goal, len({user for user, _ in own}), [stretch for _, stretch in own])
+        for goal, own in sorted(by_goal.items(), key=lambda each: -len(each[1]))
     ]
     caption = "The stretches that people labelled when asked, which are a sample of their work."
-    return [Table(["Task", *_COST_COLUMNS], rows, caption, 2)] if rows else []
+    return _costs_and_variants(data, "Task", found, caption)
 
 
 def _routines(data: _FieldData) -> list[Block]:
@@ -263,9 +265,9 @@ def _routines(data: _FieldData) -> list[Block]:
     routines = find_routines(data.store, left_out=left_out, includes_known=True)[:_MOST_ROUTINES]
     if not routines:
         return [Paragraph("No sequence of commands recurred often enough to count as a routine.")]
-    rows = [_cost_row(data, f"Routine {at}", each.people, each.occurrences) for at, each in enumerate(routines, 1)]
+    found = [_Recurring(f"Routine {at}", each.people, each.occurrences) for at, each in enumerate(routines, 1)]
     caption = "Sequences that recur in the unlabelled work. Time runs from a routine's first step to its last."
-    return [Table(["Routine", *_COST_COLUMNS], rows, caption, 2)]
+    return _costs_and_variants(data, "Routine", found, caption)
 
 
 def _answers(data: _FieldData) -> list[Block]:

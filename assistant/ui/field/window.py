@@ -167,8 +167,9 @@ class ParticipantWindow(Page):
 
     def _erase(self, farewell: str) -> None:
         def end(text: str) -> None:
-            self.left.emit()
+            # In this order, because without a tray Foretask ends with its last window.
             show_message(None, "You are no longer in the study", text)
+            self.left.emit()
 
         self._is_busy = True
         self.refresh()

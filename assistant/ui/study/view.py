@@ -78,7 +78,8 @@ class StudiesView(Page):
         self.mistake = Notice("", button("Edit the file", self._edit_file), warning=True)
         self.roster = Roster(self._review, self._save, partial(self._run_job, "Erasing…", commands.withdraw))
         self.field_roster = table("Participants", dict(zip(STATUS_COLUMNS, (12, 11, 12, 7, 8, 16, 18, 0), strict=True)))
-        rosters = column(self.roster, self.field_roster)
+        self._session_roster = holding(column(self.roster))
+        rosters = column(self._session_roster, self.field_roster)
         invitation = "Begin from an example that runs as it is, or open a protocol or a machine's bundle."
         add(self.body, self.mistake, self.failure, self.message)
         self.set_content(
@@ -175,6 +176,7 @@ class StudiesView(Page):
         for command in self._field_commands:
             command.setVisible(field is not None)
             command.setEnabled(not self._is_busy)
+        self._session_roster.setVisible(field is None)
         self.field_roster.setVisible(field is not None)
         if field:
             self._fill_field(field)
@@ -184,7 +186,6 @@ class StudiesView(Page):
         self.roster.setVisible(not is_study_running(self._assistant.home))
 
     def _fill_field(self, totals: FieldTotals) -> None:
-        self.roster.hide()
         self._summary.setText(totals.summary)
         if totals is not self._shown_totals:
             self._shown_totals = totals

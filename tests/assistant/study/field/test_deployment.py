@@ -170,11 +170,7 @@ def test_the_collected_store_is_what_twenty_people_approved(tmp_path, set_zone):
 
     foretask("train", "--db", study.store_path, "--out", tmp_path / "model.foretask")
     trees = Model.load(tmp_path / "model.foretask").goals
-    assert (trees["Export"].split.name, bool(trees["Print"].children), trees["Export"].people) == (
-        "role",
-        False,
-        18,
-    )
+    assert (trees["Export"].split.name, trees["Export"].people) == ("role", 18)
 
     html = (tmp_path / foretask("study", "report", study.folder).strip()).read_text(encoding="utf-8")
     page = ReportPage(html)

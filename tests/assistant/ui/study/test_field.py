@@ -1,6 +1,7 @@
 """A participant's windows, from the consent form to leaving."""
 
 import time
+from datetime import date
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog
@@ -34,6 +35,7 @@ class Participant:
 
     def begin(self):
         self.desk = FieldDesk(self.assistant, self.capture)
+        self.desk.recording.participation.first_day = date(2020, 1, 1)  # So that earlier work counts, even at midnight.
 
     def work(self, app, *names, ago=0):
         for name in names:
@@ -101,7 +103,7 @@ def test_the_end_stops_recording_and_brings_the_closing_questions(participant):
     assert not participant.assistant.home.membership.exists()  # It first shows the profile's questions.
     press(participant.form, "Join the study")
     recording = participant.desk.recording
-    recording.participation.last_day = recording.participation.first_day.replace(year=2020, day=1)
+    recording.participation.last_day = date(2020, 1, 2)
     recording.tick()
     participant.settle()
     window = participant.desk.window
@@ -112,3 +114,13 @@ def test_the_end_stops_recording_and_brings_the_closing_questions(participant):
     participant.settle()
     assert sorted(window.answers.topLevelItem(at).text(2) for at in range(3)) == ["(declined)", "(declined)", "6"]
     assert not recording.closing_items
+
+
+def test_erasing_everything_does_not_end_the_pause_of_a_study(participant):
+    press(participant.form, "I agree to take part")
+    press(participant.form, "Join the study")
+    participant.assistant.switch.pause()
+    problems = []
+    participant.assistant.erase_everything(problems.append)
+    participant.qtbot.waitUntil(lambda: problems == [""], timeout=60_000)
+    assert (participant.assistant.shown_state, participant.capture.policy) == (State.PAUSED, Policy())
