@@ -77,7 +77,9 @@ class Judge:
         wholes = [self._sight.place(each) for each in node.ancestors()[:3] if each.role in _WHOLES]
         outlines = [_grown(place, node), *(box for box in wholes if box and box.height < 2 * place.height)]
         is_whole = ring.holds(*place.middle) and any(_encloses(outline, ring) for outline in outlines)
-        if self._sight.is_in_view(node) and (is_whole or (_encloses(place, ring) and node.role not in _PAGES)):
+        is_on_it = _encloses(place, ring) and node.role not in _PAGES
+        # Of a control at the edge of a page, only the part that shows can be ringed.
+        if (self._sight.is_in_view(node) and (is_whole or is_on_it)) or (is_on_it and node.has("showing")):
             return True
         if not wanted.is_record:
             return False
