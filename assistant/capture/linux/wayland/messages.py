@@ -3,7 +3,8 @@
     ["programs", ["PID main|popup CLASS", ...]]   Every program that has a window.
     ["windows", [WINDOW, ...], ACTIVE_ID, WIDTH]  From the front, with the desktop's width. A WINDOW has `id` and
                                                   `frame`, and if its program was chosen also the rest of `Surface`.
-    ["move", X, Y]  ["scroll", X, Y]  ["press", X, Y, BUTTON, STATE]  ["release", X, Y]
+    ["move", X, Y]                                At the latest when the pointer comes to rest.
+    ["scroll", X, Y]  ["press", X, Y, BUTTON, STATE]  ["release", X, Y]
     ["key", KEYSYM, STATE]                        A key that types nothing, such as Enter.
     ["shortcut", CODE_POINT, KEYCODE, STATE]      Any other key, with Ctrl, Alt or Super.
     ["typing"]                                    Any other key.

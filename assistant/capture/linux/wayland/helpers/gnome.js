@@ -3,7 +3,7 @@
 // It serves a socket in the person's own runtime folder, and watches nothing while no Foretask process is connected.
 
 const SOCKET = GLib.build_filenamev([GLib.get_user_runtime_dir(), 'foretask-helper']);
-const MOVE_MS = 25;
+const REST_MS = 40;
 const MOST_UNSENT = 1000;
 const MOST_EMPTY_WAKINGS = 200;
 const FROM_INPUT_METHOD = 1 << 1;
@@ -189,7 +189,8 @@ class Watcher {
     _hear(event) {
         const type = event.type();
         if (type === EventType.MOTION) {
-            this._moving ||= GLib.timeout_add(GLib.PRIORITY_DEFAULT, MOVE_MS, () => this._tellMove());
+            this._hasMoved = Boolean(this._moving);
+            this._moving ||= GLib.timeout_add(GLib.PRIORITY_DEFAULT, REST_MS, () => this._tellIfResting());
         } else if (type === EventType.KEY_PRESS) {
             const key = event.get_flags() & FROM_INPUT_METHOD ? null : describeKey(event);
             if (key)
@@ -204,7 +205,12 @@ class Watcher {
         }
     }
 
-    _tellMove() {
+    // Foretask looks only at what the pointer rests on, and telling of every move would cost the Shell dear.
+    _tellIfResting() {
+        if (this._hasMoved) {
+            this._hasMoved = false;
+            return GLib.SOURCE_CONTINUE;
+        }
         const [x, y] = global.get_pointer();
         this._moving = 0;
         this._clients.forEach(client => Main.modalCount > 0 || client.reporter.move(x, y));
