@@ -1,5 +1,6 @@
 """The person's leaves and P(goal | attributes) decide the live belief, for every method. The data is simulated."""
 
+import random
 from functools import cache
 
 import pytest
@@ -90,3 +91,16 @@ def test_unknown_actions_are_no_evidence(method):
     known = predictor.update("file").beliefs
     assert predictor.update("unknown").beliefs == known
     assert max(beliefs(model, {}, ["unknown"] * 3).values()) < 0.1
+
+
+@pytest.mark.parametrize("method", ["auto", "hmm-tree", "crf-tree"])
+def test_strange_work_is_no_task_even_where_the_history_of_many_people_is_narrow(method):
+    rng, rare, unknown = random.Random(0), [f"rare {n}" for n in range(8)], [f"unknown {n}" for n in range(20)]
+    episodes = [Episode(f"person {n}", "A", LEFT) for n in range(24)]
+    episodes += [Episode(f"person {n}", None, rng.choices(RIGHT + OPEN, k=40) + rare[n : n + 1]) for n in range(24)]
+    model = fit(episodes, method)
+    assert not any(hinted(model, unknown) + hinted(model, rare))
+    assert not any(hinted(model, LEFT + unknown)[3:])
+    broken_off = hinted(model, LEFT[:1] + unknown + LEFT)
+    assert not any(broken_off[8:-3])
+    assert broken_off[-2:] == ["A", "A"]

@@ -91,7 +91,8 @@ class CombinedModels:
             *(look_alike(leaf, root.length, self._is_everyday) for leaf, root in zip(leaves, self._roots, strict=True)),
         ]
         classes += [root.chain(list(self._background_path(profile)), self._shared.opening) for root in self._background]
-        return StreamFilter(classes, weights / (weights.sum() + Tuned.ordinary_tasks / people), self._shared)
+        prior = weights / (weights.sum() + Tuned.ordinary_tasks / people)
+        return StreamFilter(classes, prior, self._shared, 2 * len(self.goals))
 
     def _leaf(self, number: int, profile: Profile) -> Automaton:
         (source, _, tree), root = self._trees[number], self._roots[number]

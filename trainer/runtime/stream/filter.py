@@ -7,7 +7,7 @@ import numpy as np
 from trainer.runtime.arrays import Floats, Ints, sums
 from trainer.runtime.stream.automaton import Automaton
 from trainer.runtime.stream.constants import Tuned
-from trainer.runtime.stream.counts import BORDER, FIRST_ACTION, Transitions
+from trainer.runtime.stream.counts import BORDER, FIRST_ACTION, UNKNOWN, Transitions
 from trainer.runtime.trees.chain import OWN_ACTION_SHARE, SHARED_STRENGTH, smoothed
 
 _sum = np.add.reduce  # ndarray.sum costs three times as much on arrays this small.
@@ -43,8 +43,12 @@ class StreamFilter:
     taken to be independent of what is going on.
     """
 
-    def __init__(self, classes: Sequence[Automaton], prior: Floats, shared: SharedActions) -> None:
-        """`prior` is P(a task that begins is of this class); what it leaves to 1 is a single unrelated action."""
+    def __init__(self, classes: Sequence[Automaton], prior: Floats, shared: SharedActions, bounded: int = 0) -> None:
+        """`prior` is P(a task that begins is of this class); what it leaves to 1 is a single unrelated action.
+
+        An unknown action never raises the belief in the first `bounded` classes: the goals and their look-alikes.
+        """
+        self._bounded = bounded
         actions = np.arange(len(shared.ordinary) + 1)
         self._shared, self._prior, self._unrelated_prior = shared, prior, 1 - float(prior.sum())
         self._sizes = np.array([len(each.end) for each in classes])
@@ -102,6 +106,12 @@ class StreamFilter:
         beliefs: Floats = np.add.reduceat(joint, starts)
         scale = 1 / (float(_sum(beliefs)) + unrelated)
         beliefs *= scale
+        if action == UNKNOWN:
+            # Otherwise a run of unknown actions goes to the goal with the highest stray rate.
+            kept = np.minimum(np.add.reduceat(under_way, starts) / (beliefs + 1e-300), 1)
+            kept[self._bounded :] = 1
+            beliefs *= kept
+            joint *= kept.repeat(self._sizes)
         self._filtered, self._recent = joint * scale, [action, *self._recent[:-1]]
         # A class that is going on waits no longer; and the task under way may have been broken off just now.
         self._waiting *= (Tuned.waiting_decay * np.abs(1 - beliefs)).repeat(self._sizes)
