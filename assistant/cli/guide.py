@@ -24,12 +24,12 @@ def export(
     db: StoreOption = None,
 ) -> None:
     """Print every name that the guide will hold, and write the guide once you accept them."""
-    from assistant.engine.guides.drafts import draft_guide, export_guide
-    from db.queries.goals import goal_name, list_goals
+    from assistant.engine.guides.drafts import draft_guide, export_guide, guide_title
+    from db.queries.goals import list_goals
     from db.store import Store
     from db.words import counted
 
-    title, source = goal_name(title), store_path(db)
+    title, source = guide_title(title), store_path(db)
     check_model_output(out, source)
     with Store.open(source, create=False) as store:
         taught = [goal.name for goal in list_goals(store)]
@@ -107,4 +107,5 @@ def _chosen(typed: Sequence[str] | None, known: Sequence[str], holder: str) -> l
     spellings = {spelling_key(name): name for name in known}
     if unknown := [name for name in typed or () if spelling_key(name) not in spellings]:
         raise UserError(f"There is no task “{unknown[0]}”. The {holder} has: {', '.join(known)}.")
-    return list(dict.fromkeys(spellings[spelling_key(name)] for name in typed) if typed else known)
+    # Two tasks may differ only in their spelling, so the exact name comes first.
+    return list(dict.fromkeys(name if name in known else spellings[spelling_key(name)] for name in typed or known))

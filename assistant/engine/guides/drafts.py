@@ -30,10 +30,11 @@ from assistant.errors import UserError
 from assistant.jobs import Job
 from db.deletion.copies import note_export
 from db.keys import is_token
-from db.queries.goals import goal_name, read_wordings
+from db.queries.goals import read_wordings
 from db.queries.procedures import read_procedure_picture
 from db.queries.sequences import read_sequences
 from db.store import Store
+from db.tabular.episodes import MAX_NAME_LENGTH
 from trainer.runtime.episodes import Episode
 from trainer.runtime.trees.attributes import value_key
 
@@ -218,11 +219,18 @@ def draft_picture(store: Store, draft: Draft, name: Name) -> bytes | None:
     return next((read_procedure_picture(store, each) for each in named), None)
 
 
+def guide_title(typed: str) -> str:
+    title = typed.strip()
+    if not 0 < len(title) <= MAX_NAME_LENGTH:
+        raise UserError(f"A guide needs a title of 1 to {MAX_NAME_LENGTH} characters.")
+    return title
+
+
 def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededApp], path: Path) -> None:
     """Fit and write the guide, in another process. It takes seconds."""
     if not draft.episodes:
         raise UserError("No step is left to share.")
-    title = goal_name(title)
+    title = guide_title(title)
     edition = Edition(id=guide_identity(store, title), title=title, exported_at=time.time(), apps=tuple(apps))
     numbers = {code: str(number) for number, code in enumerate(dict.fromkeys(each.user for each in draft.episodes))}
     episodes = [replace(each, user=numbers[each.user]) for each in draft.episodes]

@@ -104,7 +104,7 @@ class Library:
 
     @property
     def goals(self) -> list[str]:
-        return sorted({*self._model_of, *self.approved} - self.withdrawn, key=str.casefold)
+        return sorted({*self._model_of, *self.approved} - self.withdrawn, key=lambda name: (name.casefold(), name))
 
     @property
     def own_model(self) -> Model | None:

@@ -108,3 +108,22 @@ def test_an_unknown_format_is_refused(guide, tmp_path):
     with pytest.raises(UserError, match="names no format"):
         run("guide", "document", guide, "--out", tmp_path / "steps.docx")
     assert not list(tmp_path.glob("*steps*"))
+
+
+def test_tasks_that_differ_only_in_spelling_are_chosen_exactly_and_keep_one_order(tmp_path):
+    names, file = ["PAY", "PaY", "Pay", "pAy", "pay"], tmp_path / "g.foretask"
+    rows = [f"me,{name},{step} {number}\n" for number, name in enumerate(names) for step in ("Open", "Close")]
+    (tmp_path / "events.csv").write_text("".join(["user,goal,action\n", *rows]))
+    run("import", tmp_path / "events.csv")
+    run("guide", "export", "--title", "Shop", "--out", file, "--yes")
+    run("guide", "document", file, "--out", tmp_path / "all.md")
+    assert [each.split()[0] for each in (tmp_path / "all.md").read_text().split("## ")[1:]] == names
+    for name in names:
+        run("guide", "document", file, "--task", name, "--out", tmp_path / "one.md")
+        assert (tmp_path / "one.md").read_text().startswith(f"# {name}\n")
+
+
+@pytest.mark.parametrize("title", [" ", "x" * 201])
+def test_a_bad_title_is_refused_as_a_title(tmp_path, title):
+    with pytest.raises(UserError, match="A guide needs a title of 1 to 200"):
+        run("guide", "export", "--title", title, "--out", tmp_path / "g.foretask", "--yes")
