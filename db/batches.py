@@ -18,8 +18,8 @@ from db.errors import StoreError
 from db.facts import write_fact
 from db.queries.actions import ActionRow, store_actions
 from db.queries.goals import add_goal
+from db.recovery.upkeep import keep_up
 from db.store import LAST_BATCH, Store
-from db.upkeep import keep_up
 
 ROWS_PER_TRANSACTION = 20_000
 _CACHE_KIB = 64 * 1024  # New rows land all over the indexes of times and of UUIDs.

@@ -15,7 +15,7 @@ from db.queries.people import read_profiles, write_profile
 from db.schema import Source, actions, episodes, events, gaps, hints, manners, pictures, prompts
 
 
-class Target(NamedTuple):
+class OpenRecording(NamedTuple):
     """The recording being written."""
 
     recording: int
@@ -30,7 +30,7 @@ class PendingGap:
     start: float
     end: float
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         connection.execute(insert(gaps).on_conflict_do_nothing(), {"recording": target.recording, **vars(self)})
 
 
@@ -46,7 +46,7 @@ class PendingEpisode:
     clues: Mapping[str, Any]
     id: UUID = field(default_factory=uuid.uuid4)
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         in_range = (events.c.recording == target.recording) & events.c.sequence.between(self.first, self.last)
         held = select(actions.c.token, actions.c.family).join(events, events.c.action == actions.c.number)
         tokens = {token for row in connection.execute(held.where(in_range)) for token in row}
@@ -79,7 +79,7 @@ class PendingPicture:
     png: bytes
     control: tuple[int, ...] | None
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         # Its event may have been deleted while the example went on.
         if connection.execute(select(events).filter_by(recording=target.recording, sequence=self.sequence)).first():
             connection.execute(insert(pictures).on_conflict_do_nothing(), {"recording": target.recording, **vars(self)})
@@ -90,7 +90,7 @@ class PendingHint:
     goal: str
     values: Mapping[str, Any]
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         goal = add_goal(connection, self.goal)
         row = {"recording": target.recording, "goal": goal, **self.values}
         # A hint whose confidence is NaN is dropped: failing on it would hold up every later event.
@@ -102,7 +102,7 @@ class PendingOutcome:
     hint: UUID
     outcome: str
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         connection.execute(update(hints).where(hints.c.id == self.hint).values(outcome=self.outcome))
 
 
@@ -111,7 +111,7 @@ class PendingManners:
     goal: str
     value: Mapping[str, Any]
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         row = {"person_id": target.person_id, "goal": add_goal(connection, self.goal), "value": self.value}
         connection.execute(insert(manners).prefix_with("OR REPLACE"), row)
 
@@ -120,7 +120,7 @@ class PendingManners:
 class PendingProfile:
     values: Mapping[str, str]
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         write_profile(connection, target.person_id, self.values)
 
 
@@ -129,7 +129,7 @@ class PendingPrompt:
     values: Mapping[str, Any]
     is_new: bool
 
-    def store(self, connection: Connection, target: Target) -> None:
+    def store(self, connection: Connection, target: OpenRecording) -> None:
         row = {**self.values, "recording": target.recording, "updated_at": time.time(), "is_sent": False}
         # An answer does not bring back a prompt that was removed while it was open.
         statement = insert(prompts) if self.is_new else update(prompts).where(prompts.c.id == row["id"])

@@ -9,12 +9,12 @@ from typing import Self
 
 from sqlalchemy import Connection, QueuePool, create_engine
 
-from db.backups import Backups
 from db.connections import BUSY_SECONDS, check_pages, checkpoint_if_due, connect, plain_errors, run_sql
 from db.errors import DamagedStoreError, StoreError
 from db.facts import read_key, write_fact
 from db.keys import ActionKey
 from db.network import is_on_network
+from db.recovery.backups import Backups
 from db.recovery.waiting import store_waiting
 from db.versions import APPLICATION_ID, FORMAT_VERSION, create_tables, read_version
 

@@ -17,6 +17,7 @@ from db.connections import BUSY_SECONDS
 from db.errors import BusyStoreError, StoreError
 from db.pending import (
     Note,
+    OpenRecording,
     PendingEpisode,
     PendingGap,
     PendingHint,
@@ -25,15 +26,14 @@ from db.pending import (
     PendingPicture,
     PendingProfile,
     PendingPrompt,
-    Target,
 )
 from db.queries.actions import ActionRow
 from db.queries.goals import goal_name
 from db.queries.people import add_person, find_person
+from db.recovery.upkeep import keep_up
 from db.recovery.waiting import PendingEvent, Waiting, store_events
 from db.schema import Source, recordings
 from db.store import Store
-from db.upkeep import keep_up
 
 BATCH_SECONDS = 0.4
 """How long an event waits for company. With the commit itself, well under the second that a crash may lose."""
@@ -301,11 +301,11 @@ class Writer:
                 note.store(connection, target)
         self._person_id = target.person_id
 
-    def _find_recording(self, connection: Connection) -> Target:
+    def _find_recording(self, connection: Connection) -> OpenRecording:
         """Looked up for each batch: another process may have forgotten the person, or restored a backup."""
         query = select(recordings.c.number, recordings.c.person_id).where(recordings.c.id == self.recording)
         if found := connection.execute(query).first():
-            return Target(found.number, found.person_id, self._person_code)
+            return OpenRecording(found.number, found.person_id, self._person_code)
         if self._person_id and self._person_id != find_person(connection, self._person_code):
             raise _PersonRemovedError(
                 "This person has been removed from the store. Start Foretask again to record anew."
@@ -313,7 +313,7 @@ class Writer:
         person = add_person(connection, self._person_code)
         row = {"id": self.recording, "person_id": person, "source": self._source, "started_at": self._started_at}
         number = connection.execute(insert(recordings).returning(recordings.c.number), row).scalar_one()
-        return Target(number, person, self._person_code)
+        return OpenRecording(number, person, self._person_code)
 
     def _report(self, problem: str) -> None:
         if problem != self.problem:

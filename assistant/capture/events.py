@@ -94,7 +94,7 @@ class Picture:
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class PageReached:
     """The page in front has another address or title. Both are content."""
 
     time: float
@@ -210,7 +210,7 @@ class RunningApp:
     language: str = ""
 
 
-Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | Visit | HotKey | Keying
+Report: TypeAlias = Event | Gap | Health | Presence | Unheard | Picture | PageReached | HotKey | Keying
 
 
 class Capture(Protocol):

@@ -13,7 +13,7 @@ from assistant.errors import UserError
 from assistant.home import Home
 
 if TYPE_CHECKING:
-    from db.backups import Backups
+    from db.recovery.backups import Backups
 
 app = typer.Typer()
 

@@ -14,8 +14,8 @@ from assistant.engine.guides.installed import SUFFIX
 from assistant.home import Home
 from assistant.study.design import bundles
 from assistant.study.folder import EXPORT_FOLDER, REPORT_FILE, Study
-from db.backups import remove_database
 from db.files import write_text
+from db.recovery.backups import remove_database
 from db.store import Store
 from db.words import counted
 
@@ -25,14 +25,14 @@ _MOST_RECENT = 12
 copyreg.pickle(Study, lambda study: (Study.open, (study.path, study.store_path)))
 
 
-class Question(NamedTuple):
+class Confirmation(NamedTuple):
     """What a command will not do unasked, because it cannot be undone."""
 
     done_so_far: str
     title: str
     text: str
     verb: str
-    command: Callable[[Study], "str | Question"]
+    command: Callable[[Study], "str | Confirmation"]
 
 
 def recent_studies(home: Home) -> list[Path]:
@@ -51,7 +51,7 @@ def prepare(study: Study, machines: int) -> str:
     return f"Copy each folder to its own machine, and open its protocol there:\n{folders}"
 
 
-def merge(study: Study, stores: Sequence[Path], may_remove: bool = False) -> str | Question:
+def merge(study: Study, stores: Sequence[Path], may_remove: bool = False) -> str | Confirmation:
     from db.merging import RemovalNotAgreedError, merge_stores
 
     is_new = not Store.exists(study.store_path)
@@ -60,7 +60,7 @@ def merge(study: Study, stores: Sequence[Path], may_remove: bool = False) -> str
             return str(merge_stores(store, stores, adopt_key=is_new, may_remove=may_remove, study=study.protocol.name))
     except RemovalNotAgreedError as warning:
         agreed = partial(merge, stores=stores, may_remove=True)
-        return Question("Nothing was merged.", "Remove people?", str(warning), "Merge and remove", agreed)
+        return Confirmation("Nothing was merged.", "Remove people?", str(warning), "Merge and remove", agreed)
     except Exception:
         if is_new:  # An empty store with a key of its own would keep the next merge from adopting the machines' key.
             study.store_path.unlink(missing_ok=True)
@@ -115,13 +115,15 @@ def report(study: Study) -> str:
     return f"Wrote {study.folder / REPORT_FILE}."
 
 
-def withdraw(study: Study, code: str) -> str | Question:
+def withdraw(study: Study, code: str) -> str | Confirmation:
     from assistant.study import withdrawal
 
     account = withdrawal.withdraw(study.path, code)
     if files := withdrawal.set_aside_with_code(study.path, code):
         text = "\n".join([f"These may hold {code}, and also data that the study has lost:", *map(str, files)])
-        return Question(account, "Delete the damaged files too?", text, "Delete", partial(_delete_files, files=files))
+        return Confirmation(
+            account, "Delete the damaged files too?", text, "Delete", partial(_delete_files, files=files)
+        )
     return account
 
 

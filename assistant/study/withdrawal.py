@@ -17,10 +17,10 @@ from assistant.study.folder import (
     protocol_path,
 )
 from assistant.study.session.workspace import clear_abandoned_workspaces
-from db.backups import Backups
 from db.deletion.forgetting import Forgotten, forget, set_aside_with
 from db.errors import StoreError
 from db.queries.studies import known_code, model_digests
+from db.recovery.backups import Backups
 from db.store import Store
 from db.versions import read_version
 

@@ -10,7 +10,6 @@ from uuid import UUID
 
 from sqlalchemy import Connection, delete
 
-from db.backups import remove_database
 from db.connections import connect, plain_errors
 from db.deletion.leftovers import drop_leftovers
 from db.deletion.model_files import mark_outdated
@@ -18,6 +17,7 @@ from db.deletion.purging import purge_copies
 from db.errors import BusyStoreError, StoreError
 from db.facts import DAYS_SEEN, LAST_ERASURE, PURGE_DUE, delete_fact, read_fact, write_fact
 from db.keys import ActionKey
+from db.recovery.backups import remove_database
 from db.schema import facts, metadata
 from db.store import LAST_BATCH, Store
 

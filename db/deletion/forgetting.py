@@ -8,13 +8,13 @@ from uuid import UUID
 
 from sqlalchemy import Connection, func, select
 
-from db.backups import Backups
 from db.deletion.copies import CopyKind
 from db.deletion.erasure import Erasure, erasing
 from db.deletion.model_files import models_of
 from db.deletion.tombstones import bury, forgotten_codes
 from db.errors import StoreError
 from db.queries.people import find_person
+from db.recovery.backups import Backups
 from db.schema import copies, events, participants, recordings
 from db.store import Store
 from db.words import counted

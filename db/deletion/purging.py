@@ -6,12 +6,12 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
 
-from db.backups import holds_more, remove_database
 from db.connections import check_pages, connect, plain_errors, transaction_on
 from db.deletion.leftovers import drop_leftovers
 from db.deletion.tombstones import add_marks, drop_buried, read_marks
 from db.errors import DamagedStoreError, StoreError
 from db.facts import read_key
+from db.recovery.backups import holds_more, remove_database
 from db.schema import actions, facts, goals, metadata, people, tombstones
 from db.store import Store
 from db.versions import FORMAT_VERSION, read_version

@@ -9,7 +9,6 @@ from uuid import UUID
 
 from sqlalchemy import select, update
 
-from db.backups import copy_store
 from db.batches import Batch, hidden_batch
 from db.connections import check_pages
 from db.deletion.copies import CopyKind, add_copies
@@ -24,6 +23,7 @@ from db.merging.result import REMOVAL_WARNING, MergeResult
 from db.merging.traces import Traces
 from db.network import is_on_network
 from db.queries.studies import study_digests, study_names
+from db.recovery.backups import copy_store
 from db.schema import people, recordings
 from db.store import Store
 from db.versions import read_version

@@ -142,7 +142,7 @@ class Answer(_Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Note(_Record):
+class SessionNote(_Record):
     person_id: UUID
     participant_id: UUID
     trial_id: UUID | None
@@ -151,9 +151,9 @@ class Note(_Record):
     text: str = ""
 
 
-Record: TypeAlias = StoredProtocol | PreparedMachine | Arrival | Participant | Trial | Answer | Note
+Record: TypeAlias = StoredProtocol | PreparedMachine | Arrival | Participant | Trial | Answer | SessionNote
 RecordT = TypeVar("RecordT", bound=Record)
-OwnedT = TypeVar("OwnedT", Trial, Answer, Note)
+OwnedT = TypeVar("OwnedT", Trial, Answer, SessionNote)
 
 _TABLES: dict[type[Any], Table] = {
     StoredProtocol: schema.protocols,
@@ -162,7 +162,7 @@ _TABLES: dict[type[Any], Table] = {
     Participant: schema.participants,
     Trial: schema.trials,
     Answer: schema.answers,
-    Note: schema.notes,
+    SessionNote: schema.notes,
 }
 _DAY = 86_400
 
@@ -185,7 +185,7 @@ class StudyRecords:
     people: Mapping[UUID, Person] = field(default_factory=dict)
     trials: Mapping[UUID, list[Trial]] = field(default_factory=dict)
     answers: Mapping[UUID, list[Answer]] = field(default_factory=dict)
-    notes: Mapping[UUID, list[Note]] = field(default_factory=dict)
+    notes: Mapping[UUID, list[SessionNote]] = field(default_factory=dict)
     """All three by participant."""
 
 
@@ -254,7 +254,7 @@ def read_study(store: Store, study: str) -> StudyRecords:
             read_people(connection),
             _by_participant(_read(connection, Trial, "started_at")),
             _by_participant(_read(connection, Answer, "item")),
-            _by_participant(_read(connection, Note, "time")),
+            _by_participant(_read(connection, SessionNote, "time")),
         )
 
 

@@ -17,7 +17,7 @@ from db.store import Store
 _EVENT = (events.c.time, events.c.kind, events.c.action)
 
 
-class Control(NamedTuple):
+class TracedAction(NamedTuple):
     label: str
     token: str
     family: str | None
@@ -27,7 +27,7 @@ class Control(NamedTuple):
 class TracedEvent(NamedTuple):
     time: float | None
     kind: str
-    control: Control
+    control: TracedAction
 
 
 class TracedHint(NamedTuple):
@@ -103,11 +103,13 @@ def read_labelled_episodes(store: Store) -> list[LabelledEpisode]:
         ]
 
 
-def _controls(connection: Connection) -> dict[int, Control]:
+def _controls(connection: Connection) -> dict[int, TracedAction]:
     rows = connection.execute(select(actions))
-    return {row.number: Control(row.name or row.token, row.token, row.family) for row in rows}
+    return {row.number: TracedAction(row.name or row.token, row.token, row.family) for row in rows}
 
 
-def _grouped(rows: Iterable[Sequence[Any]], controls: Mapping[int, Control]) -> Iterable[tuple[int, list[TracedEvent]]]:
+def _grouped(
+    rows: Iterable[Sequence[Any]], controls: Mapping[int, TracedAction]
+) -> Iterable[tuple[int, list[TracedEvent]]]:
     for key, group in itertools.groupby(rows, itemgetter(0)):
         yield key, [TracedEvent(time, kind, controls[action]) for _, time, kind, action in group]

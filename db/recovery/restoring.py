@@ -23,7 +23,6 @@ from sqlalchemy import (
     update,
 )
 
-from db.backups import Backups, holds_more
 from db.connections import check_pages, transaction_on
 from db.deletion.tombstones import drop_buried, read_marks
 from db.errors import DamagedStoreError
@@ -31,6 +30,7 @@ from db.facts import read_key
 from db.files import replacing
 from db.keys import ActionKey
 from db.migrations import upgrade
+from db.recovery.backups import Backups, holds_more
 from db.recovery.salvage import salvage
 from db.schema import IN_EPISODE, actions, episodes, events, metadata, recordings
 from db.versions import read_version

@@ -42,7 +42,7 @@ def _is_near(one: EventKey, other: EventKey, precision: int) -> bool:
     return one[0] == other[0] and -precision / 2 <= exact - rounded < precision
 
 
-class Pairing:
+class EventPairing:
     """One person's events in a file, taken as one stream, beside their stored events."""
 
     def __init__(

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from db.connections import run_sql
 from db.keys import ActionKey
 from db.queries.goals import add_goal
-from db.reimporting.pairing import EventPlace, Pairing, differ
+from db.reimporting.pairing import EventPairing, EventPlace, differ
 from db.reimporting.stored import StoredData, StoredEpisode, StoredStretch
 from db.schema import Source
 from db.tabular.episodes import EXPORTED_NAME, LoggedEpisode
@@ -108,7 +108,7 @@ def plan_import(
             planner.plan.new.update(own)
             continue
         stretches = [] if own.keys() <= stored.episodes.keys() else list(stored.stretches(person, list(own.values())))
-        places = Pairing(list(own.values()), stretches, token).places() if stretches else [[]] * len(own)
+        places = EventPairing(list(own.values()), stretches, token).places() if stretches else [[]] * len(own)
         names = {stretch.name for stretch in stretches} - {""}
         paired = [{place[0].episode.id for place in found if place and place[0].episode} for found in places]
         repeated = set().union(*paired)

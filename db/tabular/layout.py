@@ -114,7 +114,7 @@ def _clean(cell: str) -> str:
     return cells.unprotect(cells.tidy(cell.replace("\0", "")))
 
 
-class Columns(NamedTuple):
+class ColumnCells(NamedTuple):
     cells: dict[str, list[str]]
     row_numbers: Sequence[int]
     unread: list[str]
@@ -122,7 +122,7 @@ class Columns(NamedTuple):
     """What to raise if a column is used: it is repeated with other values, or has too long a cell."""
 
 
-def read_columns(path: Path, header: Header, is_wanted: Callable[[str], bool]) -> Columns:
+def read_columns(path: Path, header: Header, is_wanted: Callable[[str], bool]) -> ColumnCells:
     """The columns whose keys are wanted, by name. Those without a name, such as R's row labels, are left out."""
     names = [_clean(cell[:MAX_CELL_LENGTH]) for cell in header.cells]
     while not names[-1] and len(names) > 1:
@@ -148,7 +148,7 @@ def read_columns(path: Path, header: Header, is_wanted: Callable[[str], bool]) -
                 too_long.setdefault(at, numbers[raw.index(longest)])
             is_plain = text.isascii() and "'" not in text and "\0" not in text
             column.extend(_stripped(raw) if is_plain else map(clean, raw))
-    found = Columns({}, row_numbers, [name for at, name in enumerate(names) if name and at not in columns], {})
+    found = ColumnCells({}, row_numbers, [name for at, name in enumerate(names) if name and at not in columns], {})
     spellings: dict[str, str] = {}
     for at, column in columns.items():
         name = spellings.setdefault(column_key(names[at]), names[at])

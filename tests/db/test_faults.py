@@ -18,8 +18,8 @@ from db.merging import merge_stores
 from db.network import is_network_mount
 from db.queries import goals, people
 from db.queries.sequences import read_sequences
+from db.recovery.upkeep import keep_up
 from db.store import Store
-from db.upkeep import keep_up
 from db.writer import Writer
 from tests.db.helpers import click, files_holding, learned, record, wait_until
 

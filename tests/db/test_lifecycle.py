@@ -21,8 +21,8 @@ from db.importing import import_file
 from db.merging import RemovalNotAgreedError, merge_stores
 from db.queries.goals import delete_example
 from db.queries.people import list_people, set_profile
+from db.recovery.upkeep import keep_up
 from db.store import Store
-from db.upkeep import keep_up
 from tests.db.helpers import files_holding, learned, record, zero_page
 
 DAY = 86_400

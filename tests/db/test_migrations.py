@@ -19,8 +19,8 @@ from db.merging import merge_stores
 from db.queries import goals
 from db.queries.hints import read_feedback, read_hints
 from db.queries.people import profile_of
+from db.recovery.upkeep import keep_up
 from db.store import Store
-from db.upkeep import keep_up
 from db.versions import FORMAT_VERSION, read_version
 from tests.db.helpers import files_holding, learned, record
 from tests.db.test_faults import posix_only, run_fault

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import Image
 
-from assistant.capture.events import Picture, Visit
+from assistant.capture.events import PageReached, Picture
 from assistant.capture.pictures.snapshots import BLANK, MOST_BYTES
 from tests.desktop.listening import Listening
 
@@ -53,7 +53,7 @@ def test_a_page_is_shown_as_it_was_without_passwords_other_sites_or_other_window
     elsewhere = Listening(desktop, "Chromium", sites=("news.test",), pictures=True, follows_pages=True)
     desktop.start_chromium(site)
     cover = desktop.launch(sys.executable, "-c", COVER)
-    desktop.wait_until(lambda: "covering" in cover.log() and chosen.of_type(Visit))
+    desktop.wait_until(lambda: "covering" in cover.log() and chosen.of_type(PageReached))
     desktop.click("chromium", "Reveal", rest=2)
     desktop.click("chromium", "Go on", rest=2)
 
@@ -64,12 +64,15 @@ def test_a_page_is_shown_as_it_was_without_passwords_other_sites_or_other_window
     button = image.crop((control.x, control.y, control.x + control.width, control.y + control.height))
     assert pixels_like(button, (0, 255, 0)) > 0.95 * pixels_like(image, (0, 255, 0)) > 2000
     desktop.wait_until(
-        lambda: (chosen.of_type(Visit)[-1].address, chosen.of_type(Visit)[-1].title) == (f"{site}next.html", "Next")
+        lambda: (
+            (chosen.of_type(PageReached)[-1].address, chosen.of_type(PageReached)[-1].title)
+            == (f"{site}next.html", "Next")
+        )
     )
     desktop.click("chromium", "Reload", rest=1)
     elsewhere.wait_for("Chromium: button Reload")
     elsewhere.catch_up()
-    assert unasked.of_type(Picture | Visit) == elsewhere.of_type(Picture | Visit) == []
+    assert unasked.of_type(Picture | PageReached) == elsewhere.of_type(Picture | PageReached) == []
 
 
 @pytest.mark.alone

@@ -9,7 +9,7 @@ from assistant.capture.backend import Window
 from assistant.capture.events import Rect
 
 
-class Layer(NamedTuple):
+class StackedWindow(NamedTuple):
     """Anything that is drawn on the desktop, be it only a tooltip or a notification."""
 
     handles: frozenset[Hashable]
@@ -23,7 +23,7 @@ class Layer(NamedTuple):
 class Camera(Protocol):
     """For one thread. Its methods raise Unanswered."""
 
-    def layers(self) -> list[Layer]:
+    def layers(self) -> list[StackedWindow]:
         """From the back."""
 
     def sees_beneath(self) -> bool:

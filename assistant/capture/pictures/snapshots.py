@@ -12,7 +12,7 @@ from assistant.capture.events import Picture, Rect
 from assistant.capture.naming import applications
 from assistant.capture.observe import privacy
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
-from assistant.capture.pictures.camera import Camera, Layer
+from assistant.capture.pictures.camera import Camera, StackedWindow
 
 LONGEST_SIDE = 1600
 MOST_BYTES = 400 << 10
@@ -36,7 +36,7 @@ class Pane(NamedTuple):
 class Scene:
     """What lies where. It is surveyed before the pixels are read, and must still hold afterwards."""
 
-    layers: list[Layer]
+    layers: list[StackedWindow]
     panes: dict[Hashable, Pane]
     left_out: frozenset[Hashable]
     """Foretask's own windows and the application's tooltips, which need no blank if they can be seen beneath."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from assistant.capture.backend import Backend, Screen, Unanswered
-from assistant.capture.events import Event, EventKind, HotKey, Keying, Visit
+from assistant.capture.events import Event, EventKind, HotKey, Keying, PageReached
 from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen
 from assistant.capture.observe.keyboard import shortcut_name
@@ -122,4 +122,4 @@ class Onlooker:
         target = filtered.look(window, screen.page) if window and applications.is_browser(window.program) else None
         if target and target.page and (seen := (target.page.address, target.page.name)) != self._page:
             self._page = seen
-            self._send(Visit(now, *seen))
+            self._send(PageReached(now, *seen))

@@ -21,13 +21,13 @@ from assistant.capture.events import (
     HotKey,
     Keying,
     Location,
+    PageReached,
     Picture,
     Policy,
     Presence,
     Report,
     RunningApp,
     Unheard,
-    Visit,
 )
 from assistant.capture.process import wire
 from assistant.processes import child_command
@@ -174,7 +174,7 @@ class CaptureProcess:
                 self._call(self._report, message)
             case Picture() if self._policy.apps and self._policy.pictures:
                 self._call(self._report, message)
-            case Visit() if self._policy.apps and self._policy.follows_pages:
+            case PageReached() if self._policy.apps and self._policy.follows_pages:
                 self._call(self._report, message)
             case Health():
                 self._note_health(message)

@@ -26,7 +26,7 @@ class PrintedStep(NamedTuple):
     size: tuple[int, int]
 
 
-class Variant(NamedTuple):
+class DocumentVariant(NamedTuple):
     audience: str
     """Empty if the task has one variant only."""
     steps: Sequence[PrintedStep]
@@ -36,7 +36,7 @@ class Chapter(NamedTuple):
     name: str
     description: str
     start: str
-    variants: Sequence[Variant]
+    variants: Sequence[DocumentVariant]
 
     @property
     def address(self) -> str:
@@ -78,13 +78,13 @@ def _chapter(library: Library, task: str) -> Chapter:
     if approved:
         audiences.setdefault(library.ways_of_type(task, ())[0].steps, ["Everyone else"])
     variants = [
-        Variant(
+        DocumentVariant(
             listed([first, *(each[0].lower() + each[1:] for each in others)]) * (len(audiences) > 1), _printed(steps)
         )
         for steps, (first, *others) in audiences.items()
     ]
     description, start = (approved.procedure.description, approved.procedure.start) if approved else ("", "")
-    return Chapter(task, description, start, variants or [Variant("", ())])
+    return Chapter(task, description, start, variants or [DocumentVariant("", ())])
 
 
 def _printed(steps: Iterable[Step]) -> list[PrintedStep]:

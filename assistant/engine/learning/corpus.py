@@ -19,7 +19,7 @@ _MOST_COMPARED = 10
 _Clues = dict[str, dict[str, list[dict[str, Any]]]]
 
 
-class Corpus(NamedTuple):
+class TrainingData(NamedTuple):
     episodes: list[Episode]
     clues: TaughtClues
     families: Mapping[str, str]
@@ -34,7 +34,7 @@ def load_corpus(store: Store, most_history: int | None = None, unfolded: Collect
 
 def corpus_of(
     store: Store, sequences: Sequence[StoredSequence], unfolded: Collection[str] = (), mended: bool = True
-) -> Corpus:
+) -> TrainingData:
     """`unfolded` holds the tokens of content that must stay itself in history, such as a guide's steps.
 
     Unless `mended` is false, the examples of a task are as its approved procedure mends them.
@@ -88,7 +88,7 @@ def corpus_of(
             clues[task] = {label: uses for label, uses in clues.get(task, {}).items() if label in used}
             clues[task] |= procedure.as_asked().controls
     _drop_preparations(episodes, clues, lambda label: store.key.token(label) in unfolded)
-    return Corpus(episodes, clues, families, in_examples)
+    return TrainingData(episodes, clues, families, in_examples)
 
 
 def fold_content(

@@ -24,7 +24,7 @@ _NAME, _ABOUT, _STEPS = 1.0, 0.5, 0.25
 _BEGINNING, _WITHIN, _PER_MISTAKE = 0.85, 0.6, 0.65
 
 
-class Entry(NamedTuple):
+class SearchEntry(NamedTuple):
     task: str
     description: str = ""
     guide: str = ""
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     """Each with its note."""
 
 
-def entries_of(library: Library, profile: Profile) -> Iterator[Entry]:
+def entries_of(library: Library, profile: Profile) -> Iterator[SearchEntry]:
     """Steps are taken as their labels, which hold every name. Putting them into words would take far longer."""
     for task in library.goals:
         approved, model = library.approved.get(task), library.model_of(task)
@@ -43,7 +43,7 @@ def entries_of(library: Library, profile: Profile) -> Iterator[Entry]:
             ways = library.own_ways(task, profile)[:1]
             steps = [(library.label(step.token), step.words) for way in ways for step in way.steps]
         by_app = {label.partition(": ")[0]: label for label, _ in steps}
-        yield Entry(
+        yield SearchEntry(
             task,
             approved.procedure.description if approved else "",
             guide_title(model) if model else "",
@@ -53,7 +53,7 @@ def entries_of(library: Library, profile: Profile) -> Iterator[Entry]:
 
 
 class TaskIndex:
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[SearchEntry]) -> None:
         self.entries = list(entries)
         self._weights: dict[str, dict[int, float]] = defaultdict(dict)
         """By word, then by entry."""
@@ -67,7 +67,7 @@ class TaskIndex:
         """A keystroke changes only one word."""
         self._name_lengths = [len(_words(entry.task)) for entry in self.entries]
 
-    def search(self, query: str, front_app: str = "", most: int = 50) -> list[Entry]:
+    def search(self, query: str, front_app: str = "", most: int = 50) -> list[SearchEntry]:
         """Those that hold most of the words; among equals the front application's, then the best match."""
         typed = list(dict.fromkeys(_words(query)))
         words = ([word for word in typed if word not in _FILLERS] or typed)[:_MOST_WORDS]

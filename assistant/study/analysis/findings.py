@@ -16,7 +16,7 @@ import numpy as np
 from scipy import stats
 
 from assistant.study.analysis.results import Member, Results
-from assistant.study.analysis.visits import LEAVING, Place, Trouble, Visit
+from assistant.study.analysis.visits import LEAVING, Place, PlaceVisit, Trouble
 
 FALSE_CLAIMS = 0.05
 """The most that chance may give any finding in a study that has no problem."""
@@ -31,7 +31,7 @@ class Count(NamedTuple):
     people: int
 
 
-class UserType(NamedTuple):
+class AffectedGroup(NamedTuple):
     attribute: str
     value: str
     own: Count
@@ -43,11 +43,11 @@ class Finding:
     place: Place
     troubles: Sequence[Trouble]
     """The commonest first."""
-    visits: Sequence[Visit]
+    visits: Sequence[PlaceVisit]
     is_claimed: bool
 
     @cached_property
-    def troubled(self) -> list[Visit]:
+    def troubled(self) -> list[PlaceVisit]:
         return [visit for visit in self.visits if any(map(visit.troubles.get, self.troubles))]
 
     @cached_property
@@ -67,7 +67,7 @@ class Finding:
         groups = (self.troubled, self.visits)
         return Count(*(len(_people(it for it in own if it.attempt.condition == condition)) for own in groups))
 
-    def lost(self, amount: Callable[[Visit], float]) -> list[float]:
+    def lost(self, amount: Callable[[PlaceVisit], float]) -> list[float]:
         """Each affected person's mean loss."""
         amounts: dict[Member, list[float]] = defaultdict(list)
         for visit in self.troubled:
@@ -81,13 +81,13 @@ class Finding:
     def repeated(self) -> list[tuple[str, int]]:
         return self._done({Trouble.REPEATED}, lambda visit: visit.repeated)
 
-    def _done(self, kinds: Collection[Trouble], step: Callable[[Visit], str]) -> list[tuple[str, int]]:
+    def _done(self, kinds: Collection[Trouble], step: Callable[[PlaceVisit], str]) -> list[tuple[str, int]]:
         """The steps of these kinds of trouble, with how many people took each; the commonest first."""
         own = [kind for kind in self.troubles if kind in kinds]
         done = {(step(it), it.attempt.member) for it in self.troubled if step(it) and any(map(it.troubles.get, own))}
         return sorted(Counter(step for step, _ in done).items(), key=lambda it: (-it[1], it[0]))
 
-    def user_types(self, traits: Mapping[str, Mapping[Member, str]]) -> list[UserType]:
+    def user_types(self, traits: Mapping[str, Mapping[Member, str]]) -> list[AffectedGroup]:
         """For each attribute, the value whose people had the trouble more than others, beyond chance."""
         affected, everyone = _people(self.troubled), _people(self.visits)
         candidates = []
@@ -97,20 +97,20 @@ class Finding:
             for value in sorted(sizes, key=lambda value: (-sizes[value], value))[:_MOST_VALUES]:
                 others = Count(hits.total() - hits[value], sizes.total() - sizes[value])
                 if others.people:
-                    candidates.append(UserType(attribute, value, Count(hits[value], sizes[value]), others))
+                    candidates.append(AffectedGroup(attribute, value, Count(hits[value], sizes[value]), others))
         if not candidates:
             return []
         p_values = _excess(*np.array([(*each.own, *each.others) for each in candidates]).T)
-        found: dict[str, UserType] = {}
+        found: dict[str, AffectedGroup] = {}
         for index in np.argsort(p_values, kind="stable"):
             if p_values[index] * len(candidates) < FALSE_CLAIMS:
                 found.setdefault(candidates[index].attribute, candidates[index])
         return list(found.values())
 
 
-def findings(results: Results, visits: Iterable[Visit]) -> list[Finding]:
+def findings(results: Results, visits: Iterable[PlaceVisit]) -> list[Finding]:
     """Those that are claimed, then those that would stand out if no other place had been looked at, or are common."""
-    by_place: dict[Place, list[Visit]] = defaultdict(list)
+    by_place: dict[Place, list[PlaceVisit]] = defaultdict(list)
     for visit in visits:
         by_place[visit.place].append(visit)
     # Each condition is also looked at alone, so that a fault of one design is not thinned out by the others.
@@ -136,7 +136,7 @@ def findings(results: Results, visits: Iterable[Visit]) -> list[Finding]:
 
 
 def _tallies(
-    by_place: Mapping[Place, Sequence[Visit]], condition: str | None
+    by_place: Mapping[Place, Sequence[PlaceVisit]], condition: str | None
 ) -> dict[Trouble, dict[Place, tuple[float, int]]]:
     """People with the trouble, and people who came. One who came several times counts by their share of troubles."""
     tallies: dict[Trouble, dict[Place, tuple[float, int]]] = defaultdict(dict)
@@ -171,5 +171,5 @@ def _excess(hits: np.ndarray, people: np.ndarray, other_hits: np.ndarray, others
     return np.asarray(stats.hypergeom.sf(hits - 1, people + others, hits + other_hits, people))
 
 
-def _people(visits: Iterable[Visit]) -> set[Member]:
+def _people(visits: Iterable[PlaceVisit]) -> set[Member]:
     return {visit.attempt.member for visit in visits}

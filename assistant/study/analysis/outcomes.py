@@ -6,7 +6,7 @@ from enum import StrEnum
 from assistant.errors import UserError
 from assistant.study.design.protocol import Protocol, Task
 from assistant.study.folder import Study, protocol_of
-from db.queries.studies import Ending, Mark, Note, Participant, Status, StudyRecords, Trial, read_study, save
+from db.queries.studies import Ending, Mark, Participant, SessionNote, Status, StudyRecords, Trial, read_study, save
 
 
 class TrialOutcome(StrEnum):
@@ -110,7 +110,7 @@ def reinstated(participant: Participant) -> Participant:
     return replace(participant, is_excluded=False, reason="")
 
 
-def save_changes(study: Study, changed: Participant | Trial | Note) -> None:
+def save_changes(study: Study, changed: Participant | Trial | SessionNote) -> None:
     """Save a record together with what it means for training."""
     with study.open_store() as store:
         records = read_study(store, study.protocol.name)

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from assistant.capture.actions import Action, Role
 from assistant.study.design.steps import matches, step_key
 from db.keys import ActionKey
-from db.queries.study_traces import Control
+from db.queries.study_traces import TracedAction
 from trainer.trees.paths import usual_paths
 
 Path: TypeAlias = tuple[str, ...]
@@ -41,24 +41,24 @@ class Alignment(NamedTuple):
     """For each step of the way that was taken: its index in the attempt, and in the way."""
 
 
-class Route:
+class TaskPath:
     """A task's main way, and the equal ways that people found. It has none where no path is common."""
 
     def __init__(
-        self, given: Sequence[str], examples: Iterable[Sequence[Control]], key: ActionKey, basis: Basis
+        self, given: Sequence[str], examples: Iterable[Sequence[TracedAction]], key: ActionKey, basis: Basis
     ) -> None:
         """`examples` are the attempts that succeeded or, where nothing says which did, all of them."""
         self.basis = Basis.GIVEN if given else basis
         spellings: dict[str, str] = {}
         main = tuple(spellings.setdefault(step_key(step), step) for step in given)
         self._spellings, self._tokens = spellings, {key.token(step): spellings[step_key(step)] for step in given}
-        self._names: dict[Control, str] = {}
+        self._names: dict[TracedAction, str] = {}
         self._alignments: dict[tuple[Path, bool], Alignment] = {}
         paths = [self.names(steps) for steps in examples if steps]
         self.ways = _ways(main, paths, basis is Basis.SUCCESSES)
         self.implied = _implied_steps(self.ways[0], paths) if self.ways else frozenset[str]()
 
-    def names(self, steps: Iterable[Control]) -> Path:
+    def names(self, steps: Iterable[TracedAction]) -> Path:
         """The steps' labels, but as the protocol spells those that it names."""
         return tuple(self._names.get(step) or self._names.setdefault(step, self._name(step)) for step in steps)
 
@@ -69,12 +69,12 @@ class Route:
             self._alignments[path, arrived] = min(options, key=lambda it: (-len(it.pairs), arrived * len(it.way)))
         return self._alignments[path, arrived]
 
-    def fits(self, examples: Sequence[Sequence[Control]]) -> bool:
+    def fits(self, examples: Sequence[Sequence[TracedAction]]) -> bool:
         """Whether at least half of these took every step of one of the ways."""
         found = (self.align(self.names(steps), arrived=True) for steps in examples if self.ways)
         return 2 * sum(len(way) == len(pairs) for way, pairs in found) >= len(examples)
 
-    def _name(self, step: Control) -> str:
+    def _name(self, step: TracedAction) -> str:
         # By token too, because a name that is content may be stored unreadable.
         done = step_key(step.label)
         exact = self._tokens.get(step.token) or self._spellings.get(done) or self._tokens.get(step.family or "")
@@ -123,7 +123,7 @@ class Fork:
     arrived_anyway: Counter[str] = field(default_factory=Counter)
 
 
-def forks(route: Route, way: Path, attempts: Iterable[tuple[Path, bool]]) -> list[Fork]:
+def forks(route: TaskPath, way: Path, attempts: Iterable[tuple[Path, bool]]) -> list[Fork]:
     """One for each step of the way. An attempt is its path and whether it arrived; repeating a step is not leaving."""
     found = [Fork() for _ in way]
     for steps, arrived in attempts:

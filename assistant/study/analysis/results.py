@@ -15,7 +15,7 @@ from assistant.capture.events import EventKind
 from assistant.errors import UserError
 from assistant.study.analysis.measures import lostness
 from assistant.study.analysis.outcomes import UNMEASURED, TrialOutcome, outcome_of
-from assistant.study.analysis.paths import Basis, Route, distinct_steps
+from assistant.study.analysis.paths import Basis, TaskPath, distinct_steps
 from assistant.study.analysis.scales import Ratings
 from assistant.study.design.protocol import ONLY_CONDITION, Protocol, Task
 from assistant.study.design.steps import matches, step_key
@@ -23,7 +23,14 @@ from assistant.study.design.versions import version_number
 from assistant.study.folder import protocol_of
 from db.keys import ActionKey
 from db.queries.studies import Answer, Participant, Person, StudyRecords, Trial, read_study, study_names
-from db.queries.study_traces import Control, LabelledEpisode, Trace, TracedEvent, read_labelled_episodes, read_traces
+from db.queries.study_traces import (
+    LabelledEpisode,
+    Trace,
+    TracedAction,
+    TracedEvent,
+    read_labelled_episodes,
+    read_traces,
+)
 from db.store import Store
 from db.tabular.tables import read_table
 from db.words import listed
@@ -90,7 +97,7 @@ class Attempt:
         return [event for event in self.trace.events if event.kind not in NOT_STEPS and self._counts(event.time)]
 
     @cached_property
-    def steps(self) -> tuple[Control, ...]:
+    def steps(self) -> tuple[TracedAction, ...]:
         return tuple(event.control for event in self.step_events)
 
     @property
@@ -181,7 +188,7 @@ class Results:
         return {cell: attempts for cell, attempts in cells.items() if attempts}
 
     @cached_property
-    def routes(self) -> dict[tuple[str, str], Route]:
+    def routes(self) -> dict[tuple[str, str], TaskPath]:
         """By task and condition. Conditions share one, unless the protocol or their paths show another design."""
         alike: dict[tuple[str, tuple[str, ...]], dict[str, list[Attempt]]] = defaultdict(dict)
         for (task, condition), attempts in self.cells.items():
@@ -206,7 +213,7 @@ class Results:
                 values.setdefault(name, {})[member] = value
         return {name: _banded(own) for name, own in values.items() if name != self.condition_attribute}
 
-    def route(self, attempt: Attempt) -> Route:
+    def route(self, attempt: Attempt) -> TaskPath:
         return self.routes[attempt.task, attempt.condition]
 
     def arrived(self, attempt: Attempt) -> bool | None:
@@ -227,12 +234,12 @@ class Results:
         value = lostness(distinct_steps(path, way), len(path), len(way))
         return None if math.isnan(value) else value
 
-    def _route(self, given: Sequence[str], attempts: Sequence[Attempt]) -> Route:
+    def _route(self, given: Sequence[str], attempts: Sequence[Attempt]) -> TaskPath:
         basis = Basis.SUCCESSES if any(attempt.has_verdict for attempt in attempts) else Basis.EVERYONE
-        return Route(given, _examples(attempts), self.key, basis)
+        return TaskPath(given, _examples(attempts), self.key, basis)
 
 
-def _examples(attempts: Sequence[Attempt]) -> list[tuple[Control, ...]]:
+def _examples(attempts: Sequence[Attempt]) -> list[tuple[TracedAction, ...]]:
     is_judged = any(attempt.has_verdict for attempt in attempts)
     return [attempt.steps for attempt in attempts if attempt.succeeded or not is_judged]
 
@@ -314,7 +321,7 @@ def _of_episodes(store: Store, options: EpisodeOptions) -> Results:
     return Results(list(members.values()), attempts, store.key, endings=endings, condition_attribute=attribute)
 
 
-def is_ending(step: Control, endings: Iterable[str], key: ActionKey) -> bool:
+def is_ending(step: TracedAction, endings: Iterable[str], key: ActionKey) -> bool:
     return any(matches(step_key(each), step_key(step.label)) or key.token(each) == step.token for each in endings)
 
 

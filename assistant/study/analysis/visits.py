@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from assistant.capture.events import EventKind
-from assistant.study.analysis.paths import Path, Route, is_equal_way, is_retreat
+from assistant.study.analysis.paths import Path, TaskPath, is_equal_way, is_retreat
 from assistant.study.analysis.results import Attempt, Member, Results
 
 _CLICKS_IN_A_ROW = 3
@@ -39,7 +39,7 @@ class Place(NamedTuple):
     """Which time the way takes `after`."""
 
 
-class Visit(NamedTuple):
+class PlaceVisit(NamedTuple):
     attempt: Attempt
     place: Place
     troubles: dict[Trouble, bool]
@@ -59,12 +59,12 @@ class _Pace(NamedTuple):
     later: float
 
 
-def visits(results: Results) -> list[Visit]:
+def visits(results: Results) -> list[PlaceVisit]:
     """Of every attempt that counts, but for tasks that only elicit a behaviour."""
     attempts = [each for each in results.counted if each.has_verdict or not each.trial]
     pauses = {attempt: _pauses(attempt) for attempt in attempts}
     paces = _paces(pauses)
-    found: list[Visit] = []
+    found: list[PlaceVisit] = []
     for attempt in attempts:
         walk = _Walk(attempt, results.route(attempt), pauses[attempt], paces[attempt.member])
         found += walk.along_way(bool(results.arrived(attempt))) if walk.route.ways else walk.step_by_step()
@@ -72,12 +72,12 @@ def visits(results: Results) -> list[Visit]:
 
 
 class _Walk:
-    def __init__(self, attempt: Attempt, route: Route, pauses: Sequence[float], pace: _Pace) -> None:
+    def __init__(self, attempt: Attempt, route: TaskPath, pauses: Sequence[float], pace: _Pace) -> None:
         self.attempt, self.route, self.pauses, self.pace = attempt, route, pauses, pace
         self.path = route.names(attempt.steps)
         self.failed = attempt.has_verdict and not attempt.succeeded
 
-    def along_way(self, arrived: bool) -> Iterator[Visit]:
+    def along_way(self, arrived: bool) -> Iterator[PlaceVisit]:
         path, is_judged = self.path, self.attempt.has_verdict
         way, pairs = self.route.align(path, arrived)
         for (here, at), (rejoin, to) in itertools.pairwise([(-1, -1), *pairs, (len(path), len(way))]):
@@ -100,7 +100,7 @@ class _Walk:
             needed = 0 if self.failed else len(skipped)
             yield self._visit(self._place(way, at), here, rejoin, needed, troubles, instead, repeated)
 
-    def step_by_step(self) -> Iterator[Visit]:
+    def step_by_step(self) -> Iterator[PlaceVisit]:
         """With no way to hold the attempt against, every step is a place, and no turn can be called wrong."""
         here = 0
         for step, run in itertools.groupby(self.path):
@@ -140,7 +140,7 @@ class _Walk:
         troubles: dict[Trouble, bool],
         instead: str,
         repeated: str,
-    ) -> Visit:
+    ) -> PlaceVisit:
         """`here` and `rejoin` index the attempt's steps; `needed` of those between would have been taken anyway."""
         usual = self.pace.later if here >= 0 else self.pace.first
         pause = self.pauses[here + 1] if here + 1 < len(self.path) else math.nan
@@ -148,11 +148,11 @@ class _Walk:
         if not math.isnan(pause + usual):
             troubles[Trouble.HESITATED] = pause > max(_PAUSE_FACTOR * usual, usual + _LEAST_EXTRA_SECONDS)
         if not is_astray:
-            return Visit(self.attempt, place, troubles, "", "", 0, max(pause - usual, 0.0))
+            return PlaceVisit(self.attempt, place, troubles, "", "", 0, max(pause - usual, 0.0))
         seconds = self._clock(rejoin) - self._clock(here)
         if usual_steps := needed + (rejoin < len(self.path) and bool(here >= 0 or self.attempt.trial)):
             seconds -= usual_steps * self.pace.later
-        return Visit(
+        return PlaceVisit(
             self.attempt, place, troubles, instead, repeated, max(0, rejoin - here - 1 - needed), max(seconds, 0.0)
         )
 

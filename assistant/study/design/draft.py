@@ -18,7 +18,7 @@ from assistant.toml_files import Mistake, Place, first_mistake, read_toml_text
 from db.files import write_text
 
 
-class Draft:
+class ProtocolDraft:
     """A place is the keys and list positions that lead to a value, such as ("tasks", 0, "prompt")."""
 
     def __init__(self, study: Study) -> None:

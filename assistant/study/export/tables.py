@@ -17,7 +17,7 @@ from assistant.engine.hints.hint import HintOutcome
 from assistant.study.analysis.outcomes import TrialOutcome
 from assistant.study.analysis.results import Attempt, Member, Results, success
 from assistant.study.analysis.scales import QUESTIONNAIRE_SCALES
-from assistant.study.analysis.visits import Trouble, Visit, visits
+from assistant.study.analysis.visits import PlaceVisit, Trouble, visits
 from assistant.study.design.protocol import Protocol
 from assistant.study.design.questionnaires import QUESTIONNAIRES, Item
 from assistant.study.folder import protocol_of
@@ -63,7 +63,7 @@ def tidy_tables(results: Results, members: Sequence[Member]) -> list[TidyTable]:
     versions = [protocol_of(results.records.protocols[each]) for each in followed]
     # The latest version first: it gives the order and the wording.
     protocols = [results.protocol, *versions] if results.protocol else []
-    visited: dict[Attempt, list[Visit]] = defaultdict(list)
+    visited: dict[Attempt, list[PlaceVisit]] = defaultdict(list)
     for visit in visits(results):
         visited[visit.attempt].append(visit)
     about_people, about_trials = _people_columns(results, protocols), _trial_columns(results, protocols, visited)
@@ -151,7 +151,7 @@ def _period_columns(results: Results, protocols: Sequence[Protocol]) -> list[Col
 
 
 def _trial_columns(
-    results: Results, protocols: Sequence[Protocol], visited: Mapping[Attempt, Sequence[Visit]]
+    results: Results, protocols: Sequence[Protocol], visited: Mapping[Attempt, Sequence[PlaceVisit]]
 ) -> list[Column]:
     tasks = list(dict.fromkeys([*(task.name for each in protocols for task in each.tasks), *results.measured]))
 
@@ -288,7 +288,7 @@ def _position(attempt: Attempt) -> int | None:
     return participant.task_order.index(attempt.task) + 1 if participant else None
 
 
-def _occurred(trouble: Trouble, visit: Visit) -> bool | None:
+def _occurred(trouble: Trouble, visit: PlaceVisit) -> bool | None:
     """Without times, nothing says whether someone hesitated."""
     return visit.troubles.get(trouble, None if trouble is Trouble.HESITATED else False)
 

@@ -18,8 +18,8 @@ from db.queries.field import EpisodeLabel, ForeignRecordingError, PromptOutcome,
 from db.queries.field_totals import read_packages
 from db.queries.people import write_profile
 from db.queries.studies import Arrival, Participant, read_study, save
+from db.recovery.upkeep import keep_up
 from db.store import Store
-from db.upkeep import keep_up
 from db.words import counted
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from assistant.capture.actions import Role
-from assistant.capture.events import Event, EventKind, Health, Obstacle, Report, Unheard, Visit
+from assistant.capture.events import Event, EventKind, Health, Obstacle, PageReached, Report, Unheard
 from assistant.study.design.protocol import MATERIALS_FOLDER
 from assistant.study.design.success import text_of
 from assistant.study.folder import file_digest
@@ -25,7 +25,7 @@ class Demonstration:
         self.obstacle = ""
         """Why the latest click could not be followed."""
         self._folder, self._originals = folder, folder / (materials or MATERIALS_FOLDER)
-        self._pages: list[Visit] = []
+        self._pages: list[PageReached] = []
         self._launcher = Launcher(folder)
         if start:
             self._launcher.start(start, materials)
@@ -37,7 +37,7 @@ class Demonstration:
             is_unlisted = report.obstacle in (Obstacle.APP_NOT_CHOSEN, Obstacle.SITE_NOT_CHOSEN)
             unlisted = f"{report.name} is not among the study's applications and sites. Add it under Study."
             self.obstacle = unlisted if is_unlisted else report.message
-        elif isinstance(report, Visit):
+        elif isinstance(report, PageReached):
             self._pages.append(report)
         elif isinstance(report, Event) and report.kind in _STEPS and report.action.role is not Role.DOCUMENT:
             self.steps[len(self.steps) - report.replaces_last :] = [report]

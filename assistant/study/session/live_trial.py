@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assistant.capture.events import Event, EventKind, Gap, GapReason, Picture, Report, Visit
+from assistant.capture.events import Event, EventKind, Gap, GapReason, PageReached, Picture, Report
 from assistant.engine.recorder import NOT_ACTIONS
 from assistant.engine.session import Session
 from assistant.study.design import success
@@ -73,13 +73,13 @@ class LiveTrial:
 
     def observe(self, report: Report) -> None:
         self._check_time()
-        if isinstance(report, Visit) and 0 < report.time - self._last_input < _PAGE_LAG_SECONDS:
+        if isinstance(report, PageReached) and 0 < report.time - self._last_input < _PAGE_LAG_SECONDS:
             report = replace(report, time=self._last_input)
-        if isinstance(report, Event | Visit):
+        if isinstance(report, Event | PageReached):
             moment = self._moment_of(report.time)
             if moment is None:
                 return
-            if isinstance(report, Visit):
+            if isinstance(report, PageReached):
                 self.note_page(report)
                 is_goal = success.is_success_page(self.task, report.address, report.title)
             else:
@@ -100,7 +100,7 @@ class LiveTrial:
             self._pictured = report.time if isinstance(report, Picture) else self._pictured
             self.session.observe(report)
 
-    def note_page(self, visit: Visit) -> None:
+    def note_page(self, visit: PageReached) -> None:
         names = [success.page_key(visit.address), visit.title]
         if not self._readable:
             names = [self.session.store.key.token(name) for name in (names[0], step_key(visit.title))]

@@ -15,8 +15,8 @@ from assistant.study.design.questionnaires import Item
 from assistant.study.folder import Study, protocol_of
 from assistant.study.session.live_trial import LiveTrial
 from db.queries.people import set_profile
-from db.queries.studies import Answer, Ending, Flag, Note, Participant, Status, Trial, read_study, save
-from db.upkeep import keep_up
+from db.queries.studies import Answer, Ending, Flag, Participant, SessionNote, Status, Trial, read_study, save
+from db.recovery.upkeep import keep_up
 from trainer.runtime.model import Model
 
 AT_THE_END = 0
@@ -129,7 +129,7 @@ class ParticipantSession:
     def add_note(self, time: float, tag: str, text: str) -> None:
         """It belongs to the latest trial."""
         owner, trial_id = self.participant, self.trials[-1].id if self.trials else None
-        note = Note(
+        note = SessionNote(
             person_id=owner.person_id, participant_id=owner.id, trial_id=trial_id, time=time, tag=tag, text=text
         )
         save(self._store, note)

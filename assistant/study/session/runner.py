@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import Enum, StrEnum, auto
 
 from assistant.capture.actions import Role
-from assistant.capture.events import Capture, Event, EventKind, Health, HotKey, Policy, Report, Visit
+from assistant.capture.events import Capture, Event, EventKind, Health, HotKey, PageReached, Policy, Report
 from assistant.engine.hints.hint import Hint
 from assistant.engine.session import Clocks, Surroundings, is_hint_key
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
@@ -82,7 +82,7 @@ class Runner:
         self.changed: Callable[[], None] = lambda: None
         self.hint_key_pressed: Callable[[], None] = lambda: None
         self.key_pressed: Callable[[SessionKey], None] = lambda key: None
-        self._page: Visit | None = None
+        self._page: PageReached | None = None
         self._prompted_at, self._worked_early = 0.0, False
         self._moderated_since: float | None = None
         self._store, self._capture, self._condition, self._clocks = store, capture, condition, clocks
@@ -134,7 +134,7 @@ class Runner:
         return walkthrough.hint if walkthrough else None
 
     def observe(self, report: Report) -> None:
-        if isinstance(report, Visit):
+        if isinstance(report, PageReached):
             self._page = report
         if isinstance(report, Health):
             if self.trial and (not report.listening or report.dropped_events > self.health.dropped_events):
@@ -154,7 +154,7 @@ class Runner:
             self.heard.append(report.action.canonical)
             self.capture_works |= report.kind is EventKind.CLICK
             self.changed()
-        elif self.stage is Stage.CHECK and isinstance(report, Visit):
+        elif self.stage is Stage.CHECK and isinstance(report, PageReached):
             self.heard.append(f"Page: {report.address}")
             self.changed()
         elif self.stage is Stage.PROMPT and isinstance(report, Event) and self._moderated_since is None:

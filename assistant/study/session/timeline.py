@@ -18,8 +18,8 @@ from db.queries.pictures import StoredPicture, recording_pictures
 from db.queries.studies import (
     Ending,
     Flag,
-    Note,
     Participant,
+    SessionNote,
     Trial,
     TrialEvent,
     read_study,
@@ -200,7 +200,7 @@ def _behaviours(study: Study, store: Store, code: str, start: float, end: float)
     ]
 
 
-def _note(note: Note) -> Entry:
+def _note(note: SessionNote) -> Entry:
     if note.tag == SYNC_TAG:
         return Entry(note.time, EntryKind.SYNC, "Sync mark")
     return Entry(note.time, EntryKind.NOTE, ": ".join(filter(None, (note.tag, note.text))))

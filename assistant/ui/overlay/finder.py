@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidge
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.hints.library import Library
-from assistant.engine.procedures.search import Entry, TaskIndex, entries_of
+from assistant.engine.procedures.search import SearchEntry, TaskIndex, entries_of
 from assistant.engine.topics import Topic
 from assistant.ui.background import Loader
 from assistant.ui.widgets import column, label, line_edit
@@ -25,7 +25,7 @@ class Finder(QWidget):
         self._assistant = assistant
         self._indexed: Library | None = None
         self._index: TaskIndex | None = None
-        self._found: list[Entry] = []
+        self._found: list[SearchEntry] = []
         self._front_app, self._is_start_due = "", False
         self._query = line_edit("How do I…?", placeholder="How do I…?", longest=200)
         self._query.setProperty("role", "search")

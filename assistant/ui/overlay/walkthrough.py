@@ -22,7 +22,7 @@ from assistant.ui.overlay.placement import corner_place
 from assistant.ui.overlay.ring import Rings
 from assistant.ui.qt import bring_forward
 from assistant.ui.widgets import STRETCH, Notice, attempt, button, column, holding, label, row
-from assistant.ui.widgets.step_list import Mark, StepList, StepRow
+from assistant.ui.widgets.step_list import StepList, StepMark, StepRow
 
 _TITLE_BAR = QMargins(0, 40, 0, 0)
 """Its real height is not known before the window is shown."""
@@ -109,7 +109,9 @@ class WalkthroughWindow(QWidget):
 
     def _list_steps(self, walk: Walkthrough) -> None:
         steps, at = walk.follower.steps, walk.position
-        rows = [StepRow(step.text, mark=Mark.DONE if own < at else Mark.PLAIN) for own, step in enumerate(steps)]
+        rows = [
+            StepRow(step.text, mark=StepMark.DONE if own < at else StepMark.PLAIN) for own, step in enumerate(steps)
+        ]
         if (rows, at) != (self._steps.rows, self._steps.currentRow()):
             self._steps.setFixedHeight(min(len(steps), _LISTED_STEPS) * self._steps.row_height + 10)
             self._steps.fill(rows, at)

@@ -9,17 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QPushButton,
 from assistant.study.analysis.outcomes import OVERRULINGS, Ending, Mark, Trial, TrialOutcome, marked, overruled
 from assistant.study.session.runner import Runner, SessionKey
 from assistant.ui.qt import bring_forward
-from assistant.ui.widgets import (
-    STRETCH,
-    Dialog,
-    attempt,
-    button,
-    choice,
-    form,
-    line_edit,
-    row,
-    rule,
-)
+from assistant.ui.widgets import STRETCH, Dialog, attempt, button, choice, form, line_edit, row, rule
 
 _AS_SCORED = "As it was scored"
 _MARKS = {"Assisted: I helped": Mark.ASSISTED, "Faulty: something broke": Mark.FAULTY, "Excluded": Mark.EXCLUDED}

@@ -237,10 +237,10 @@ class StudiesView(Page):
         ask_for_files(self, "Open a protocol", Path.home(), "Protocols (*.toml)", mode, self.open_study)
 
     def _edit(self) -> None:
-        from assistant.study.design.draft import Draft
+        from assistant.study.design.draft import ProtocolDraft
         from assistant.ui.study.editor.window import ProtocolEditor
 
-        def show(draft: Draft) -> None:
+        def show(draft: ProtocolDraft) -> None:
             ProtocolEditor(self, self._assistant, draft, self._loader.request).open()
 
         if self._found and self._found.study.ticket:
@@ -248,7 +248,7 @@ class StudiesView(Page):
         elif self._found and self._found.field:
             self._edit_file()
         elif path := self._path:
-            run_in_background(self, lambda: Draft(Study.open(path)), show)
+            run_in_background(self, lambda: ProtocolDraft(Study.open(path)), show)
 
     def _edit_file(self) -> None:
         if self._path:
@@ -298,13 +298,13 @@ class StudiesView(Page):
         run_in_background(self, partial(save_changes, self._study, changed), lambda _: self._loader.request())
 
     def _run_job(
-        self, busy: str, command: Callable[..., str | commands.Question], *arguments: object, opens: str = ""
+        self, busy: str, command: Callable[..., str | commands.Confirmation], *arguments: object, opens: str = ""
     ) -> None:
         """`opens` names what the command writes in the study's folder."""
         study = self._study
 
-        def done(answer: str | commands.Question) -> None:
-            if isinstance(answer, commands.Question):
+        def done(answer: str | commands.Confirmation) -> None:
+            if isinstance(answer, commands.Confirmation):
                 self._end_job(answer.done_so_far)
                 confirm(self, answer.title, answer.text, answer.verb, partial(self._run_job, busy, answer.command))
                 return

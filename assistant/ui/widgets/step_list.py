@@ -15,7 +15,7 @@ THUMBNAIL = QSize(64, 40)
 _Index = QModelIndex | QPersistentModelIndex
 
 
-class Mark(Enum):
+class StepMark(Enum):
     PLAIN = auto()
     DOUBTFUL = auto()
     DONE = auto()
@@ -24,7 +24,7 @@ class Mark(Enum):
 class StepRow(NamedTuple):
     text: str
     detail: str = ""
-    mark: Mark = Mark.PLAIN
+    mark: StepMark = StepMark.PLAIN
     thumbnail: QPixmap | None = None
 
 
@@ -84,10 +84,10 @@ class _StepPainter(QStyledItemDelegate):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(place)
             area.setRight(area.right() - THUMBNAIL.width() - 8)
-        lines = [(row.text, theme.muted if row.mark is Mark.DONE else theme.text, align.AlignVCenter)]
+        lines = [(row.text, theme.muted if row.mark is StepMark.DONE else theme.text, align.AlignVCenter)]
         if row.detail and self._steps.has_details:
             area.adjust(0, 9, 0, -9)
-            quiet = theme.warning if row.mark is Mark.DOUBTFUL else theme.muted
+            quiet = theme.warning if row.mark is StepMark.DOUBTFUL else theme.muted
             lines = [(row.text, theme.text, align.AlignTop), (row.detail, quiet, align.AlignBottom)]
         painter.setFont(option.font)
         for text, colour, alignment in lines:
@@ -97,13 +97,13 @@ class _StepPainter(QStyledItemDelegate):
         painter.restore()
 
     @staticmethod
-    def _paint_disc(painter: QPainter, option: QStyleOptionViewItem, disc: QRect, number: int, mark: Mark) -> None:
+    def _paint_disc(painter: QPainter, option: QStyleOptionViewItem, disc: QRect, number: int, mark: StepMark) -> None:
         theme = colours()
-        if mark is Mark.DONE:
+        if mark is StepMark.DONE:
             glyph("tick", theme.good).paint(painter, disc.adjusted(2, 2, -2, -2))
             return
         fill, ink = theme.line, theme.text
-        if mark is Mark.DOUBTFUL:
+        if mark is StepMark.DOUBTFUL:
             fill, ink = theme.warning, theme.surface
         elif option.state & QStyle.StateFlag.State_Selected:
             fill, ink = theme.accent, theme.on_accent

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from assistant.capture.actions import Action, Role
-from assistant.capture.events import Event, EventKind, Health, Location, Policy, Visit
+from assistant.capture.events import Event, EventKind, Health, Location, PageReached, Policy
 from assistant.engine.session import Clocks
 from assistant.study.folder import Study
 from assistant.study.session.runner import Runner, Stage
@@ -56,7 +56,7 @@ class Booth:
 
     def visit(self, address, title="", after=1.0):
         self.wait(after)
-        self.runner.observe(Visit(self.now, address, title))
+        self.runner.observe(PageReached(self.now, address, title))
 
     def check(self):
         self.runner.observe(Health(listening=True))

@@ -11,9 +11,9 @@ from db.exporting import export_store
 from db.importing import import_file
 from db.merging import merge_stores
 from db.queries import goals, people
+from db.recovery.upkeep import keep_up
 from db.schema import episodes
 from db.store import Store
-from db.upkeep import keep_up
 from db.writer import Writer
 from tests.db.helpers import NOON, click, files_holding, learned, learned_from, record, refuse_to_delete
 

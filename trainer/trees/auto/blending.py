@@ -21,7 +21,7 @@ from trainer.trees.corpus import Corpus
 from trainer.trees.prior import fit_prior
 
 if TYPE_CHECKING:
-    from trainer.trees.auto.logistic import Design
+    from trainer.trees.auto.logistic import DesignMatrix
 
 FOLDS = 4
 MIN_LOGISTIC_EPISODES = 40  # With fewer, held-out data cannot show whether the logistic term helps.
@@ -41,9 +41,11 @@ def fit_blend(corpus: Corpus, roots: Sequence[Branch], iterations: int | None, j
     sample = Prefixes.sample(corpus, everyone, min(_MOST_PREFIXES, _TRAINING_CELLS // goal_count), seed)
     design = None
     if goal_count > 1 and len(sample.episodes) >= max(MIN_LOGISTIC_EPISODES, 2 * goal_count):
-        from trainer.trees.auto.logistic import Design  # SciPy takes longer to import than a small model to train.
+        from trainer.trees.auto.logistic import (
+            DesignMatrix,  # SciPy takes longer to import than a small model to train.
+        )
 
-        design = Design(sample)
+        design = DesignMatrix(sample)
     trainer = _FoldTrainer(corpus, roots, design, iterations)
     chosen = _folds(corpus, sample.episodes, _HELD_OUT_CELLS // goal_count, seed)
     terms = in_parallel(trainer.terms, chosen, jobs)
@@ -84,7 +86,7 @@ def _folds(corpus: Corpus, sampled: Ints, wanted_rows: int, seed: int) -> list[_
 class _FoldTrainer:
     corpus: Corpus
     roots: Sequence[Branch]
-    design: "Design | None"
+    design: "DesignMatrix | None"
     iterations: int | None
 
     def terms(self, fold: _Fold) -> Floats:

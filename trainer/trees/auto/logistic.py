@@ -25,7 +25,7 @@ _ROOM = {
 }
 
 
-class Design:
+class DesignMatrix:
     """The features of every prefix, made once and shared by all folds."""
 
     def __init__(self, prefixes: Prefixes) -> None:

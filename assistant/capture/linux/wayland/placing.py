@@ -11,7 +11,7 @@ from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.wayland.windows import CompositorWindows, Surface
 from assistant.capture.linux.windowed.pairing import DECORATION, Pairings
 from assistant.capture.linux.windowed.pixels import Pixels
-from assistant.capture.linux.windowed.popups import Popups
+from assistant.capture.linux.windowed.popups import PlacedPopups
 
 _GTK_3 = "gtk"
 _WINDOW_COORDINATES = 1
@@ -100,7 +100,7 @@ class CompositorPairings(Pairings):
         return (scale, round(misfit)) if misfit <= DECORATION * scale else None
 
 
-class CompositorPopups(Popups):
+class CompositorPopups(PlacedPopups):
     def __init__(self, elements: Elements, windows: CompositorWindows, pairings: CompositorPairings) -> None:
         super().__init__(elements, windows, pairings)
         self._surfaces = windows

@@ -17,7 +17,7 @@ _SHADOW = 40
 _REMEMBERED = 200
 
 
-class Popups:
+class PlacedPopups:
     def __init__(self, elements: Elements, windows: WindowList, pairings: Pairings) -> None:
         self._elements = elements
         self._windows = windows

@@ -13,7 +13,7 @@ from assistant.capture.linux.atspi.roles import AtspiState
 from assistant.capture.linux.atspi.screen import AccessibleScreen, ref_of
 from assistant.capture.linux.windowed.pairing import Pairings
 from assistant.capture.linux.windowed.pixels import Pixels
-from assistant.capture.linux.windowed.popups import Popups
+from assistant.capture.linux.windowed.popups import PlacedPopups
 from assistant.capture.linux.windowed.windows import WindowList
 
 _SLACK = 4
@@ -24,7 +24,7 @@ class WindowedScreen(AccessibleScreen):
 
     _windows: WindowList
     _pairings: Pairings
-    _popups: Popups
+    _popups: PlacedPopups
 
     def active_window(self) -> Window | None:
         return self._windows.active()

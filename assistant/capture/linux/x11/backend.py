@@ -7,7 +7,7 @@ from assistant.capture.backend import Screen, Window
 from assistant.capture.linux.atspi.bus import Ref
 from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.windowed.pairing import Pairings
-from assistant.capture.linux.windowed.popups import Popups
+from assistant.capture.linux.windowed.popups import PlacedPopups
 from assistant.capture.linux.windowed.screen import WindowedScreen
 from assistant.capture.linux.x11.windows import WindowWatcher, X11Windows
 from assistant.capture.signals import Highlighted, Signal
@@ -54,7 +54,7 @@ class X11Screen(WindowedScreen):
         self._watcher = watcher
         self._windows = self._display = X11Windows()
         self._pairings = Pairings(self.elements, self._windows, announcements, self.applications)
-        self._popups = Popups(self.elements, self._windows, self._pairings)
+        self._popups = PlacedPopups(self.elements, self._windows, self._pairings)
 
     def popups(self) -> Iterator[Window]:
         return self._display.popups(self._watcher.popups)

@@ -10,7 +10,7 @@ from Xlib import X
 from assistant.capture.backend import Unanswered, Window
 from assistant.capture.events import Rect
 from assistant.capture.linux.x11.windows import open_display
-from assistant.capture.pictures.camera import Layer
+from assistant.capture.pictures.camera import StackedWindow
 
 _ALL_PLANES = 0xFFFFFFFF
 _MODES = {24: ("RGB", "BGRX"), 32: ("RGBA", "BGRa")}
@@ -23,7 +23,7 @@ class X11Camera:
         self._display = open_display()
         self._root = self._display.screen().root
 
-    def layers(self) -> list[Layer]:
+    def layers(self) -> list[StackedWindow]:
         layers = []
         try:
             for window in self._root.query_tree().children:
@@ -31,7 +31,7 @@ class X11Camera:
                 if attributes.map_state == X.IsViewable and attributes.win_class == X.InputOutput:
                     box = window.get_geometry()
                     place = Rect(box.x, box.y, box.width + 2 * box.border_width, box.height + 2 * box.border_width)
-                    layers.append(Layer(frozenset(_family(window, _FRAME_DEPTH)), place, self._process(window)))
+                    layers.append(StackedWindow(frozenset(_family(window, _FRAME_DEPTH)), place, self._process(window)))
         except Xlib.error.XError as error:
             raise Unanswered from error
         return layers

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from assistant.study.design.draft import Draft, join_command, split_command
+from assistant.study.design.draft import ProtocolDraft, join_command, split_command
 from assistant.ui.widgets import (
     STRETCH,
     button,
@@ -40,7 +40,7 @@ _MOST_LINES = 12
 class Fields:
     """Those of one section. An empty field removes its key."""
 
-    def __init__(self, draft: Draft, *place: str | int) -> None:
+    def __init__(self, draft: ProtocolDraft, *place: str | int) -> None:
         self.draft, self.place = draft, place
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -129,7 +129,7 @@ class EntryList(QWidget):
 
     def __init__(
         self,
-        draft: Draft,
+        draft: ProtocolDraft,
         section: str,
         noun: str,
         new: Callable[[str], Mapping[str, Any]],

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from assistant.capture.events import Capture, RunningApp
-from assistant.study.design.draft import Draft, within_study
+from assistant.study.design.draft import ProtocolDraft, within_study
 from assistant.ui.background import on_interface_thread
 from assistant.ui.study.editor.fields import EntryList, Fields, aligned, page, spin_box
 from assistant.ui.widgets import (
@@ -39,7 +39,7 @@ _QUESTIONNAIRES = {
 _MOMENTS = {"After each task": "after_each_task", "After each condition": "", "Once, at the end": "at_end"}
 
 
-def study_tab(draft: Draft, capture: Capture) -> QWidget:
+def study_tab(draft: ProtocolDraft, capture: Capture) -> QWidget:
     top, consent = Fields(draft), Fields(draft, "consent")
     applications = top.names("applications", "Nothing else is recorded")
     applications.setAccessibleName("Applications")
@@ -71,7 +71,7 @@ def study_tab(draft: Draft, capture: Capture) -> QWidget:
     )
 
 
-def conditions_tab(draft: Draft) -> QWidget:
+def conditions_tab(draft: ProtocolDraft) -> QWidget:
     top, guidance = Fields(draft), Fields(draft, "guidance")
 
     def details(entries: EntryList, condition: Fields) -> Sequence[Item]:
@@ -109,7 +109,7 @@ def conditions_tab(draft: Draft) -> QWidget:
     return holding(column(aligned({"Design": design}), entries, spacing=0, grow=entries, margins=(0, 16, 0, 0)))
 
 
-def attributes_tab(draft: Draft) -> QWidget:
+def attributes_tab(draft: ProtocolDraft) -> QWidget:
     def details(entries: EntryList, attribute: Fields) -> Sequence[Item]:
         def switch(is_number: bool) -> None:
             if is_number != bool(attribute.get("range")):
@@ -139,7 +139,7 @@ def attributes_tab(draft: Draft) -> QWidget:
     return EntryList(draft, "attributes", "attribute", lambda name: {"name": name}, details, nothing)
 
 
-def questions_tab(draft: Draft) -> QWidget:
+def questions_tab(draft: ProtocolDraft) -> QWidget:
     top = Fields(draft)
     asked = ["-".join(name.upper().split()) for name in draft.get_list(("questionnaires",))]
     boxes = {name: check_box(text) for name, text in _QUESTIONNAIRES.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from assistant.study.design.draft import Draft
+from assistant.study.design.draft import ProtocolDraft
 from assistant.ui.study.editor.fields import EntryList, Fields, aligned
 from assistant.ui.widgets import STRETCH, Card, button, check_box, choice, column, holding, label, row
 from assistant.ui.widgets.layouts import Item
@@ -15,7 +15,7 @@ Record = Callable[[str, Sequence[str], str | None, Callable[[Mapping[str, Any]],
 """Given a prompt, a start and its materials, has the researcher do the task, and calls back with the task's keys."""
 
 
-def tasks_tab(draft: Draft, record: Record) -> QWidget:
+def tasks_tab(draft: ProtocolDraft, record: Record) -> QWidget:
     shown_condition = ""
 
     def details(entries: EntryList, task: Fields) -> Sequence[Item]:

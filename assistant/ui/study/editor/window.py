@@ -11,7 +11,7 @@ from assistant.capture.events import Policy
 from assistant.capture.process.supervisor import CaptureProcess
 from assistant.engine.assistant import Assistant
 from assistant.errors import EXPECTED_ERRORS, UserError, explain
-from assistant.study.design.draft import Draft
+from assistant.study.design.draft import ProtocolDraft
 from assistant.study.session.demonstration import Demonstration
 from assistant.ui.instance import is_study_running
 from assistant.ui.study.editor import tabs
@@ -44,7 +44,9 @@ _TAB_OF_KEY = {
 
 
 class ProtocolEditor(QDialog):
-    def __init__(self, parent: QWidget, assistant: Assistant, draft: Draft, saved: Callable[[], object]) -> None:
+    def __init__(
+        self, parent: QWidget, assistant: Assistant, draft: ProtocolDraft, saved: Callable[[], object]
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Edit the protocol")

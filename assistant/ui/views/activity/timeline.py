@@ -16,7 +16,7 @@ _MOST_LIVE_ROWS = 2000
 _WHAT_COLUMN, _PERSON_COLUMN = 2, 4
 
 
-class Timeline(QWidget):
+class ActivityTimeline(QWidget):
     changed = Signal()
     """The entries or the selection."""
 

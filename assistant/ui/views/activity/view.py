@@ -15,7 +15,7 @@ from assistant.engine.tasks import Edit
 from assistant.engine.topics import Topic
 from assistant.ui.background import Loader, run_in_background
 from assistant.ui.views.activity.band import BAND_SECONDS, Band
-from assistant.ui.views.activity.timeline import Timeline
+from assistant.ui.views.activity.timeline import ActivityTimeline
 from assistant.ui.views.edits import EditNotice
 from assistant.ui.views.settings.privacy import SHOW_SCRAMBLED_ONCE
 from assistant.ui.widgets import (
@@ -92,7 +92,7 @@ class ActivityView(Page):
         self._edits = EditNotice(self, assistant)
         self._warning = Notice(warning=True)
         self._band = Band()
-        self._timeline = Timeline(assistant, self._edits.say)
+        self._timeline = ActivityTimeline(assistant, self._edits.say)
         self._timeline.changed.connect(self._arrange)
         self._note = label(role="caption")
         self._now = button("Back to now", partial(self._go_to, None), "quiet")

@@ -37,7 +37,7 @@ from assistant.ui.widgets import (
     move_focus,
     row,
 )
-from assistant.ui.widgets.step_list import THUMBNAIL, Mark, StepList, StepRow
+from assistant.ui.widgets.step_list import THUMBNAIL, StepList, StepMark, StepRow
 from trainer.runtime.trees.describe import counted
 
 open_editors: dict[str, "Editor"] = {}
@@ -179,7 +179,7 @@ class Editor(QWidget):
             fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
             self._thumbnails[name] = whole.scaled(THUMBNAIL * ratio, fit, smooth)
             self._thumbnails[name].setDevicePixelRatio(ratio)
-        mark = Mark.DOUBTFUL if doubt else Mark.PLAIN
+        mark = StepMark.DOUBTFUL if doubt else StepMark.PLAIN
         return StepRow(step.text, doubt or detail, mark, self._thumbnails.get(name))
 
     def _do(self, change: Callable[[], object], then_show: int | None = None) -> None:

@@ -2,22 +2,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.engine.procedures.search import Entry, TaskIndex
+from assistant.engine.procedures.search import SearchEntry, TaskIndex
 from assistant.engine.procedures.starting import checked_start, is_address
 from assistant.errors import UserError
 
 INDEX = TaskIndex(
     [
-        Entry(
+        SearchEntry(
             "Approve an invoice", "Before the monthly payment run", "Accounts", ("erp.example",), ("Click “Release”",)
         ),
-        Entry("Export as PDF", "", "", ("Writer",), ("Open the “File” menu", "Tick “Tagged PDF”")),
-        Entry("Export a sheet as PDF", "", "", ("Calc",), ("Open the “File” menu",)),
-        Entry("Insert a table", "", "", ("Writer",), ("Choose “Insert Table”", "Type in “Rows” as on the invoice")),
-        Entry("Reisekostenabrechnung prüfen"),
-        Entry("請求書を承認する"),
-        Entry("Form 1040"),
-        Entry("Form 1041"),
+        SearchEntry("Export as PDF", "", "", ("Writer",), ("Open the “File” menu", "Tick “Tagged PDF”")),
+        SearchEntry("Export a sheet as PDF", "", "", ("Calc",), ("Open the “File” menu",)),
+        SearchEntry(
+            "Insert a table", "", "", ("Writer",), ("Choose “Insert Table”", "Type in “Rows” as on the invoice")
+        ),
+        SearchEntry("Reisekostenabrechnung prüfen"),
+        SearchEntry("請求書を承認する"),
+        SearchEntry("Form 1040"),
+        SearchEntry("Form 1041"),
     ]
 )
 

@@ -9,7 +9,7 @@ from assistant.study.analysis.visits import Trouble
 from assistant.study.design.protocol import Task
 from db.keys import ActionKey
 from db.queries.studies import Person
-from db.queries.study_traces import Control, Trace, TracedEvent
+from db.queries.study_traces import Trace, TracedAction, TracedEvent
 
 KEY = ActionKey()
 WAYS = {f"Task {task}": [f"App: button Step {task}{step}" for step in range(5)] for task in "ABCD"}
@@ -53,7 +53,7 @@ def attempt(member, task, steps, succeeded=True, way=(), condition="all"):
     for step in steps:
         name, pause = (step, 1) if isinstance(step, str) else step
         now += pause
-        events.append(TracedEvent(now, EventKind.CLICK, Control(name, KEY.token(name), None)))
+        events.append(TracedEvent(now, EventKind.CLICK, TracedAction(name, KEY.token(name), None)))
     outcome = TrialOutcome.SUCCESS if succeeded else TrialOutcome.FAILURE
     definition = Task(name=task, prompt="Go", shortest_path=way) if way else None
     return Attempt(member, task, condition, outcome, now, Trace(events), definition=definition)

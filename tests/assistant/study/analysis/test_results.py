@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from assistant.errors import UserError
 from assistant.study.analysis.outcomes import excluded, marked, save_changes
-from assistant.study.analysis.paths import Basis, Route, forks, travelled_way
+from assistant.study.analysis.paths import Basis, TaskPath, forks, travelled_way
 from assistant.study.analysis.results import read_results
 from assistant.study.design.allocation import slot
 from assistant.study.export import export_study
@@ -19,7 +19,7 @@ from assistant.study.report import write_report
 from db.importing import import_file
 from db.keys import ActionKey
 from db.queries.studies import Ending, Mark
-from db.queries.study_traces import Control
+from db.queries.study_traces import TracedAction
 from db.store import Store
 from db.tabular.event_logs import read_events_file
 from tests.assistant.study.lab import DIRECT, EDIT, FILE, SAVE, session_at, sus, take_part, write_study
@@ -141,8 +141,8 @@ def test_user_types_say_what_sets_them_apart(tmp_path):
 
 @given(st.lists(st.text("abc", max_size=6), min_size=1, max_size=12))
 def test_everyone_on_the_way_either_takes_its_next_step_or_leaves(paths):
-    attempts = [tuple(Control(step, KEY.token(step), None) for step in path) for path in paths]
-    route, way = Route((), attempts, KEY, Basis.EVERYONE), travelled_way(map(tuple, paths))
+    attempts = [tuple(TracedAction(step, KEY.token(step), None) for step in path) for path in paths]
+    route, way = TaskPath((), attempts, KEY, Basis.EVERYONE), travelled_way(map(tuple, paths))
     on_the_way = len(paths)
     for length, fork in enumerate(forks(route, way, [(tuple(path), True) for path in paths]), start=1):
         assert fork.kept + fork.left.total() + fork.equal.total() == on_the_way

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtWidgets import QTabWidget
 
 from assistant.capture.actions import Action
-from assistant.capture.events import Event, EventKind, Visit
+from assistant.capture.events import Event, EventKind, PageReached
 from assistant.home import Home
-from assistant.study.design.draft import Draft
+from assistant.study.design.draft import ProtocolDraft
 from assistant.study.folder import Study, write_example
 from assistant.study.session.demonstration import Demonstration
 from tests.assistant.study.lab import take_part, write_study
@@ -108,7 +108,7 @@ def test_lists_written_on_one_line_can_be_edited_too(tmp_path):
     path = write_example(tmp_path, "blank")
     text = path.read_text().partition("[[tasks]]")[0]
     path.write_text('tasks = [{ name = "a", prompt = "Go" }]\n' + text)
-    draft = Draft(Study.open(path))
+    draft = ProtocolDraft(Study.open(path))
     draft.add(("conditions",), {"name": "x"})
     draft.set(("tasks", draft.add(("tasks",), {"name": "b"}), "prompt"), "Stop")
     draft.set((*draft.variant(0, "x"), "prompt"), "Run")
@@ -118,10 +118,10 @@ def test_lists_written_on_one_line_can_be_edited_too(tmp_path):
 
 def test_a_demonstration_that_ends_on_a_page_proposes_that_page(tmp_path):
     demonstration = Demonstration(tmp_path, (), None)
-    demonstration.observe(Visit(0, "https://shop.test/", "Shop"))
+    demonstration.observe(PageReached(0, "https://shop.test/", "Shop"))
     demonstration.observe(Event(1, EventKind.CLICK, Action.parse("shop.test: link Returns")))
     assert list(demonstration.rules()) == ["The last step is made"]
-    demonstration.observe(Visit(2, "https://shop.test/returns", "Returns"))
+    demonstration.observe(PageReached(2, "https://shop.test/returns", "Returns"))
     keys = demonstration.finish(next(iter(demonstration.rules())))
     assert (keys["success"], keys["success_page"]) == (None, ["https://shop.test/returns"])
 

@@ -6,14 +6,7 @@ import sqlite3
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import (
-    choose,
-    click,
-    double_click,
-    fill,
-    press,
-    tick,
-)
+from tests.desktop.suite.steps import choose, click, double_click, fill, press, tick
 
 USERS = ("clerk.north", "clerk.south", "clerk.east", "clerk.west")
 # The smallest project that has the admin site. Debian's own Python runs it, since that is where Django is installed.

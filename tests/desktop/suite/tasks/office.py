@@ -4,18 +4,7 @@ import re
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control
-from tests.desktop.suite.steps import (
-    choose,
-    click,
-    double_click,
-    drag,
-    fill,
-    glance,
-    menu,
-    press,
-    tick,
-    write,
-)
+from tests.desktop.suite.steps import choose, click, double_click, drag, fill, glance, menu, press, tick, write
 
 _NAMESPACES = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")

@@ -6,13 +6,7 @@ from xml.etree import ElementTree
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.mozilla import new_profile
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import (
-    choose,
-    click,
-    fill,
-    press,
-    tick,
-)
+from tests.desktop.suite.steps import choose, click, fill, press, tick
 
 FOLDERS = ("Contracts", "Photos", "Reports", "Scans")
 PAGE = Control(role="document web")

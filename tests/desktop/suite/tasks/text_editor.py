@@ -4,14 +4,7 @@ import re
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control
-from tests.desktop.suite.steps import (
-    click,
-    fill,
-    press,
-    tick,
-    untick,
-    write,
-)
+from tests.desktop.suite.steps import click, fill, press, tick, untick, write
 
 SETTINGS = ".config/glib-2.0/settings/keyfile"
 TEXT = "Plum and plum\nPear and pear\nFig and fig\nLime and lime\n"

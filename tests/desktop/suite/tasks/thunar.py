@@ -3,16 +3,7 @@
 from assistant.capture.events import Rect
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import (
-    choose,
-    click,
-    double_click,
-    fill,
-    glance,
-    menu,
-    press,
-    right_click,
-)
+from tests.desktop.suite.steps import choose, click, double_click, fill, glance, menu, press, right_click
 
 FILES = ("budget.txt", "minutes.txt", "rota.txt", "tender.txt")
 FOLDERS = ("Archive", "Drafts", "Sent", "Drafts")

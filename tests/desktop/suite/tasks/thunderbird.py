@@ -5,16 +5,7 @@ import re
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.mozilla import new_profile
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import (
-    choose,
-    click,
-    double_click,
-    fill,
-    menu,
-    press,
-    right_click,
-    write,
-)
+from tests.desktop.suite.steps import choose, click, double_click, fill, menu, press, right_click, write
 
 SUBJECTS = ("Invoice for paper", "Invoice for toner", "Invoice for chairs", "Invoice for lamps")
 _PREFERENCES = {

@@ -61,7 +61,7 @@ def test_the_live_predictor_computes_what_calibration_saw():
     model = replace(model, blend=replace(model.blend, weights=np.random.default_rng(0).random((4, TERMS)) / 9))
     everyone = np.arange(len(episodes))
     prefixes = Prefixes(corpus, everyone)
-    trainer = blending._FoldTrainer(corpus, growth.grow(corpus, True), logistic.Design(prefixes), None)
+    trainer = blending._FoldTrainer(corpus, growth.grow(corpus, True), logistic.DesignMatrix(prefixes), None)
     batch = softmax(
         blend_scores(trainer.terms(blending._Fold(everyone, prefixes)), prefixes.steps, model.blend.weights)
     )
