@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QElapsedTimer, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
-from assistant.study.analysis.outcomes import Note, Participant, Trial, save_changes
+from assistant.study.analysis.outcomes import Participant, SessionNote, Trial, save_changes
 from assistant.study.folder import Study
 from assistant.study.session.subtitles import parse_video_time, write_subtitles
 from assistant.study.session.timeline import (
@@ -205,7 +205,7 @@ class SessionReview(QDialog):
             tag, text = note.values
             owner = self._timeline.participant
             self._save(
-                Note(
+                SessionNote(
                     person_id=owner.person_id, participant_id=owner.id, trial_id=trial.id, time=time, tag=tag, text=text
                 )
             )
@@ -225,7 +225,7 @@ class SessionReview(QDialog):
         dialog.ask(lambda: self._save(outcome.apply(trial)))
         outcome.fields["Counts as"].setFocus()
 
-    def _save(self, changed: Trial | Note) -> None:
+    def _save(self, changed: Trial | SessionNote) -> None:
         def work() -> Timeline:
             save_changes(self._study, changed)
             return read_timeline(self._study, changed.participant_id)
