@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event, EventKind, Obstacle, Picture, Report, Unheard
@@ -175,7 +176,8 @@ def way_back(previous: Sequence[Event], events: Sequence[Event]) -> int:
     """How many of the events only lead from the end of the previous example to the start of this one.
 
     The example starts at the latest repeat of the previous one's first step that leaves the two most alike. If it
-    begins in another way, it starts one action before the first that they share.
+    begins in another way, it starts one action before the first that they share, or as many before as the previous
+    one began with unnamed steps: those may be named this time.
     """
     before, now = [_likeness(event) for event in previous], [_likeness(event) for event in events]
 
@@ -185,7 +187,8 @@ def way_back(previous: Sequence[Event], events: Sequence[Event]) -> int:
     opening = before[: len(_as_steps(previous)[0].lead_in) + 1]
     starts = [at for at, action in enumerate(now) if action in opening]
     if shared(0) >= max(min(2, len(before) - 1), 1):
-        starts.append(max(next(at for at, action in enumerate(now) if action in before) - 1, 0))
+        unnamed = len(list(takewhile(lambda event: event.action.role is Role.UNKNOWN, previous)))
+        starts.append(max(next(at for at, action in enumerate(now) if action in before) - max(unnamed, 1), 0))
     return max(starts, key=lambda at: (shared(at), at), default=len(events))
 
 

@@ -226,3 +226,12 @@ def test_a_guide_carries_the_clues_that_its_author_saw_and_none_that_were_withhe
 )
 def test_a_step_says_what_to_reach_in_words_that_the_screen_shows(label, text):
     assert instruction(label) == text
+
+
+def test_unnamed_first_steps_do_not_cut_the_next_example_short(desk):
+    teaching = desk.assistant.teaching
+    teaching.start("Export")
+    desk.do("Writer: unknown", "Writer: unknown", *EXPORT[2:])
+    teaching.finish(repeat=True)
+    desk.do("Writer: link Home", *EXPORT)
+    assert [step.token for step in teaching.steps] == EXPORT
