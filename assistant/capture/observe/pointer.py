@@ -24,12 +24,22 @@ _NEW_PAGE_SECONDS = 1.5
 _PAGE_PAUSES = (0, 0.02, 0.04, 0.08, 0.1)
 _PAGE_SECONDS = 0.2
 """Later than this after a click, a page may have changed what it shows."""
+_TOGGLE_SECONDS = 0.5
+"""Later than this after a click, a check box shows its new state. A page's may take longer."""
 
 Point = Moved | Pressed | Released | Scrolled
 
 
 def is_near(one: Point, other: Point) -> bool:
     return abs(one.x - other.x) <= _NEAR and abs(one.y - other.y) <= _NEAR
+
+
+def _before_the_click(late: Target) -> Target:
+    """A check box in the state that it had. Its dialog may close before `Outcomes` can correct a wrong one."""
+    box = late.ancestors[-1] if late.ancestors else None
+    if box is None or box.kind is not Kind.CHECK_BOX or box.is_on is None or late.page:
+        return late
+    return replace(late, ancestors=(*late.ancestors[:-1], replace(box, is_on=not box.is_on)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +182,8 @@ class Pointer:
         if transient and not (live and live.ancestors and window == expected):
             listed = None if self._is_survey_spent else transient.control_at(press.x, press.y)
             return listed or self._unknown(expected)
+        if live and self._clock() - press.time > _TOGGLE_SECONDS:
+            live = _before_the_click(live)
         if live is None or live.window.is_transient:
             return live
         is_next_page = live.page and (live.page != self._page[0] or self._clock() - press.time > _PAGE_SECONDS)

@@ -318,3 +318,14 @@ def test_a_menu_item_that_went_before_it_was_seen_is_an_unknown_step_and_not_the
     stage.focus_on(DOCUMENT)
     stage.run()
     assert stage.names == ["Editor: unknown"]
+
+
+def test_a_check_box_that_is_read_long_after_its_click_already_shows_the_state_reached():
+    stage = Stage("Editor")
+    main = stage.open("editor")
+    stage.open("editor", (Control(Kind.DIALOG, "Options"), Control(Kind.CHECK_BOX, "Archive", is_on=True)), over=main)
+    stage.run()
+    stage.tap(0)
+    stage.now += 2
+    stage.run()
+    assert stage.names == ["Editor: set check box Options > Archive = on"]
