@@ -192,7 +192,7 @@ def test_wayland_is_recorded_from_accessibility_events(wayland_desktop):
     doctor = desktop.foretask("doctor")
     assert doctor.wait() == 1
     assert listening.health.problem in doctor.log()
-    assert "log in to an X11 session" in listening.health.problem
+    assert "GNOME, KDE and X11 show them" in listening.health.problem
 
 
 @pytest.mark.alone
