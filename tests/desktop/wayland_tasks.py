@@ -1,6 +1,7 @@
 """Foretask on GNOME and KDE as a person uses it, and one task for each toolkit to teach it there."""
 
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -212,6 +213,8 @@ def follow_demo(desktop):
 
 def _do(desktop, task, step):
     if isinstance(step, str):
+        # As a hand does. In the instant after a menu closes the focus is unknown, and keys leave nothing.
+        time.sleep(0.8)
         desktop.key(step)
     else:
         desktop.click(task.bus_name, *step[:2], hold=0.15)
