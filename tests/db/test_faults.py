@@ -137,9 +137,11 @@ def test_the_log_stays_short_without_automatic_checkpoints(store, monkeypatch):
     monkeypatch.setattr(connections, "_LOG_LIMIT_BYTES", 50_000)
     with store.reading():
         pass  # Keeps a connection open: closing the last one would empty the log.
+    log = Path(f"{store.path}-wal")
+    after_creating = log.stat().st_size
     for number in range(60):
         people.ensure_person(store, str(number))
-    assert Path(f"{store.path}-wal").stat().st_size < 300_000
+    assert log.stat().st_size < after_creating + 100_000
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ Survey: TypeAlias = Generator[Step, Location, None]
 
 OPENING_SECONDS = 0.7
 """A menu, dialog or page may take this long to open or close. Until then its control is not called missing."""
+_CHANGE_SECONDS = 1.2
+"""A click is heard at its press, and its control may show the old state for this long."""
 _SLOW_OPENING_SECONDS = 2.5
 _THERE = frozenset({Sight.SHOWING, Sight.ABOVE, Sight.BELOW})
 _GONE = frozenset({Sight.CLOSED, Sight.MISSING})
@@ -60,6 +62,7 @@ class Follower:
     def __init__(self, ways: Sequence[Way], clock: Callable[[], float], deeds: Sequence[Deed] = ()) -> None:
         """`deeds` were done toward the task already."""
         self._clock = clock
+        self._spoiled_at = -_CHANGE_SECONDS
         self._ways = Ways(map(Progress, ways))
         self.deeds: list[Deed] = []
         """What counted as a step, done or passed."""
@@ -181,6 +184,7 @@ class Follower:
         elif verdict is not Verdict.NEUTRAL:
             self._has_strayed, self._is_ring_fresh, self._absent_since = True, False, None
             if verdict is Verdict.WRONG_CHOICE and (undone := best.owed & best.mistakes.keys()):
+                self._spoiled_at = self._clock()
                 self._show(_Detour(best.steps[max(undone)], max(undone)), Location())
         return verdict
 
@@ -289,7 +293,8 @@ class Follower:
         for at in sorted(best.owed)[-_FURTHEST_LOOK:]:
             step = best.steps[at]
             location = (yield step) if step.has_place else Location()
-            if location.is_satisfied:
+            is_changing = at in best.mistakes and self._clock() - self._spoiled_at < _CHANGE_SECONDS
+            if location.is_satisfied and not is_changing:
                 best.settle(at)
             elif location.sight in _THERE:
                 if location.value and step.action and step.action.value and not step.is_any_row:
