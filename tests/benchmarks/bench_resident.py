@@ -12,6 +12,7 @@ from pathlib import Path
 
 from Xlib import X
 from Xlib.display import Display
+from Xlib.error import XError
 from Xlib.ext.xtest import fake_input
 
 from assistant.engine.demo import PRACTICE_APP, prepare_demo
@@ -97,14 +98,20 @@ def _has_tray_icon(display, pid):
         return holds(display.screen().root, 0)
 
 
+def _shows_card(display):
+    with contextlib.suppress(XError):  # Windows come and go during the walk.
+        front = display.screen().root.query_tree().children[-4:]
+        cards = (window for window in front if window.get_wm_name() == "Foretask hint")
+        return any(card.get_attributes().map_state == X.IsViewable for card in cards)
+
+
 def _click_to_hint(desktop, display, foretask, places):
-    """From the press until a pixel inside the card's place is painted white."""
-    root, (width, height) = display.screen().root, desktop.size
+    """From the press until the card's window is mapped, wherever it is put."""
     desktop.click_at(*places["New message"])
     desktop.xdotool("mousemove", *places["Use weekly template"], "sleep", 0.2)
     started = time.perf_counter()
     fake_input(display, X.ButtonPress, 1)
-    while root.get_image(width - 30, height - 90, 1, 1, X.ZPixmap, 0xFFFFFF).data[:3] != b"\xff\xff\xff":
+    while not _shows_card(display):
         if time.perf_counter() - started > 5:
             raise TimeoutError("No hint came")
         time.sleep(0.001)
