@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -22,6 +23,13 @@ _MOST_LETTERS = 40
 # What a word counts for by where it stands, and by how it matches.
 _NAME, _ABOUT, _STEPS = 1.0, 0.5, 0.25
 _BEGINNING, _WITHIN, _PER_MISTAKE = 0.85, 0.6, 0.65
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
+_VOWEL_SIGNS = "".join(sign for sign in map(chr, range(0x900, 0xE00)) if unicodedata.category(sign).startswith("M"))
+"""Of the Indian scripts. Python does not count them as letters."""
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]+|[{_VOWEL_SIGNS}])+|[{_EMOJI}]")
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
 
 
 class SearchEntry(NamedTuple):
@@ -60,8 +68,9 @@ class TaskIndex:
         for at, entry in enumerate(self.entries):
             about = (entry.description, entry.guide, *entry.apps)
             for weight, texts in ((_STEPS, entry.steps), (_ABOUT, about), (_NAME, (entry.task,))):
-                for word in set(_words(" ".join(texts))):
-                    self._weights[word][at] = weight
+                words = set(_words(" ".join(texts)))
+                for word in (*words, *chain.from_iterable(map(_parts, words))):
+                    self._weights[word.casefold()][at] = weight
         self._words = list(self._weights)
         self._scores = lru_cache(2 * _MOST_WORDS)(self._score_word)
         """A keystroke changes only one word."""
@@ -69,9 +78,9 @@ class TaskIndex:
 
     def search(self, query: str, front_app: str = "", most: int = 50) -> list[SearchEntry]:
         """Those that hold most of the words; among equals the front application's, then the best match."""
-        typed = list(dict.fromkeys(_words(query)))
-        words = ([word for word in typed if word not in _FILLERS] or typed)[:_MOST_WORDS]
-        scores: dict[int, list[float]] = defaultdict(list, {} if words else {at: [] for at in range(len(self.entries))})
+        words = _sought(query)
+        listed = () if query.strip() else range(len(self.entries))
+        scores: dict[int, list[float]] = defaultdict(list, {at: [] for at in listed})
         for word in words:
             for at, score in self._scores(word[:_MOST_LETTERS]).items():
                 scores[at].append(score)
@@ -107,14 +116,31 @@ class TaskIndex:
         ):
             near[known] = max(_PER_MISTAKE**count, near.get(known, 0.0))
         # Compounds, and scripts without spaces, hold a word anywhere.
-        may_be_within = len(word) >= 4 or not word.isascii()
+        may_be_within = len(word) >= 3 or not word.isascii()
         for known in self._words:
             if word in known and known != word and (may_be_within or known.startswith(word)):
                 near[known] = max(_BEGINNING if known.startswith(word) else _WITHIN, near.get(known, 0.0))
         return near
 
 
+def _sought(query: str) -> list[str]:
+    """Its words, then their pieces. Where a script has no spaces, each two neighbouring letters stand for a word."""
+    words = _words(query)
+    pieces = [part for word in words for part in _parts(word) if len(part) > 1]
+    pieces += ["".join(pair) for word in words if _UNSPACED_LETTER.match(word) for pair in pairwise(word)]
+    typed = list(dict.fromkeys(map(str.casefold, words + pieces)))
+    return ([word for word in typed if word not in _FILLERS] or typed)[:_MOST_WORDS]
+
+
 def _words(text: str) -> list[str]:
-    """Without letter case and accents."""
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"[^\W_]+", plain)
+    """Without accents, and without the vowel points of Hebrew and Arabic. An emoji is a word."""
+    plain = re.sub(r"[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652]", "", unicodedata.normalize("NFKD", text))
+    return _WORD.findall(unicodedata.normalize("NFC", plain))
+
+
+def _parts(word: str) -> list[str]:
+    """Those of "ExportPDF2" are "Export", "PDF" and "2". A plain word has none."""
+    if word.isalpha() and word[1:].islower():
+        return []
+    shape = "".join("A" if letter.isupper() else "0" if letter.isdecimal() else "a" for letter in word)
+    return [word[part.start() : part.end()] for part in re.finditer("A+(?=Aaa)|A*a+|A+|0+", shape)]

@@ -50,6 +50,39 @@ def test_the_front_applications_tasks_come_first_unless_they_hardly_match():
     assert INDEX.search("zebra") == []
 
 
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("pdf", "ExportPDF"),
+        ("pdf", "exportpdf"),
+        ("pfd", "PDFExport"),
+        ("hr", "OpenHRPortal"),
+        ("пдф", "СохранитьПДФ"),
+        ("ExportPDF", "Export as PDF"),
+        ("exportpdf", "ExportPDF"),
+        ("powerpoint", "PowerPoint"),
+        ("24", "Budget24"),
+        ("form1040", "Form 1040"),
+        ("pdf", "文書をPDFに書き出す"),
+        ("データ", "売上データを送る"),
+        ("請求書の承認方法", "請求書を承認する"),
+        ("如何导出发票", "发票导出"),
+        ("ส่งออกใบแจ้งหนี้", "ใบแจ้งหนี้ส่งออก"),
+        ("किताब", "किताब भेजें"),
+        ("كتاب", "كِتَاب"),
+        ("🧾", "🧾Receipts"),
+    ],
+)
+def test_a_word_is_found_where_no_space_sets_it_apart(query, name):
+    others = ["Print a letter", "テストを消す", "打印文件", "कुत्ता बुलाओ", "📎 Attach"]
+    assert [entry.task for entry in TaskIndex(map(SearchEntry, [*others, name])).search(query)] == [name]
+
+
+def test_only_an_empty_query_lists_everything():
+    assert [INDEX.search(query) for query in ("?!", "🙂", "… —", "_")] == [[]] * 4
+    assert INDEX.search(" ") == INDEX.entries
+
+
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text())
 def test_any_text_may_be_typed(query):
