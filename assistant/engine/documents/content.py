@@ -13,6 +13,7 @@ from assistant.engine.procedures.starting import is_address
 from trainer.runtime.trees.describe import counted, listed, who
 
 RING_COLOUR = "#f59e0b"
+_Ways = tuple[tuple[Step, ...], ...]
 
 
 class PrintedStep(NamedTuple):
@@ -27,8 +28,8 @@ class PrintedStep(NamedTuple):
 
 
 class DocumentVariant(NamedTuple):
-    audience: str
-    """Empty if the task has one variant only."""
+    heading: str
+    """Whom it is for, and which of their ways it is. Empty if the task has one variant only."""
     steps: Sequence[PrintedStep]
 
 
@@ -71,20 +72,29 @@ def compose(library: Library, tasks: Iterable[str], title: str, made: date) -> D
 def _chapter(library: Library, task: str) -> Chapter:
     approved, model = library.approved.get(task), library.model_of(task)
     leaves = [conditions for conditions, node in model.goals[task].walk() if not node.children] if model else [()]
-    audiences: dict[tuple[Step, ...], list[str]] = {}
+
+    def ways_of(user_type: Iterable[str]) -> _Ways:
+        return tuple(way.steps for way in library.ways_of_type(task, tuple(user_type)))
+
+    audiences: dict[_Ways, list[str]] = {}
     for conditions in leaves:
-        if ways := library.ways_of_type(task, tuple(value for _, value in conditions)):
-            audiences.setdefault(ways[0].steps, []).append(who(conditions))
+        if ways := ways_of(value for _, value in conditions):
+            audiences.setdefault(ways, []).append(who(conditions))
     if approved:
-        audiences.setdefault(library.ways_of_type(task, ())[0].steps, ["Everyone else"])
+        audiences.setdefault(ways_of(()), ["Everyone else"])
     variants = [
-        DocumentVariant(
-            listed([first, *(each[0].lower() + each[1:] for each in others)]) * (len(audiences) > 1), _printed(steps)
-        )
-        for steps, (first, *others) in audiences.items()
+        DocumentVariant(_heading(people if len(audiences) > 1 else [], number, len(ways)), _printed(steps))
+        for ways, people in audiences.items()
+        for number, steps in enumerate(ways, 1)
     ]
     description, start = (approved.procedure.description, approved.procedure.start) if approved else ("", "")
     return Chapter(task, description, start, variants or [DocumentVariant("", ())])
+
+
+def _heading(people: Sequence[str], number: int, ways: int) -> str:
+    audience = listed([each[0].lower() + each[1:] for each in people]) if people else ""
+    heading = ": ".join(filter(None, (audience, f"way {number} of {ways}" * (ways > 1))))
+    return heading[:1].upper() + heading[1:]
 
 
 def _printed(steps: Iterable[Step]) -> list[PrintedStep]:

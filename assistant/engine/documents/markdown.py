@@ -20,7 +20,7 @@ def as_markdown(document: Document) -> str:
         heading = "" if document.is_one_task else f"## {_line(chapter.name)}"
         blocks += [heading, _lines(chapter.description), _facts(chapter)]
         for variant in chapter.variants:
-            blocks.append(variant.audience and f"### {_line(variant.audience)}")
+            blocks.append(variant.heading and f"### {_line(variant.heading)}")
             for number, step in enumerate(variant.steps, 1):
                 picture = pictures.setdefault(step.picture, len(pictures) + 1) if step.picture else 0
                 blocks.append(_item(number, step, picture))

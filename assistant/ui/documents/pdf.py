@@ -1,11 +1,24 @@
 """A document as A4 pages. Text is drawn and never parsed, and a step stays on one page with its picture."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QCoreApplication, QLineF, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import (
+    QBuffer,
+    QCoreApplication,
+    QLineF,
+    QLoggingCategory,
+    QMarginsF,
+    QPoint,
+    QPointF,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -22,6 +35,7 @@ from PySide6.QtGui import (
 
 from assistant.engine.documents.content import RING_COLOUR, Chapter, Document, PrintedStep
 from assistant.engine.hints.step import Illustration
+from assistant.errors import UserError
 from assistant.ui.theme import LIGHT
 from assistant.ui.widgets.picture import close_up
 
@@ -35,6 +49,7 @@ _READABLE = QSize(990, 530)
 """In pixels. Of a larger picture only this much round the control is printed, or its text would be too small."""
 _LARGEST_SCALE = 0.8
 """Of a picture's pixels: text in it is then the size of the text round it."""
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 
 class _Strip(NamedTuple):
@@ -45,6 +60,7 @@ class _Strip(NamedTuple):
 
 
 def as_pdf(document: Document) -> bytes:
+    """Raises UserError if it has a character that no installed font can draw."""
     _need_fonts()
     file = QBuffer()
     file.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -70,6 +86,7 @@ def as_pdf(document: Document) -> bytes:
 @cache
 def _need_fonts() -> QCoreApplication:
     """Qt has fonts only once there is an application. On Linux that needs a display, unless it is off-screen."""
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")  # A line for each font that lacks a script.
     return QGuiApplication.instance() or QGuiApplication(
         ["foretask", *["-platform", "offscreen"] * (sys.platform == "linux")]
     )
@@ -93,6 +110,22 @@ def _paginated(blocks: Sequence[Sequence[_Strip] | None]) -> list[list[tuple[flo
     return pages
 
 
+def _refuse_boxes(layout: QTextLayout) -> None:
+    """A character that no font has is drawn as a font's glyph 0, or by Qt's own nameless font of boxes."""
+
+    def has_boxes(start: int, length: int) -> bool:
+        return any(0 in run.glyphIndexes() or not run.rawFont().familyName() for run in layout.glyphRuns(start, length))
+
+    units = layout.text().encode("utf-16-le")  # Qt counts in these.
+    if has_boxes(0, len(units) // 2):
+        first = next((at for at in range(len(units) // 2) if has_boxes(at, 1)), 0)
+        sample = units[2 * first :].decode("utf-16-le", "ignore")[:20].partition("\N{LINE SEPARATOR}")[0]
+        raise UserError(
+            f"No font on this computer can print “{sample}”, so the PDF was not written. Install a font that has it, "
+            "such as one of the Noto fonts, or save the document as a web page or as Markdown."
+        )
+
+
 class _Typesetter:
     def __init__(self, painter: QPainter) -> None:
         self._painter = painter
@@ -112,8 +145,8 @@ class _Typesetter:
                 heading.append(_Strip(36))
             heading += self._introduction(chapter, is_named=not document.is_one_task)
             for variant in chapter.variants:
-                if variant.audience:
-                    heading += [_Strip(14), *self._text(variant.audience, 12, LIGHT.link, is_bold=True), _Strip(2)]
+                if variant.heading:
+                    heading += [_Strip(22), *self._text(variant.heading, 12, LIGHT.link, is_bold=True), _Strip(2)]
                 for number, step in enumerate(variant.steps, 1):
                     yield [*heading, *self._step(number, step)]
                     heading = []
@@ -172,9 +205,8 @@ class _Typesetter:
         outdent: int = 0,
     ) -> list[_Strip]:
         """One strip for each line."""
-        layout = QTextLayout(
-            "\N{LINE SEPARATOR}".join(text.splitlines()), self._font(points, is_bold), self._painter.device()
-        )
+        text = _CONTROL_CHARACTERS.sub(" ", "\N{LINE SEPARATOR}".join(text.splitlines()))
+        layout = QTextLayout(text, self._font(points, is_bold), self._painter.device())
         wrapping = QTextOption()
         wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         wrapping.setUseDesignMetrics(True)
@@ -190,6 +222,7 @@ class _Typesetter:
             line.setLineWidth(_WIDTH - indent - outdent)
             lines.append(line)
         layout.endLayout()
+        _refuse_boxes(layout)
         return [_Strip(line.height() * 1.12, partial(draw, number)) for number, line in enumerate(lines)]
 
     def _bar(self) -> _Strip:

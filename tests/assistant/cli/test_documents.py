@@ -127,3 +127,54 @@ def test_tasks_that_differ_only_in_spelling_are_chosen_exactly_and_keep_one_orde
 def test_a_bad_title_is_refused_as_a_title(tmp_path, title):
     with pytest.raises(UserError, match="A guide needs a title of 1 to 200"):
         run("guide", "export", "--title", title, "--out", tmp_path / "g.foretask", "--yes")
+
+
+def guide_of(folder, *examples):
+    """Each example is a person's device and their steps."""
+    rows = [f"{user},{user},Buy,{step}\n" for user, (_, steps) in enumerate(examples) for step in steps]
+    (folder / "events.csv").write_text("".join(["episode,user,goal,action\n", *rows]), encoding="utf-8")
+    people = [f"{user},{device}\n" for user, (device, _) in enumerate(examples)]
+    (folder / "users.csv").write_text("".join(["user,device\n", *people]))
+    run("import", folder / "events.csv", "--users", folder / "users.csv")
+    run("guide", "export", "--title", "Buy", "--out", folder / "g.foretask", "--yes")
+    return folder / "g.foretask"
+
+
+CARD, CASH, WALLET = (["Open the cart", way, "Pay"] for way in ("Enter a card", "Choose cash", "Use the wallet"))
+
+
+@pytest.mark.parametrize(
+    ("examples", "printed"),
+    [
+        ([("desktop", CARD)] * 3 + [("desktop", CASH)] * 2, {"Way 1 of 2": CARD, "Way 2 of 2": CASH}),
+        (
+            [("desktop", CARD)] * 12 + [("desktop", CASH)] * 8 + [("phone", WALLET)] * 20,
+            {
+                "People whose device is desktop: way 1 of 2": CARD,
+                "People whose device is desktop: way 2 of 2": CASH,
+                "People whose device is phone": WALLET,
+            },
+        ),
+    ],
+)
+def test_every_usual_path_is_printed(tmp_path, examples, printed):
+    run("guide", "document", guide_of(tmp_path, *examples), "--out", tmp_path / "buy.md")
+    _, *variants = (tmp_path / "buy.md").read_text(encoding="utf-8").split("### ")
+    assert {each.splitlines()[0]: each.split("**")[1::2] for each in variants} == printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the fonts are chosen through Fontconfig")
+@pytest.mark.parametrize("words", ["請求書を承認する", "किताब", "ส่งออก", "🧾"])
+def test_a_pdf_is_refused_rather_than_printed_with_boxes(tmp_path, words):
+    font = subprocess.check_output(["fc-match", "--format", "%{file}", "DejaVu Sans"], text=True)
+    (tmp_path / "fonts").mkdir()
+    shutil.copy(font, tmp_path / "fonts")
+    (tmp_path / "fonts.conf").write_text(f"<fontconfig><dir>{tmp_path / 'fonts'}</dir></fontconfig>")
+    (out := tmp_path / "steps.pdf").write_text("An earlier edition")
+    guide = guide_of(tmp_path, ("desktop", ["Öffnen → Ώρα\a Счёт", f"😀 Choose {words}"]))
+    command = [sys.executable, "-m", "assistant", "guide", "document", guide, "--out", out]
+    env = os.environ | {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    ended = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    assert (ended.returncode, out.read_text()) == (1, "An earlier edition")
+    assert f"No font on this computer can print “{words}”" in ended.stderr
+    assert "qt." not in ended.stderr
