@@ -1,5 +1,6 @@
 """Passing tasks on as a guide or a document, and finding them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -37,11 +38,11 @@ def export(
             raise UserError("There is nothing to share yet. Teach a task first.")
         draft = draft_guide(store, _chosen(tasks, taught, "store"))
         apps = draft.needed_apps(())
-        typer.echo(f"title: {title}")
+        _review("title", title)
         for needed in apps:
-            typer.echo(f"{'site' if needed.is_site else 'application'}: {needed.name}")
+            _review("site" if needed.is_site else "application", needed.name)
         for name in draft.names():
-            typer.echo(f"{name.kind}: {f'{name.attribute} = ' if name.attribute else ''}{name.text}")
+            _review(name.kind, f"{name.attribute} = {name.text}" if name.attribute else name.text)
         if draft.unreadable_steps:
             left_out = counted(draft.unreadable_steps, "step")
             typer.echo(f"Left out because their names are scrambled: {left_out}.", err=True)
@@ -99,6 +100,12 @@ def search() -> None:
     from assistant.cli.tray import start_tray
 
     start_tray(SEARCH)
+
+
+def _review(kind: str, text: str) -> None:
+    """One line for each name: line breaks, and whatever else a terminal would act on, are written as escapes."""
+    escaped = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda found: ascii(found[0])[1:-1], text)
+    typer.echo(f"{kind}: {escaped}")
 
 
 def _chosen(typed: Sequence[str] | None, known: Sequence[str], holder: str) -> list[str]:

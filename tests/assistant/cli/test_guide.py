@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 from assistant.cli.main import app
 from assistant.engine.guides.installed import read_guide
 from assistant.errors import UserError
+from db.queries.goals import set_wording
 from db.store import Store
 from tests.assistant.ui.views.samples import record
 from trainer.runtime.episodes import Episode
@@ -37,3 +38,11 @@ def test_nothing_is_written_unless_the_review_is_accepted(export, tmp_path):
 def test_an_unknown_task_is_refused_with_the_known_ones(export):
     with pytest.raises(UserError, match=r"no task “Pay”.*Pay a bill"):
         export("--task", "Pay", "--yes")
+
+
+def test_each_name_in_the_review_keeps_to_its_own_line(export, tmp_path):
+    with Store.open(tmp_path / "s.db") as store:
+        set_wording(store, "Pay a bill", "Books: button Pay", "Pay it\r\ntask: now\u2028or\blater")
+    review = export("--task", "Pay a bill", "--title", "Two\nlines", "--yes").splitlines()
+    assert {r"title: Two\nlines", r"wording: Pay it\r\ntask: now\u2028or\x08later"} <= set(review)
+    assert [line for line in review if line.startswith("task")] == ["task: Pay a bill"]
