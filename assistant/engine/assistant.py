@@ -212,6 +212,7 @@ class Assistant(Listeners):
             self.catch_up()
         if self.training.is_due and not self.teaching.name:
             self.retrain()
+        self.teaching.tick()
         self._session.tick()
         if self._settings_file.problem:
             return

@@ -22,10 +22,14 @@ class Recorder:
         self._episode: list[tuple[int, Event]] | None = None
         self._pictures: dict[int, Picture] = {}
         self._keeps_unnamed = False
+        self._unpictured: dict[float, int] = {}
+        """By time, the steps of the example just ended whose pictures may still come."""
 
     def record(self, report: Report) -> None:
         if isinstance(report, Gap):
             self.writer.gap(report.reason, report.start, report.end)
+        elif isinstance(report, Picture) and report.time in self._unpictured:
+            self.writer.picture(self._unpictured.pop(report.time), report.png, report.control)
         elif isinstance(report, Picture) and len(self._pictures) < MOST_PICTURES:
             for sequence, event in self._episode or ():
                 if event.time == report.time and event.kind is not EventKind.WINDOW:
@@ -54,6 +58,7 @@ class Recorder:
     def discard_episode(self) -> None:
         """The events stay as unlabelled history, their content as unreadable as it was written."""
         self._episode, self._pictures, self._keeps_unnamed = None, {}, False
+        self._unpictured = {}
 
     @property
     def episode_steps(self) -> list[Event]:
@@ -85,9 +90,11 @@ class Recorder:
             replaced = (number for at, (number, event) in enumerate(events) if _is_step(event) and at not in kept)
             clues |= {number: {"undone": True} for number in replaced}
         episode = self.writer.episode(goal, events[0][0], events[-1][0], source, names, trainable, clues)
-        for sequence, _ in events:
+        for sequence, event in events:
             if picture := pictures.get(sequence):
                 self.writer.picture(sequence, picture.png, picture.control)
+            elif source == "taught" and _is_step(event) and len(pictures) < MOST_PICTURES:
+                self._unpictured[event.time] = sequence
         return episode
 
     def end_behaviour(self, name: str) -> UUID | None:

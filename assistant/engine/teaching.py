@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile
+from typing import NamedTuple
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.events import Event, EventKind, Obstacle, Picture, Report, Unheard
@@ -19,7 +20,14 @@ from db.queries.goals import goal_name
 Receiver = Callable[[Sequence[Event], Sequence[Picture]], object]
 """Takes steps that were shown for a procedure under review."""
 
+_PICTURE_SECONDS = 2.0
+"""How long after its step a picture may still come."""
 _SETTING_FOR = {Obstacle.APP_NOT_CHOSEN: "apps", Obstacle.SITE_NOT_CHOSEN: "sites"}
+
+
+class _Awaited(NamedTuple):
+    step_time: float
+    until: float
 
 
 class Teaching:
@@ -50,10 +58,20 @@ class Teaching:
         self.taught = ""
         """The task of the latest new examples."""
         self.receiver: Receiver | None = None
+        self._last_picture: _Awaited | None = None
+        """Of the finished example's last step, while it may still come."""
+        self._step_heard_at = 0.0
+        self._finished: list[Event] | None = None
+        """The steps that there were when Finish was pressed."""
 
     @property
     def takes_pictures(self) -> bool:
         return self.is_showing_task and self._with_pictures
+
+    @property
+    def is_finishing(self) -> bool:
+        """Finish was pressed, and teaching goes on only until the last step's picture has come."""
+        return self._finished is not None
 
     @property
     def is_showing_task(self) -> bool:
@@ -105,9 +123,20 @@ class Teaching:
             self.obstacle = report
             self._session.notify(Topic.STATE)
         elif isinstance(report, Picture):
+            if self._last_picture and report.time == self._last_picture.step_time:
+                self._last_picture = None
+            self.tick()
             self._session.notify(Topic.STATE)
         elif isinstance(report, Event) and report.kind not in (EventKind.PAGE, EventKind.WINDOW):
-            self.obstacle = None
+            self.obstacle, self._step_heard_at = None, self._session.clocks.steady()
+
+    def tick(self) -> None:
+        """End a teaching that was finished, unless its last picture may still come."""
+        is_awaiting = self._last_picture and self._session.clocks.steady() < self._last_picture.until
+        if self._finished is not None and not is_awaiting:
+            if self.receiver:
+                self.receiver(self._finished, self._session.recorder.episode_pictures)
+            self.discard()
 
     def allow(self) -> None:
         """Choose the application or site that could not be recorded."""
@@ -120,28 +149,30 @@ class Teaching:
         """Keep the example. With `repeat` another follows, and training waits for the last."""
         session, skip = self._session, self._way_back()
         example = session.recorder.episode_steps[skip:]
-        if self.name is None:
+        if self.name is None or self.is_finishing:
             return
+        if example and self.takes_pictures and not self.has_latest_picture:
+            self._last_picture = _Awaited(example[-1].time, self._step_heard_at + _PICTURE_SECONDS)
         if self.is_exercise:
             session.recorder.end_behaviour(self.name)
-        elif example and self.receiver:
-            self.receiver(example, session.recorder.episode_pictures)
-        elif example:
+        elif example and not self.receiver:
             session.recorder.end_episode(self.name, skip=skip)
             session.writer.when_stored(lambda: session.post(lambda: session.notify(Topic.LIBRARY)))
             self._has_new_examples, self.taught = True, self.name
-        elif repeat or not self._has_new_examples:
+        elif not example and (repeat or not self._has_new_examples):
             raise UserError(f"No step was recorded yet. {self._why_no_step()}")
-        if repeat:
+        if repeat and not self.receiver:
             self._begin_example(example)
-            session.notify(Topic.STATE)
         else:
-            self.discard()
+            self._finished = example
+            self.tick()
+        session.notify(Topic.STATE)
 
     def discard(self) -> None:
         """End teaching without the example under way. Those that were finished before it are learned."""
         self._session.recorder.discard_episode()
         self._previous, self.obstacle, self.receiver = [], None, None
+        self._finished = self._last_picture = None
         self._set_name(None)
         if self._has_new_examples:
             self._has_new_examples = False

@@ -79,7 +79,10 @@ class TeachingBar(Panel):
         steps, awaited = teaching.steps, teaching.awaited_step
         _set_elided(self._name, f"Teaching “{teaching.name}”{', with pictures' if teaching.takes_pictures else ''}")
         self._again.setVisible(teaching.receiver is None)
-        if self._assistant.state is not State.TEACHING:
+        self.setEnabled(not teaching.is_finishing)
+        if teaching.is_finishing:
+            self._count.setText("Waiting for the last step’s picture")
+        elif self._assistant.state is not State.TEACHING:
             self._count.setText("Recording is paused or stopped")
         elif not self._assistant.health.listening:
             self._count.setText("Wait a moment: recording is starting")

@@ -4,7 +4,7 @@ import pytest
 
 from assistant.capture.actions import Action, Role
 from assistant.capture.clues import Clues
-from assistant.capture.events import Event, EventKind, Obstacle, Unheard
+from assistant.capture.events import Event, EventKind, Obstacle, Picture, Unheard
 from assistant.engine.guides.drafts import Name, NameKind, draft_guide, export_guide
 from assistant.engine.guides.installed import install_guide, read_guide
 from assistant.engine.hints.phrases import instruction
@@ -14,6 +14,7 @@ from assistant.engine.procedures.drafting import draft_procedure
 from assistant.engine.tasks import list_tasks
 from assistant.errors import UserError
 from db.queries.goals import set_wording
+from tests.assistant.engine.procedures.authoring import CONTROL, png
 from tests.assistant.engine.traces import EXPORT, TABLE, event
 from trainer.runtime.model import Model
 
@@ -235,3 +236,39 @@ def test_unnamed_first_steps_do_not_cut_the_next_example_short(desk):
     teaching.finish(repeat=True)
     desk.do("Writer: link Home", *EXPORT)
     assert [step.token for step in teaching.steps] == EXPORT
+
+
+def finish_at_once(desk, repeat=False, receiver=None):
+    """Gives the last step's picture, which is still on its way."""
+    desk.assistant.teaching.start("Export", pictures=True, receiver=receiver)
+    desk.do(*EXPORT)
+    desk.assistant.teaching.finish(repeat)
+    return Picture(desk.now, png(), CONTROL)
+
+
+@pytest.mark.parametrize("repeat", [False, True])
+def test_the_last_picture_is_kept_though_it_comes_after_finish(desk, repeat):
+    late = finish_at_once(desk, repeat)
+    desk.assistant.teaching.finish()
+    desk.do(TABLE[0])
+    assert desk.capture.policy.pictures
+    desk.report(Picture(desk.now, png(1), CONTROL))
+    desk.report(late)
+    assert (desk.assistant.teaching.name, desk.capture.policy.pictures, examples(desk)) == (None, False, [EXPORT])
+    (procedure, pngs), _ = draft_procedure(desk.assistant.store, "Export", desk.assistant.settings.person)
+    assert pngs == {procedure.steps[-1].picture.name: late.png}
+
+
+def test_a_step_that_is_recorded_again_gets_its_late_picture(desk):
+    received = []
+    late = finish_at_once(desk, receiver=lambda steps, pictures: received.append((len(steps), pictures)))
+    desk.do(TABLE[0])
+    desk.report(late)
+    assert (received, examples(desk)) == ([(len(EXPORT), [late])], [])
+
+
+@pytest.mark.parametrize("go_on", [lambda desk: desk.wait(2), lambda desk: desk.restart()], ids=["waits", "quits"])
+def test_the_example_is_kept_if_its_last_picture_never_comes(desk, go_on):
+    finish_at_once(desk)
+    go_on(desk)
+    assert (desk.assistant.teaching.name, desk.capture.policy.pictures, examples(desk)) == (None, False, [EXPORT])
