@@ -21,7 +21,7 @@ from assistant.engine.guides.team import team_folder
 from assistant.engine.tasks import LONGEST_NAME, Store, example_counts
 from assistant.ui.background import run_in_background
 from assistant.ui.views.guides.opening import ask_where_to_save
-from assistant.ui.widgets import Dialog, form, label, line_edit, show_error, show_message
+from assistant.ui.widgets import Dialog, form, label, line_edit, row, show_error, show_message
 from assistant.ui.widgets.picture import PictureView
 from assistant.ui.widgets.tables import table, table_row, wrap_first_column
 from assistant.ui.widgets.watcher import RunningApps
@@ -85,16 +85,22 @@ class ReviewDialog(Dialog):
         self._rows = table("Names in the guide", {"Name": 0, "Kind": 15})
         # A name that is cut short has not been reviewed.
         wrap_first_column(self._rows)
+        self._rows.setMinimumWidth(self.fontMetrics().averageCharWidth() * 55)
         self._notes = label(role="muted")
-        self.body.addWidget(self._rows, 1)
-        self._picture = PictureView()
-        self._picture.hide()
-        self.body.addWidget(self._picture, 1)
+        self._picture = PictureView("Choose a picture in the list to see it here.")
+        beside = row(spacing=12)
+        beside.addWidget(self._rows, 2)
+        beside.addWidget(self._picture, 3)
+        self.body.addLayout(beside, 1)
         self.body.addWidget(self._notes)
         self._rows.currentItemChanged.connect(self._show_picture)
-        self.fit(720, 560)
+        has_pictures = bool(draft.picture_names())
+        self._picture.setVisible(has_pictures)
+        self.fit(*((1280, 680) if has_pictures else (720, 560)))
         self._rows.setFocus()
-        self._list(draft.names())
+        # Pictures give away most, so they come first.
+        self._list(sorted(draft.names(), key=lambda name: name.kind is not NameKind.PICTURE))
+        self._rows.setCurrentIndex(self._rows.model().index(0, 0))
         self._rows.itemChanged.connect(self._withhold)
 
     def accept(self) -> None:
@@ -121,7 +127,6 @@ class ReviewDialog(Dialog):
     def _show_picture(self, current: QTreeWidgetItem) -> None:
         name = next((name for name, item in self._items.items() if item is current), None)
         self._picture.show_picture(draft_picture(self._store, self._whole, name) if name else None)
-        self._picture.setVisible(self._picture.has_picture)
 
     def _apps(self) -> tuple[NeededApp, ...]:
         return self._draft.needed_apps(self._running.apps)

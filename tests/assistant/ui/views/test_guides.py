@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFileDialog
 from assistant.capture.events import Policy, RunningApp
 from assistant.engine.guides.installed import read_guide
 from assistant.home import Home
-from tests.assistant.engine.traces import UNRELATED
+from tests.assistant.engine.procedures.authoring import approve, show
+from tests.assistant.engine.traces import EXPORT, UNRELATED, Desk
 from tests.assistant.ui.views.samples import record
 from tests.assistant.ui.views.test_access import check_screen
 from trainer.runtime.episodes import Episode
@@ -113,3 +114,22 @@ def test_the_review_has_room_for_the_whole_of_a_long_name(person, name):
         person.settle()
         lines = math.ceil(rows.fontMetrics().horizontalAdvance(item.text(0)) / rows.columnWidth(0))
         assert rows.visualItemRect(item).height() >= lines * rows.fontMetrics().height()
+
+
+def test_the_review_opens_on_the_first_picture_and_its_list_keeps_its_size(start, tmp_path):
+    desk = Desk(Home(tmp_path / "author"))
+    desk.assistant.update_settings(consented=True, apps=("Writer",))
+    approve(desk, show(desk, "Export", EXPORT, pictures=True))
+    desk.assistant.close()
+    person = start(desk.home)
+    person.go("guides")
+    person.press("Share tasks…")
+    person.type("Title", "Exports")
+    person.press("Review the names")
+    check_screen(person)
+    rows, picture = person.find("Names in the guide"), person.find("Picture")
+    assert person.rows("Names in the guide", 1)[:6] == ["Picture"] * 5 + ["Task"]
+    assert picture.has_picture
+    size = rows.size()
+    person.select("Names in the guide", 5)
+    assert (picture.has_picture, rows.size()) == (False, size)
