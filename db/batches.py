@@ -80,7 +80,7 @@ def hidden_batch(store: Store) -> Iterator[Batch]:
         with store.writing() as connection:
             write_fact(connection, LAST_BATCH, str(time.time()))
         purge_if_due(store)
-    keep_up(store)
+    keep_up(store, backs_up_now=True)
 
 
 def _clear(store: Store) -> None:

@@ -55,7 +55,7 @@ def collect(study: Study, place: Path, progress: Callable[[float, str], None] = 
                 collector.take(path)
             except (UserError, ForeignRecordingError, OSError) as error:
                 collector.result.refused[path] = explain(error)
-        keep_up(store)
+        keep_up(store, backs_up_now=len(paths) > collector.result.repeated + len(collector.result.refused))
     collector.carry_out_withdrawals()
     return collector.result
 

@@ -8,6 +8,7 @@ import pytest
 from db import store as store_module
 from db.deletion.forgetting import forget
 from db.errors import DamagedStoreError
+from db.importing import import_file
 from db.merging import merge_stores
 from db.queries import goals
 from db.store import Store
@@ -192,3 +193,13 @@ def test_merging_again_brings_back_merged_events_that_were_lost(store, new_store
         assert learned(restored) != learned(machine)
         merge_stores(restored, [machine.path])
         assert learned(restored) == learned(machine)
+
+
+def test_each_import_of_a_day_is_in_a_backup(store, tmp_path):
+    for goal in ("Reply", "Print"):
+        (tmp_path / f"{goal}.csv").write_text(f"user,goal,action\n{goal}er,{goal},a\n{goal}er,{goal},b\n")
+        import_file(store, tmp_path / f"{goal}.csv")
+    store.close()
+    store.path.unlink()
+    with Store.open(store.path) as restored:
+        assert {goal.name for goal in goals.list_goals(restored)} == {"Reply", "Print"}
