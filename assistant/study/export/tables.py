@@ -260,7 +260,10 @@ def _holds_numbers(results: Results, name: str) -> bool:
 def _attribute_column(name: str, values: Sequence[str], is_numeric: bool) -> Column:
     def read(member: Member) -> Value:
         text = member.person.profile.get(name)
-        return as_number(text) if text and is_numeric else text
+        if not (text and is_numeric):
+            return text
+        number = as_number(text)
+        return int(number) if number is not None and number.is_integer() else number
 
     return Column(f"profile_{name}", ColumnType.NUMBER if is_numeric else ColumnType.CATEGORY, name, read, values)
 

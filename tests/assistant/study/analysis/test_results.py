@@ -182,6 +182,15 @@ def test_text_stays_text_in_a_spreadsheet(study, tmp_path):
     assert (cells["profile_experience"], cells["sus"]) == ((HOSTILE, "s"), (100, "n"))
 
 
+def test_a_whole_number_in_a_profile_stays_whole(tmp_path):
+    (tmp_path / "events.csv").write_text("user,goal,action\nann,Pay,a\nann,Pay,b\nbob,Pay,a\nbob,Pay,b\n")
+    (tmp_path / "users.csv").write_text("user,age\nann,20\nbob,31.5\n")
+    with Store.open(tmp_path / "store.db") as store:
+        import_file(store, tmp_path / "events.csv", tmp_path / "users.csv")
+        export_study(store, tmp_path / "export", everyone=True)
+    assert [row["profile_age"] for row in rows(tmp_path / "export" / "participants.csv")] == ["20", "31.5"]
+
+
 def test_an_export_does_not_overwrite_other_tables(study, tmp_path):
     (tmp_path / "events.csv").write_text("mine")
     with study.open_store() as store, pytest.raises(UserError, match="another folder"):
