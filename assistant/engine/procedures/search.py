@@ -14,6 +14,7 @@ from rapidfuzz.distance import OSA
 
 from assistant.capture.actions import Action
 from assistant.engine.hints.library import Library
+from assistant.engine.hints.step import Step
 from assistant.engine.tasks import guide_title
 from trainer.runtime.episodes import Profile
 
@@ -39,17 +40,21 @@ class SearchEntry(NamedTuple):
     apps: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
     """Each with its note."""
+    other_steps: tuple[str, ...] = ()
+    """Of the task's less usual paths."""
 
 
 def entries_of(library: Library, profile: Profile) -> Iterator[SearchEntry]:
     """Steps are taken as their labels, which hold every name. Putting them into words would take far longer."""
     for task in library.goals:
         approved, model = library.approved.get(task), library.model_of(task)
+        others: list[Step] = []
         if approved:
             steps = [(step.label, f"{step.words} {step.note} {step.warning}") for step in approved.procedure.steps]
         else:
-            ways = library.own_ways(task, profile)[:1]
-            steps = [(library.label(step.token), step.words) for way in ways for step in way.steps]
+            ways = library.own_ways(task, profile)
+            steps = [(library.label(step.token), step.words) for way in ways[:1] for step in way.steps]
+            others = [step for way in ways[1:] for step in way.steps]
         by_app = {label.partition(": ")[0]: label for label, _ in steps}
         yield SearchEntry(
             task,
@@ -57,6 +62,7 @@ def entries_of(library: Library, profile: Profile) -> Iterator[SearchEntry]:
             guide_title(model) if model else "",
             tuple(app for app, label in by_app.items() if Action.parse(label)),
             tuple(map(" ".join, steps)),
+            tuple({f"{library.label(step.token)} {step.words}" for step in others}),
         )
 
 
@@ -67,7 +73,7 @@ class TaskIndex:
         """By word, then by entry."""
         for at, entry in enumerate(self.entries):
             about = (entry.description, entry.guide, *entry.apps)
-            for weight, texts in ((_STEPS, entry.steps), (_ABOUT, about), (_NAME, (entry.task,))):
+            for weight, texts in ((_STEPS, entry.steps + entry.other_steps), (_ABOUT, about), (_NAME, (entry.task,))):
                 words = set(_words(" ".join(texts)))
                 for word in (*words, *chain.from_iterable(map(_parts, words))):
                     self._weights[word.casefold()][at] = weight

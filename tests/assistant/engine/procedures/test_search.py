@@ -2,9 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from assistant.engine.procedures.search import SearchEntry, TaskIndex
+from assistant.engine.hints.library import Library
+from assistant.engine.procedures.search import SearchEntry, TaskIndex, entries_of
 from assistant.engine.procedures.starting import checked_start, is_address
 from assistant.errors import UserError
+from db.keys import ActionKey
+from trainer.fitting import fit
+from trainer.runtime.episodes import Episode
 
 INDEX = TaskIndex(
     [
@@ -76,6 +80,12 @@ def test_the_front_applications_tasks_come_first_unless_they_hardly_match():
 def test_a_word_is_found_where_no_space_sets_it_apart(query, name):
     others = ["Print a letter", "テストを消す", "打印文件", "कुत्ता बुलाओ", "📎 Attach"]
     assert [entry.task for entry in TaskIndex(map(SearchEntry, [*others, name])).search(query)] == [name]
+
+
+def test_a_task_is_found_by_a_step_of_its_less_usual_path():
+    examples = [Episode("me", "Buy", ["Open the cart", way, "Pay"]) for way in ["Enter a card"] * 3 + ["Use cash"] * 2]
+    (entry,) = TaskIndex(entries_of(Library(ActionKey(), [fit(examples)]), {})).search("cash")
+    assert (entry.task, len(entry.steps)) == ("Buy", 3)
 
 
 def test_only_an_empty_query_lists_everything():
