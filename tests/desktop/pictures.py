@@ -1,4 +1,4 @@
-"""Make the README's pictures from the real product: python -m tests.desktop.pictures"""
+"""Make the pictures in the README and the docs from the real product: python -m tests.desktop.pictures"""
 
 import subprocess
 import tempfile
@@ -60,6 +60,19 @@ def editor_after_teaching(folder):
         foretask.approve()
 
 
+def main_window(folder):
+    with Desktop(size=(1400, 800)) as desktop:
+        desktop.env["FORETASK_HOME"] = str(folder / "window")
+        foretask = Foretask(desktop, "demo")
+        foretask.wait_for("Ready. Foretask is watching.")
+        foretask.click("Look inside")
+        desktop.activate("^Foretask$")
+        foretask.click("Send the weekly report", "list item")
+        desktop.move(0, 0)
+        time.sleep(1)
+        desktop.run("import", "-window", str(desktop.window("^Foretask$")), str(IMAGES / "window.png"))
+
+
 def demo_animation(folder):
     frames = []
     with Desktop(size=(1200, 720)) as desktop:
@@ -94,4 +107,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         overlay_in_writer(Path(scratch))
         editor_after_teaching(Path(scratch))
+        main_window(Path(scratch))
         demo_animation(Path(scratch))
