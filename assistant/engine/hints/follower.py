@@ -24,6 +24,8 @@ OPENING_SECONDS = 0.7
 _CHANGE_SECONDS = 1.2
 """A click is heard at its press, and its control may show the old state for this long."""
 _SLOW_OPENING_SECONDS = 2.5
+_RESTING_SECONDS = 0.12
+"""A browser tells where a gliding page is about ten times a second."""
 _THERE = frozenset({Sight.SHOWING, Sight.ABOVE, Sight.BELOW})
 _GONE = frozenset({Sight.CLOSED, Sight.MISSING})
 _MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
@@ -48,6 +50,8 @@ class Cue:
     """What others do in place of a longer stretch that is still ahead."""
     changes_app: bool = False
     """The step is in another application or site than the person's latest action."""
+    changes: int = 0
+    """Rises when the place may have changed though the step has not, as when its drop-down is opened."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +77,8 @@ class Follower:
         self._open_menu: Step | None = None
         self._last_action: Action | None = None
         self._absent_since: float | None = None
-        self._last_place: Rect | None = None
+        self._last_place: tuple[Rect | None, float] = (None, 0.0)
+        """Where the control was last seen, and since when."""
         self._begin_step()
         for deed in deeds:
             self.hear(deed)
@@ -135,9 +140,8 @@ class Follower:
         remaining = len(best.steps) - index
         last, wanted = self._last_action, steps[0].action
         changes_app = bool(last and wanted and last.app != wanted.app and not _is_within(last.app, wanted.app))
-        return Cue(
-            steps, index, remaining, self._location, self._is_missing, correction, self._ways.quicker(), changes_app
-        )
+        seen = (self._location, self._is_missing)
+        return Cue(steps, index, remaining, *seen, correction, self._ways.quicker(), changes_app, self.changes)
 
     @property
     def _shown_index(self) -> int:
@@ -152,7 +156,7 @@ class Follower:
             return Verdict.NEUTRAL
         self.changes += 1
         if is_moving_about(deed.action):
-            self._is_ring_fresh = False
+            self._is_ring_fresh, self._last_place = False, (None, 0.0)
             self._is_scrolling |= deed.action is not None and deed.action.role is Role.SCROLL
             return Verdict.NEUTRAL
         self._is_held = False
@@ -272,11 +276,12 @@ class Follower:
 
     def _has_come_to_rest(self, location: Location) -> bool:
         """A page glides on after the wheel has stopped, and a ring that lags behind marks another control."""
-        earlier, self._last_place = self._last_place, location.place
+        if location.place != self._last_place[0]:
+            self._last_place = (location.place, self._clock())
         if location.place is None:
             self._is_scrolling |= location.sight in _THERE
             return True
-        self._is_scrolling &= location.place != earlier
+        self._is_scrolling &= self._clock() - self._last_place[1] < _RESTING_SECONDS
         return not self._is_scrolling
 
     def _close_menu(self) -> Generator[Step, Location, bool]:

@@ -6,16 +6,16 @@ from PySide6.QtCore import QElapsedTimer, QObject, QRect, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from assistant.capture.events import Location, Sight
-from assistant.engine.hints.follower import OPENING_SECONDS
 from assistant.engine.hints.hint import Hint
 from assistant.ui.overlay.floating import Floating, is_on_xwayland, rounded_region
 from assistant.ui.overlay.placement import on_screen
 
 _RADIUS = 8
 _SIDES = ("top", "bottom", "left", "right")
-_EAGER_POLL_MS = 25
-"""While a menu or dialog may still be opening."""
-_POLL_MS = 200
+_EAGER_POLL_MS, _POLL_MS = 15, 200
+_AWAITING, _SETTLING = 0.04, 0.3
+"""The pause between looks, as a share of the time since the person acted: while a menu, list or dialog is awaited,
+and once the control is found but may still slide into its place."""
 # A bright band with a dark rim shows on light and dark applications alike.
 _AMBER, _BLUE = ("#ffb020", "#9a5b00"), ("#5cb8ff", "#0b4f8a")
 
@@ -88,6 +88,8 @@ class Rings(QObject):
         self._look = look
         self._hint: Hint | None = None
         self._age = QElapsedTimer()
+        self._outdated: list[QRect] = []
+        """The rings as they were when the person last acted."""
         self._next_look = QTimer(self, singleShot=True)
         self._next_look.timeout.connect(self._poll)
 
@@ -104,13 +106,15 @@ class Rings(QObject):
         self.scroller.surround(on_screen(location.scroller) if location.sight in (Sight.ABOVE, Sight.BELOW) else None)
         if hint is None:
             self._next_look.stop()
-        elif earlier is None or (earlier.steps[0], earlier.cue.done) != (hint.steps[0], hint.cue.done):
+        elif earlier is None or (earlier.steps[0], earlier.cue.changes) != (hint.steps[0], hint.cue.changes):
+            self._outdated = self.places
             self._age.start()
             self._next_look.start(0)
 
     def _poll(self) -> None:
-        is_opening = not self.places and self._age.elapsed() < 1000 * OPENING_SECONDS
-        self._next_look.start(_EAGER_POLL_MS if is_opening else _POLL_MS)
+        is_awaited = self.control.target is None or self.places == self._outdated
+        pause = round(self._age.elapsed() * (_AWAITING if is_awaited else _SETTLING))
+        self._next_look.start(min(max(pause, _EAGER_POLL_MS), _POLL_MS))
         for ring in (self.control, self.drop, self.scroller):
             if ring.target:
                 # QUIRK: a menu that opened since the last look has covered the ring.

@@ -92,12 +92,13 @@ def test_scrolling_is_asked_for_and_is_no_stray(led):
 def test_a_control_that_is_still_gliding_is_not_ringed(desk):
     walk(desk, OK, GRID).look({OK: Location(Sight.BELOW)})
     guidance, ringed = desk.assistant.guidance, []
-    for top in (300, 200, 200):
+    for top in (300, 200, 200, 200):
+        desk.now += 0.1
         desk.capture.screen = {OK: Location(Sight.SHOWING, PLACE._replace(y=top))}
         guidance.look()
         desk.settle()
         ringed.append(guidance.walkthrough.hint.cue.location.place)
-    assert ringed == [None, None, PLACE._replace(y=200)]
+    assert ringed == [None, None, None, PLACE._replace(y=200)]
 
 
 def test_a_step_passed_by_the_screen_is_logged_as_satisfied(desk):
