@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from assistant.capture.actions import Role
+from assistant.capture.clues import Layer
 from assistant.engine.hints.step import Illustration, Step
 from assistant.engine.procedures.drafting import Illustrated, draft_procedure
 from assistant.engine.procedures.procedure import MAX_STEPS, Procedure, ProcedureStep, StepPicture, picture_name
@@ -231,7 +232,9 @@ def _slip(steps: Sequence[Step], at: int) -> str:
     if at and steps[at - 1].action == action and steps[at - 1].clues == steps[at].clues and not steps[at].is_any_row:
         return "This repeats the step before it."
     if action.role is Role.MENU and not (following and (following.is_begun_by(action) or following.flaw)):
-        return "" if following and following.role is Role.MENU_ITEM else "Nothing was chosen from this menu."
+        is_in_menu = following and following.clues and following.clues.layer == Layer.MENU
+        is_chosen = following and (following.role is Role.MENU_ITEM or (is_in_menu and following.role is Role.ROW))
+        return "" if is_chosen else "Nothing was chosen from this menu."
     if action.name in _BACKING_OUT and action.role in (Role.SHORTCUT, Role.BUTTON, Role.MENU_ITEM):
         return "This takes something back. If that was a slip, delete both."
     return ""

@@ -164,7 +164,7 @@ def _without_records(step: ProcedureStep, records: set[str]) -> ProcedureStep:
         taught = TaughtControl.from_json(control)
         clues = taught.clues
         if clues.row in records:
-            clues = replace(clues, row="", position=0)
+            clues = replace(clues, row="", position=0, is_record=clues.is_record or clues.twins > 1)
         texts = {name: "" for name in ("label", "caption", "holder") if getattr(clues, name) in records}
         clues = replace(clues, **texts)  # type: ignore[arg-type]
         if step.is_any_record and step.any_label != step.label:

@@ -103,9 +103,17 @@ def test_the_author_decides_between_this_value_and_any_record(desk, is_any):
     review.change(2, is_any_record=not is_any)
     approve(desk, review)
     desk.train()
-    assert ["need" in text for text in walk(desk, "File")] == [is_any, False, not is_any]
+    assert ["need" in text for text in walk(desk, "File")] == [is_any, is_any, not is_any]
     shared = repr(draft_guide(desk.assistant.store, ["File"]).names())
     assert ("1043" in shared, "Archive" in shared) == (not is_any, is_any)
+
+
+def test_a_box_in_the_row_of_any_record_is_that_of_the_record_at_hand(desk):
+    box = event("Writer: set check box list > = on", clues=Clues(row="Invoice 1043", twins=9, position=4))
+    review = show(desk, "Remove", [box, "Writer: button Remove"])
+    review.change(0, is_any_record=True)
+    approve(desk, review)
+    assert walk(desk, "Remove")[0] == "Tick the check box beside the item that you need"
 
 
 def test_doubtful_steps_are_marked_until_they_are_dealt_with(desk):
