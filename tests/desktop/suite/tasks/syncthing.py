@@ -1,5 +1,6 @@
 """Syncthing's web interface, a single-page application, in Firefox. It is served on this machine and has no peers."""
 
+import os
 import re
 from xml.etree import ElementTree
 
@@ -44,6 +45,12 @@ class Syncthing(Application):
         server = self.desktop.launch("syncthing", "serve", *options, f"--home={self.settings.parent}")
         address = self.desktop.wait_until(lambda: re.search(r"API listening on (\S+)\n", server.log()), "Syncthing")[1]
         return self.desktop.launch("firefox-esr", "--no-remote", "--profile", new_profile(self), f"http://{address}/")
+
+    def start(self):
+        super().start()
+        if os.geteuid() == 0:  # Its warning of that comes late after each load, and pushes the page down.
+            self.person.do(click(Control("OK", "button", inside=PAGE)))
+        return self
 
     def other_work(self):
         close = click(Control("Close", "button", inside=PAGE))
