@@ -177,6 +177,16 @@ def test_gestures_on_a_list_and_word_of_an_application_that_was_not_chosen(deskt
 
 
 @bare
+def test_qt_fields_in_a_group_go_by_their_own_labels_and_old_tasks_still_know_them(desktop):
+    listening = Listening(desktop, "Sample", teaching=True)
+    desktop.launch(sys.executable, Path(__file__).with_name("qt_sample.py"))
+    place = desktop.wait_until(lambda: listening.locate(Action.parse("Sample: field Bottom")))
+    desktop.click_at(*centre(place), **UNHURRIED)
+    listening.wait_for("Sample: field Bottom")
+    assert listening.events()[-1].legacy.canonical == "Sample: field Margins"
+
+
+@bare
 def test_an_application_without_accessibility_is_named_while_teaching_and_by_the_doctor(desktop):
     listening = Listening(desktop, "mousepad", teaching=True)
     desktop.launch("mousepad", "--disable-server", env={"NO_AT_BRIDGE": "1"})

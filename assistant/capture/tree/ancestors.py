@@ -40,6 +40,8 @@ def ancestors_of(chain: Sequence[Node], is_focus: bool = False) -> Ancestors:
 
 def name_of(node: Node, kind: Kind | None) -> str:
     """Its own name, or else its label, the text within it or its tooltip."""
+    if kind in _NAMED_BY_LABEL and _borrowed_title(node):
+        return ""
     if name := labels.wording(node.name):
         return name
     if kind in _NAMED_BY_CONTENTS:
@@ -64,12 +66,24 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     # In a page's row, the nearest text is the record's name.
     is_of_record = kind in (Kind.CHECK_BOX, Kind.BUTTON) and Kind.PAGE in kinds and Kind.ROW in kinds
     is_part = kind is not Kind.CHOICE and Kind.CHOICE in kinds
+    if kind in _NAMED_BY_LABEL and (title := _borrowed_title(node)):
+        label = surroundings.nearest_label(node)
+        return replace(
+            control, name=label or title, legacy_name=title, is_inferred=bool(label) and not _is_prompt(label)
+        )
     tooltip = node.tooltip if kind in _NAMED_BY_LABEL else ""
     if is_editor or is_of_record or is_part or not (label := node.label or surroundings.nearest_label(node)):
         return replace(control, name=tooltip)
     return replace(
         control, name=label, legacy_name=node.name or tooltip, is_inferred=not (node.label or _is_prompt(label))
     )
+
+
+def _borrowed_title(node: Node) -> str:
+    """Qt names every field in a group after the group, unless a label is tied to it."""
+    name, group = node.name or node.label, node.parent
+    is_borrowed = name and group and group.kind is None and group.name == name
+    return name if is_borrowed and all(each.kind is not Kind.PAGE for each in surroundings.holders(node)) else ""
 
 
 def _bears_dialogs_title(node: Node, name: str) -> bool:
