@@ -31,6 +31,8 @@ _NAMED_BY_NEIGHBOURS = (Role.FIELD, Role.TYPING, Role.CHOICE, Role.SLIDER, Role.
 _CELL_NAME = re.compile(r"([A-Z]{1,3})([1-9]\d{0,6})")
 _WORD = re.compile(r"\w+")
 _HAND_WRITTEN_IDENTIFIER = re.compile(r"[A-Za-z_.-]+")
+_TITLE_BAR = 1.5
+"""A title bar's button lies within this many times its own height of the window's top, shadow included."""
 _WIDE_LIST = 0.4
 """A list that takes this share of its window's width shows records; a narrower one is there to get about."""
 
@@ -79,6 +81,8 @@ def choose_control(screen: Screen, twins: Sequence[Target], clues: Clues) -> lis
     if len(twins) == 1 and clues.twins <= 1:
         own = screen.node(twins[0].handle).identifier if _HAND_WRITTEN_IDENTIFIER.fullmatch(clues.identifier) else ""
         return [] if _HAND_WRITTEN_IDENTIFIER.fullmatch(own) and own != clues.identifier else list(twins)
+    if len(twins) > clues.twins > 0:
+        twins = [each for each in twins if not _is_window_button(screen, each)] or twins
     return _narrow(screen, twins, clues, _CONTROL_CLUES, clues.position, clues.twins)
 
 
@@ -172,6 +176,13 @@ def _without_ghosts(screen: Screen, twins: list[Target]) -> list[Target]:
     nodes = [screen.node(each.ancestors[-1].handle) for each in twins]
     drawn = [node.parent if node.parent and node.parent.kind is Kind.MENU_BAR else node for node in nodes]
     return [each for each, node in zip(twins, drawn, strict=True) if node.place or out_of_view(node)]
+
+
+def _is_window_button(screen: Screen, twin: Target) -> bool:
+    """On some desktops an application draws its own title bar, and with it a second Close."""
+    is_button = twin.ancestors[-1].kind is Kind.BUTTON and not twin.page
+    box, window = screen.place(twin.window, twin.ancestors) if is_button else None, twin.window.place
+    return bool(box and window and box.y - window.y < _TITLE_BAR * box.height and box.width < 2 * box.height)
 
 
 def _narrow(

@@ -1,5 +1,12 @@
+from types import SimpleNamespace
+
 from assistant.capture.actions import Action
+from assistant.capture.backend import Control, Kind, Window
+from assistant.capture.clues import Clues
+from assistant.capture.events import Rect
 from assistant.capture.locating.locator import Locator
+from assistant.capture.locating.matching import choose_control
+from assistant.capture.observe.filtered_screen import Target
 from tests.assistant.capture.stage import Stage, ancestors
 
 CONTROLS = (
@@ -40,3 +47,13 @@ def test_a_site_without_a_dot_is_found():
     stage = Stage()
     stage.open("chromium", ancestors("PAGE http://wiki/", "LINK Edit"))
     assert left_edge(Locator(stage), "wiki: link Edit") == 0
+
+
+def test_the_close_button_of_a_title_bar_is_no_twin_of_the_one_that_was_taught():
+    in_title, below = ((Control(Kind.BUTTON, "Close", handle),) for handle in (1, 2))
+    places = {in_title: Rect(440, 6, 28, 28), below: Rect(361, 309, 109, 34)}
+    screen = SimpleNamespace(place=lambda _, control: places[control])
+    window = Window(1, 1, 2, "mail", Rect(0, 0, 472, 345))
+    twins = [Target(window, "Mail", "Mail", (), control) for control in places]
+    assert choose_control(screen, twins, Clues(position=1, twins=1)) == twins[1:]
+    assert choose_control(screen, twins, Clues(position=1, twins=2)) == twins[:1]
