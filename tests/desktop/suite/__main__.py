@@ -53,7 +53,8 @@ if __name__ == "__main__":
     if arguments.list or not tasks:
         print(*(f"{name:<40}{task.title}" for name, task in (tasks or all_tasks()).items()), sep="\n")
         sys.exit(not tasks)
-    with ProcessPoolExecutor(arguments.jobs) as pool:
+    # python-xlib cannot serve an X server after one with other extensions.
+    with ProcessPoolExecutor(arguments.jobs, max_tasks_per_child=1) as pool:
         if arguments.other_work:
             kinds = dict.fromkeys(task.application for task in tasks.values())
             for line in pool.map(partial(work_on_other_things, arguments), kinds):
