@@ -81,6 +81,8 @@ class Event:
     """Where the pointer was pressed, which tells whether the ringed one of two twins was used. Never stored."""
     clues: Clues | None = None
     """While teaching, for whatever has a control."""
+    address: str = field(default="", repr=False)
+    """While teaching, that of the page, without its query."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -89,6 +89,8 @@ class Recorder:
             kept = set(_steps_among(events))
             replaced = (number for at, (number, event) in enumerate(events) if _is_step(event) and at not in kept)
             clues |= {number: {"undone": True} for number in replaced}
+            if (first := events[0])[0] in clues and first[1].address:
+                clues[first[0]]["address"] = first[1].address
         episode = self.writer.episode(goal, events[0][0], events[-1][0], source, names, trainable, clues)
         for sequence, event in events:
             if picture := pictures.get(sequence):

@@ -56,6 +56,14 @@ def site_of(address: str) -> str | None:
     return _plain_host(host) if parts.scheme in ("http", "https") and host else None
 
 
+def bare_address(address: str) -> str:
+    """A web page's address without what may hold a name, a search or a token: the user, query and fragment."""
+    if site_of(address) is None or not address.startswith(("http://", "https://")):
+        return ""
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
+
+
 def site_named(text: str) -> str:
     """The site that a person means by "Example.org", "*.example.org" or a whole address."""
     text = text.strip().casefold().removeprefix("*.")

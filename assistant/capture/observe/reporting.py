@@ -9,6 +9,7 @@ from assistant.capture.naming.content_tracker import ContentTracker
 from assistant.capture.observe.filtered_screen import FilteredScreen, Observed
 from assistant.capture.observe.gestures import clicked
 from assistant.capture.observe.language import InterfaceLanguages
+from assistant.capture.observe.privacy import bare_address
 from assistant.capture.observe.teaching import Describer
 
 _OPENING_ROLES = (Role.MENU, Role.MENU_ITEM, Role.ROW)
@@ -64,6 +65,7 @@ class Reporter:
             event, action=action, aliases=aliases, legacy=marked(legacy) if legacy and legacy != action else None
         )
         if self.is_teaching:
+            event = replace(event, address=bare_address(target.page.address) if target.page else "")
             self._describer.describe(observed._replace(event=event), self._filtered.consent)
         else:
             self.pass_on(event)

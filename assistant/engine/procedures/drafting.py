@@ -12,6 +12,7 @@ from assistant.engine.learning.any_row import forms_of
 from assistant.engine.learning.corpus import corpus_of
 from assistant.engine.procedures.mending import likeness
 from assistant.engine.procedures.procedure import (
+    MAX_NOTE,
     MAX_STEPS,
     MAX_WORDING,
     Procedure,
@@ -19,7 +20,7 @@ from assistant.engine.procedures.procedure import (
     StepPicture,
     picture_name,
 )
-from assistant.engine.procedures.starting import starting_place
+from assistant.engine.procedures.starting import is_address, starting_place
 from assistant.errors import UserError
 from db.queries.goals import list_examples, read_wordings
 from db.queries.pictures import example_pictures
@@ -61,7 +62,9 @@ def draft_procedure(store: Store, task: str, author: str, latest: bool = False) 
         (at for at in own if folded[at] == usual), key=lambda at: (len({*usual} & {*sequences[at].labels}), at)
     )
     chosen = own[-1] if latest else chosen
-    steps, pngs = steps_of_shown(_shown_in(store, task, sequences[chosen]))
+    example = sequences[chosen]
+    notes = read_clues(store).get(example.recording, {})
+    steps, pngs = steps_of_shown(_shown_in(store, task, example, notes))
     if len(steps) > MAX_STEPS:
         raise UserError(f"A task can have {MAX_STEPS} steps at most. Trim the example under Examples, or split it.")
     wordings = renamed_wordings(read_wordings(store), corpus.renames).get(task, {})
@@ -79,9 +82,9 @@ def draft_procedure(store: Store, task: str, author: str, latest: bool = False) 
         worded = step.but(is_any_record=is_any, words=wordings.get(label, "")[:MAX_WORDING])
         with_agreed = worded.but(control=agreed[0]) if agreed else worded
         drafted.append(with_agreed if with_agreed.record == worded.record or not is_any else worded)
-    return Illustrated(
-        Procedure(steps=tuple(drafted), start=starting_place(step.action for step in drafted)), pngs
-    ), sequences[chosen].person
+    address = notes.get(str(example.sequence_numbers[0]), {}).get("address", "")[:MAX_NOTE]
+    start = address if is_address(address) else starting_place(step.action for step in drafted)
+    return Illustrated(Procedure(steps=tuple(drafted), start=start), pngs), example.person
 
 
 def steps_of_events(
@@ -125,9 +128,9 @@ def _most_typical(examples: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
     )
 
 
-def _shown_in(store: Store, task: str, example: StoredSequence) -> list[Shown]:
+def _shown_in(store: Store, task: str, example: StoredSequence, notes: Mapping[str, Any]) -> list[Shown]:
     """A study's pictures were taken for the study alone."""
-    notes, numbers = read_clues(store).get(example.recording, {}), example.sequence_numbers
+    numbers = example.sequence_numbers
     taught = (each for each in list_examples(store, task) if each.source == Source.TAUGHT)
     stored = next((e for e in taught if e.recording == example.recording and e.first <= numbers[0] <= e.last), None)
     pictures = example_pictures(store, stored.id) if stored else {}

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from assistant.capture.actions import ANY_NAME, OFF, ON, Action, Role
+from assistant.capture.clues import Layer
+from assistant.capture.observe.privacy import is_site
 from assistant.engine.hints.step import MANUAL, Illustration, Step, TaughtControl
 from db.keys import is_token
 
@@ -73,7 +75,11 @@ class ProcedureStep(_Frozen):
             return action.value
         if action.role in _LISTED_ROLES or clues.is_record or clues.is_text:
             return action.name
-        return clues.row if clues.twins > 1 and action.value in ("", ON, OFF) else ""
+        if clues.twins > 1:
+            return clues.row if action.value in ("", ON, OFF) else ""
+        # A page may list its records as buttons under a heading, such as cards or sections that fold.
+        is_card = action.role is Role.BUTTON and is_site(action.app) and clues.layer == Layer.MAIN and clues.caption
+        return action.name if is_card and not action.value else ""
 
     @property
     def any_label(self) -> str:

@@ -8,7 +8,7 @@ from tests.desktop.suite.sight import Control, Node, Sight
 from tests.desktop.suite.steps import click, press
 
 _ANY = Control("Any record", "radio button")
-_ALWAYS = Control(re.compile("^Always “(.*)”$"), "radio button")
+_ALWAYS = Control(re.compile("^Always “"), "radio button")
 
 
 def review(foretask, steps, example, most_edits, trace):
@@ -23,7 +23,7 @@ def review(foretask, steps, example, most_edits, trace):
             continue
         author.do(press("Down" if number else "Home"))
         if always := sight.find(_ALWAYS):
-            named = Node(always.ref, name=_ALWAYS.name.match(always.name)[1])
+            named = Node(always.ref, name=sight.description(always))
             is_record = named.name == example or any(named.is_named(each.name) for each in records)
             wanted = _ANY if is_record else _ALWAYS
             if not is_on(author.see(wanted)):

@@ -77,6 +77,7 @@ class StepForm(Card):
         self._optional.setVisible(not step.is_manual)
         record = own.record if len(own.record) <= _LONGEST_RECORD else f"{own.record[:_LONGEST_RECORD]}…"
         self._this.setText(literal(f"Always “{record}”"))
+        self._this.setAccessibleDescription(own.record)
         (self._any if own.is_any_record else self._this).setChecked(True)
         for option in (self._this, self._any):
             option.setVisible(bool(record))

@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -114,6 +115,18 @@ def test_a_box_in_the_row_of_any_record_is_that_of_the_record_at_hand(desk):
     review.change(0, is_any_record=True)
     approve(desk, review)
     assert walk(desk, "Remove")[0] == "Tick the check box beside the item that you need"
+
+
+def test_a_task_starts_at_the_page_of_its_first_step_and_a_card_there_may_be_any_record(desk):
+    card = event("wiki: button Pages > Holidays", clues=Clues(caption="Pages", twins=1, position=1, layer="main"))
+    later = replace(event("wiki: button Save", clues=Clues(twins=1)), address="http://wiki:8080/edit/holidays")
+    review = show(desk, "Edit", [replace(card, address="http://wiki:8080/pages"), later])
+    assert review.procedure.start == "http://wiki:8080/pages"
+    assert [step.record for step in review.procedure.steps] == ["Holidays", ""]
+    review.change(0, is_any_record=True)
+    approve(desk, review)
+    assert walk(desk, "Edit")[0] == "Click the button that you need in “Pages”"
+    assert b"edit/holidays" not in bytes_under(desk.home.folder)
 
 
 def test_doubtful_steps_are_marked_until_they_are_dealt_with(desk):
