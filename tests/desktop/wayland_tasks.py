@@ -213,8 +213,7 @@ def follow_demo(desktop):
 
 def _do(desktop, task, step):
     if isinstance(step, str):
-        # As a hand does. In the instant after a menu closes the focus is unknown, and keys leave nothing.
-        time.sleep(0.8)
+        time.sleep(0.25)  # As a hand does.
         desktop.key(step)
     else:
         desktop.click(task.bus_name, *step[:2], hold=0.15)

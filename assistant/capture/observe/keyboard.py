@@ -29,6 +29,7 @@ US_LAYOUT = {first + index: key for first, row in _US_ROWS.items() for index, ke
 """The characters of a US keyboard, by a PC's scan codes."""
 
 _COMMANDING = Modifier.CTRL | Modifier.ALT | Modifier.COMMAND
+_OUTSIDE_MENUS = Modifier.CTRL | Modifier.COMMAND
 _NAMES = {Modifier.CTRL: "Ctrl", Modifier.COMMAND: "Cmd", Modifier.ALT: "Alt", Modifier.SHIFT: "Shift"}
 _TAB_SWITCHES = frozenset({"Ctrl+Tab", "Ctrl+Shift+Tab", "Ctrl+PageUp", "Ctrl+PageDown"})
 _BROWSING = frozenset({"Alt+Left", "Alt+Right", "Alt+Up", "Alt+Down", "Alt+Home"})
@@ -142,7 +143,9 @@ class Keyboard:
             self._clicked_field = self._clicked_field if shortcut_name(key) in _EDITING else None
         if not self._is_known or (self._may_have_moved and not moves_focus):
             self._find_focus(key.time)
-            if (key.symbol == "Enter" and self._inbox.holds(Changed)) or (was_in_menu and not self._is_in_menu()):
+            # A menu takes no key with Ctrl or Cmd, so that is a shortcut whenever the menu closed.
+            has_closed_menu = was_in_menu and not (self._is_in_menu() or key.modifiers & _OUTSIDE_MENUS)
+            if (key.symbol == "Enter" and self._inbox.holds(Changed)) or has_closed_menu:
                 self._is_known = False  # This very key has moved the focus, perhaps out of a password field.
         observed = self._observed(key) if self._is_known else None
         if earlier and was_in_menu and self._arrow and key.symbol == "Enter" and not self._is_known:

@@ -348,3 +348,11 @@ def test_a_page_tells_its_address_only_while_teaching_and_without_what_may_be_se
     stage.run()
     stage.click(0)
     assert [report.address for report in stage.reports if isinstance(report, Event)] == [address]
+
+
+def test_a_shortcut_in_the_instant_after_a_menu_closes_is_heard(stage):
+    stage.focus_on(SAVE)
+    stage.run()
+    stage.focus_on(DOCUMENT)
+    stage.press("p", modifiers=Modifier.CTRL)
+    assert stage.names == ["Editor: shortcut Ctrl+P"]
