@@ -144,7 +144,7 @@ class Node(Protocol):
 
     @property
     def is_column(self) -> bool:
-        """A field that only shows one column of its row, as in the file managers of Windows and macOS."""
+        """A field or cell that only shows one column of its row, as in the file managers of Windows and macOS."""
 
     @property
     def parent(self) -> "Node | None": ...

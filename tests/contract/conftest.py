@@ -6,7 +6,7 @@ import pytest
 
 from tests.contract.fake_macos import FakeMac
 from tests.contract.fake_windows import FakeWindows
-from tests.contract.real import OwnDesktop, X11Desktop
+from tests.contract.real import OwnDesktop, WineDesktop, X11Desktop
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def real(cleanup):
         return X11Desktop(cleanup)
     if not os.environ.get("FORETASK_TEST_DESKTOP"):
         pytest.skip("This takes over the pointer and the keyboard: set FORETASK_TEST_DESKTOP=1 to allow it.")
-    return OwnDesktop(cleanup)
+    return (WineDesktop if os.environ["FORETASK_TEST_DESKTOP"] == "wine" else OwnDesktop)(cleanup)
 
 
 @pytest.fixture(params=["faked_windows", "faked_macos"])

@@ -8,16 +8,19 @@ import time
 from types import SimpleNamespace as Fields
 from typing import NamedTuple
 
-from tests.contract.simulated import CHROME, MAIL, NOTES, SECRET, Loop, SimulatedDesktop
+from tests.contract.simulated import CHROME, FILES, FORETASK, MAIL, NOTES, SAFARI, SECRET, Loop, SimulatedDesktop
 
 _PACKAGE = "assistant.capture.macos"
 _BUNDLES = {MAIL: "Python.app", CHROME: "Google Chrome.app", NOTES: "Notes.app"}
+_BUNDLES |= {FILES: "Finder.app", SAFARI: "Safari.app", FORETASK: "Python.app"}
+_LEVELS = {"menu": 101, "card": 102}
 _ROLES = {
     **{"window": "AXWindow", "dialog": "AXSheet", "bar": "AXMenuBar", "menu": "AXMenu", "entry": "AXMenuItem"},
     **{"button": "AXButton", "text": "AXStaticText", "field": "AXTextField", "password": "AXTextField"},
     **{"lines": "AXTextArea", "list": "AXTable", "row": "AXRow", "page": "AXWebArea", "link": "AXLink"},
     **{"check box": "AXCheckBox", "choice": "AXPopUpButton", "tabs": "AXTabGroup", "tab": "AXRadioButton"},
     **{"box": "AXGroup", "form": "AXGroup", "view": "AXScrollArea", "document": "AXLayoutArea", "cell": "AXCell"},
+    "card": "AXWindow",
 }
 _SUBROLES = {"password": "AXSecureTextField", "form": "AXLandmarkForm"}
 _EVENT_TYPES = {"down": 1, "up": 2, "right": 3, "move": 5, "wheel": 22}
@@ -45,7 +48,7 @@ class _Label(NamedTuple):
 
 
 class FakeMac(SimulatedDesktop):
-    """Notes has its menus at the top of the screen. A choice's menu has no link to the choice."""
+    """All but Practice Mail have their menus at the top of the screen. A choice's menu has no link to the choice."""
 
     command = "Cmd"
 
@@ -64,21 +67,19 @@ class FakeMac(SimulatedDesktop):
         cleanup.callback(_forget_package)
         self.backend = importlib.import_module(_PACKAGE).MacBackend
         window_system, watch = (sys.modules[f"{_PACKAGE}.{name}"] for name in ("window_system", "watch"))
-        listed = Fields(stdout="python -P -m assistant demo --app-only\n")
-        monkeypatch.setattr(window_system, "subprocess", Fields(run=lambda *_, **__: listed, DEVNULL=None))
+        monkeypatch.setattr(window_system, "subprocess", Fields(run=_process_status, DEVNULL=None))
         monkeypatch.setattr(watch, "time", Fields(time=time.time, monotonic=lambda: time.monotonic() - self._slept))
         monkeypatch.setattr(watch, "_SECONDS", 0.02)
         monkeypatch.setattr(tempfile, "tempdir", str(folder))
 
     def open(self, window, process, *place):
-        if process == NOTES and window.role == "window":
+        if process != MAIL and window.role == "window" and window.children[0].role == "bar":
             window.menu_bar, *window.children = window.children
             window.menu_bar.lay_out(0, 0, 1440, process)
         return super().open(window, process, *place)
 
-    def find(self, canonical):
-        titles = {entry.name: entry for entry in self._menu_bar.children} if self._menu_bar else {}
-        return titles.get(canonical.removeprefix("Notes: menu ")) or super().find(canonical)
+    def _tops(self):
+        return filter(None, [self._menu_bar, *self.windows])
 
     def control_at(self, x, y):
         return self._menu_bar.at(x, y) if y < 20 else super().control_at(x, y)
@@ -136,20 +137,20 @@ class FakeMac(SimulatedDesktop):
             values = {"AXRole": "AXStaticText", "AXValue": element.text}
         elif element.top in self.windows or element.top is self._menu_bar:
             values = self._attributes(element)
-            assert name != "AXValue" or element.role in ("text", "check box", "tab", "choice"), "a field's is not read"
+            assert name != "AXValue" or element.role not in ("field", "lines", "password"), "a field's is not read"
         else:
             return _INVALID, None
         return (_UNSUPPORTED, None) if values.get(name) is None else (0, values[name])
 
     def _attributes(self, shown):
         x, y, width, height = shown.place
-        if shown.role == "page":
+        if shown.role == "page" and not shown.facts:
             y, height = y - shown.scrolled * height, 4 * height
         is_labelled = shown.role in ("field", "lines", "password", "choice")
         opener = shown.opener if shown.opener and shown.opener.role != "choice" else None
         title = SECRET if shown.role == "choice" else shown.name + " (Incognito)" * shown.is_private
-        return {
-            "AXRole": _ROLES[shown.role],
+        attributes = {
+            "AXRole": _ROLES.get(shown.role),
             "AXSubrole": _SUBROLES.get(shown.role),
             "AXTitle": title if shown.role == "choice" or not (is_labelled or shown.role == "text") else None,
             "AXTitleUIElement": _Label(shown.process, shown.name) if is_labelled else None,
@@ -162,7 +163,9 @@ class FakeMac(SimulatedDesktop):
             or (opener.top if shown.role == "dialog" else opener)
             or _Application(shown.process),
             "AXChildren": shown.children,
+            "AXVisibleRows": shown.children if shown.role == "list" else None,
         }
+        return attributes | _told(shown) if shown.facts else attributes
 
     def _several(self, element, names, options, _):
         answers = [self._attribute(element, name) for name in names]
@@ -171,7 +174,7 @@ class FakeMac(SimulatedDesktop):
         return 0, [AXValueRef(5, error) if error else value for error, value in answers]
 
     def _children(self, element, name, first, most, _):
-        assert element.role != "list", "a list may be endless"
+        assert (element.role, name) != ("list", "AXChildren") or most <= 100, "a list may be endless"
         return self._attribute(element, name)
 
     def _hit(self, application, x, y, _):
@@ -184,9 +187,7 @@ class FakeMac(SimulatedDesktop):
             facts = {"Number": number, "OwnerPID": process, "Layer": level, "Bounds": bounds, "Alpha": 1.0}
             return {f"kCGWindow{name}": value for name, value in facts.items()}
 
-        windows = [
-            described(each.number, each.process, 101 * (each.role == "menu"), each.place) for each in self.windows
-        ]
+        windows = [described(each.number, each.process, _LEVELS.get(each.role, 0), each.place) for each in self.windows]
         system = [described(_MENU_BAR, 1, 24, (0, 0, 1440, 20)), described(2, 2, 20, (-2000, 0, 4000, 900))]
         return sorted(windows + system, key=lambda each: -each["kCGWindowLayer"])
 
@@ -291,6 +292,28 @@ class FakeMac(SimulatedDesktop):
                 kCGWindowListOptionOnScreenOnly=1,
             ),
         }
+
+
+def _told(shown):
+    """The attributes of an element from `trees`. Its label is the element before it."""
+    facts, siblings = shown.facts, shown.parent.children if shown.parent else ()
+    role, _, subrole = facts["type"].partition("/")
+    return {
+        "AXRole": role,
+        "AXSubrole": subrole,
+        "AXTitle": None,
+        "AXTitleUIElement": siblings[siblings.index(shown) - 1] if "labelled" in facts else None,
+        "AXValue": None if role == "AXMenuButton" else shown.entry if shown.role == "choice" else int(shown.is_on),
+        "AXIdentifier": facts.get("id"),
+        "AXDisclosing": shown.is_open if shown.role == "branch" else None,
+        "AXNumberOfCharacters": 0 if "editable" in facts else None,
+        "AXDOMIdentifier": "" if any(each.role == "page" and shown in each.all() for each in shown.top.all()) else None,
+        facts.get("in", "AXValue" if role == "AXStaticText" else "AXTitle"): shown.name,
+    }
+
+
+def _process_status(command, **_):
+    return Fields(stdout="python -P -m assistant" + " demo --app-only\n" * (command[-1] == str(MAIL)))
 
 
 def _forget_package():

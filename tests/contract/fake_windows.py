@@ -6,14 +6,22 @@ import sys
 from types import SimpleNamespace
 
 from assistant.capture.windows import WindowsBackend, win32
-from tests.contract.simulated import CHROME, MAIL, NOTES, SECRET, Loop, SimulatedDesktop, control
+from tests.contract.simulated import CHROME, FILES, FORETASK, MAIL, NOTES, SETTINGS, Loop, SimulatedDesktop, control
 
+_FRAME_HOST = 99
 _EXECUTABLES = {MAIL: r"C:\Python\pythonw.exe", CHROME: r"C:\Chrome\chrome.exe", NOTES: r"C:\Notes\NOTES.EXE"}
+_EXECUTABLES |= {FILES: r"C:\Windows\explorer.exe", SETTINGS: r"C:\Windows\SystemSettings.exe"}
+_EXECUTABLES |= {FORETASK: _EXECUTABLES[MAIL], _FRAME_HOST: r"C:\Windows\ApplicationFrameHost.exe"}
+_TYPE_NAMES = """Button Calendar CheckBox ComboBox Edit Hyperlink Image ListItem List Menu MenuBar MenuItem ProgressBar
+RadioButton ScrollBar Slider Spinner StatusBar Tab TabItem Text ToolBar ToolTip Tree TreeItem Custom Group Thumb
+DataGrid DataItem Document SplitButton Window Pane Header HeaderItem Table TitleBar Separator SemanticZoom AppBar"""
+_TYPE_IDS = {name: number for number, name in enumerate(_TYPE_NAMES.split(), 50000)}
 _CONTROL_TYPES = {
     **{"split": 50031, "toolbar": 50021, "document": 50030, "cell": 50029},
     **{"window": 50032, "dialog": 50032, "bar": 50010, "menu": 50009, "entry": 50011, "button": 50000, "text": 50020},
     **{"field": 50004, "lines": 50004, "password": 50004, "list": 50008, "row": 50007, "page": 50030, "link": 50005},
     **{"check box": 50002, "choice": 50003, "tabs": 50018, "tab": 50019, "box": 50026, "form": 50026, "view": 50033},
+    "card": 50032,
 }
 _MOUSE_MESSAGES = {"move": 0x200, "down": 0x201, "right": 0x204, "up": 0x202, "wheel": 0x20A}
 _MODIFIERS = {"ctrl": {0x11}, "alt": {0x12}, "shift": {0x10}, "altgr": {0x11, 0x12, 0xA5}, "win": {0x5B}}
@@ -37,22 +45,24 @@ class _Element:
             desktop.ask(shown)
 
     def GetCachedPropertyValue(self, number):
-        shown = self.control
+        shown, facts = self.control, self.control.facts
         is_root_view = shown.role == "view" and shown.process == CHROME
         return {
             30000: (42, shown.number),
             30001: tuple(map(float, shown.place or ())),
             30002: shown.process,
-            30003: _CONTROL_TYPES[shown.role],
+            30003: _TYPE_IDS[facts["type"]] if facts else _CONTROL_TYPES[shown.role],
             30005: shown.top.name + " (Incognito)" * shown.top.is_private if is_root_view else shown.name,
-            30012: shown.class_name,
-            30019: shown.role == "password",
+            30012: facts.get("class", shown.class_name),
+            30019: shown.role == "password" or "password" in facts,
             30020: 0 if shown.parent else shown.number,
             30022: False,
             30024: "Chrome" if shown.process == CHROME else "Win32",
+            30040: "text_pattern" in facts,
             30070: 3,
-            30101: "form" if shown.role == "form" else "",
+            30101: facts.get("aria", "form" if shown.role == "form" else ""),
             30102: "multiline=true" if shown.role == "lines" else "",
+            30174: "dialog" in facts,
         }[number]
 
     def GetCurrentPropertyValue(self, number):
@@ -62,8 +72,8 @@ class _Element:
         return {
             30006: shown.keys and f"Ctrl+{shown.keys}",
             30007: "",
-            30011: "",
-            30045: shown.entry if shown.role == "choice" else shown.address or SECRET,
+            30011: shown.facts.get("id", ""),
+            30045: shown.entry if shown.role == "choice" else shown.address,
             30055: 100 * shown.scrolled / 3,
             30056: 25.0,
             30079: shown.is_on,
@@ -81,7 +91,7 @@ class _Element:
 
     def FindAllBuildCache(self, scope, condition, request):
         assert scope == 2 and self.control.role != "list", "a list may be endless"
-        found = [_Element(self._desktop, child) for child in self.control.children]
+        found = [_Element(self._desktop, child) for child in self._desktop.children(self.control)]
         return SimpleNamespace(Length=len(found), GetElement=found.__getitem__)
 
 
@@ -115,6 +125,21 @@ class FakeWindows(SimulatedDesktop):
         if shown.top not in self.windows:
             raise COMError(_NOT_AVAILABLE)
 
+    def children(self, shown):
+        """A pop-up may lend its contents to its opener, and what a window owns is among its children."""
+        lent = shown.opens.children if shown.opens in self.windows and "lends" in shown.opens.facts else ()
+        owned = [each for each in self.windows if self._parent(each) is shown]
+        return [*(() if "lends" in shown.facts else shown.children), *lent, *owned]
+
+    def owner(self, window):
+        is_owned = window.role == "dialog" or "owned" in window.facts
+        return (self.owner(window.opener.top) or window.opener.top) if is_owned else None
+
+    def _parent(self, shown):
+        if shown.parent:
+            return shown.parent.opener if "lends" in shown.parent.facts else shown.parent
+        return self.owner(shown) or self.root
+
     def lock(self, is_locked):
         self._send(0x2B1, 7 if is_locked else 8)
 
@@ -136,14 +161,21 @@ class FakeWindows(SimulatedDesktop):
         self._capture.catch_up()
 
     def _automation(self):
-        def parent(element, request):
-            shown = element.control
-            return _Element(self, shown.parent or (shown.role == "dialog" and shown.opener.top) or self.root)
+        def first_child(element, request):
+            return next((_Element(self, child) for child in self.children(element.control)), None)
+
+        def next_sibling(element, request):
+            siblings = self.children(self._parent(element.control))
+            return next((_Element(self, each) for each in siblings[siblings.index(element.control) + 1 :]), None)
 
         return SimpleNamespace(
             CreateCacheRequest=lambda: SimpleNamespace(AddProperty=lambda number: None),
             RawViewCondition="true",
-            RawViewWalker=SimpleNamespace(GetParentElementBuildCache=parent),
+            RawViewWalker=SimpleNamespace(
+                GetParentElementBuildCache=lambda element, request: _Element(self, self._parent(element.control)),
+                GetFirstChildElementBuildCache=first_child,
+                GetNextSiblingElementBuildCache=next_sibling,
+            ),
             GetRootElementBuildCache=lambda request: _Element(self, self.root),
             ElementFromHandleBuildCache=lambda handle, request: _Element(self, self._window(handle)),
             ElementFromPointBuildCache=lambda point, request: _Element(self, self.control_at(point.x, point.y)),
@@ -152,7 +184,7 @@ class FakeWindows(SimulatedDesktop):
 
     def _window(self, handle):
         gone = control("window", place=(0, 0, 0, 0))
-        return next((window for window in self.windows if window.number == handle), gone)
+        return next((each for top in self.windows for each in (top, *top.children) if each.number == handle), gone)
 
     def _hook(self, kind, message, details):
         self._tick = self._last_input = (self._tick + 1000) % 2**32
@@ -206,8 +238,16 @@ class _Functions:
         return handle
 
     def GetWindow(self, handle, which):
+        owner = self._desktop.owner(self._desktop._window(handle))
+        return owner and owner.number
+
+    def GetWindowLongW(self, handle, which):
+        """WS_POPUP, and WS_EX_NOACTIVATE."""
+        return {-16: 0x80000000, -20: 0x08000000}[which] * (self._desktop._window(handle).role in ("menu", "card"))
+
+    def FindWindowExW(self, handle, after, class_name, title):
         window = self._desktop._window(handle)
-        return window.opener.top.number if window.role == "dialog" else None
+        return next((each.number for each in window.children if each.facts.get("class") == class_name), None)
 
     def EnumWindows(self, note, parameter):
         return all(note(window.number, parameter) for window in self._desktop.windows)
@@ -225,12 +265,14 @@ class _Functions:
 
     def GetWindowThreadProcessId(self, handle, process):
         if process is not None:
-            process.value = self._desktop._window(handle).process
+            window = self._desktop._window(handle)
+            process.value = _FRAME_HOST if window.facts.get("class") == "ApplicationFrameWindow" else window.process
         return 1
 
     def GetClassNameW(self, handle, text, size):
         window = self._desktop._window(handle)
-        text.value = "#32768" if window.role == "menu" else "Chrome_WidgetWin_1" if window.process == CHROME else "App"
+        usual = "#32768" if window.role == "menu" else "Chrome_WidgetWin_1" if window.process == CHROME else "App"
+        text.value = window.facts.get("class", usual)
 
     def InternalGetWindowText(self, handle, text, size):
         text.value = self._desktop._window(handle).name

@@ -37,10 +37,12 @@ class Hearing:
     def of_type(self, kind):
         return [report for report in self.reports if isinstance(report, kind)]
 
+    def events(self):
+        """All but changes of window and page readings."""
+        return [event for event in self.of_type(Event) if event.kind not in (EventKind.WINDOW, EventKind.PAGE)]
+
     def names(self):
-        """Of all events but changes of window and page readings."""
-        unwanted = (EventKind.WINDOW, EventKind.PAGE)
-        return [event.action.canonical for event in self.of_type(Event) if event.kind not in unwanted]
+        return [event.action.canonical for event in self.events()]
 
     def wait_for(self, canonical):
         wait_until(lambda: canonical in self.names(), lambda: f"{canonical!r} in {self.names()}; {self.health}")
@@ -68,14 +70,14 @@ class Hearing:
 class CaptureThreads:
     """The capture process's own service, run here so that it meets the faked system."""
 
-    def __init__(self, backend):
-        self._backend = backend
+    def __init__(self, backend, own_processes):
+        self._backend, self._own_processes = backend, own_processes
         self._answers = []
         self._content_tracker = queue.SimpleQueue()
 
     def start(self, policy, report):
         self._report = report
-        self._service = Service(self._backend, self._receive, set())
+        self._service = Service(self._backend, self._receive, self._own_processes)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._service.inbox.post(policy)
         self._thread.start()

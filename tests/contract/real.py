@@ -15,12 +15,15 @@ _REST, _HOLD = 0.2, 0.15
 class _Real:
     """Controls are found by the back end itself. That a click there did its work shows in the next step."""
 
+    reads_states = True
+    _first_step = f"{PRACTICE_APP}: button New message"
+
     def listen(self, *apps):
         capture = CaptureProcess(self._capture_command())
         self._cleanup.callback(capture.stop)
         self._hearing = Hearing(capture, *apps)
         assert self._hearing.health.listening, self._hearing.health.problem
-        self._hearing.find(f"{PRACTICE_APP}: button New message")
+        self._hearing.find(self._first_step)
         return self._hearing
 
     def click(self, canonical):
@@ -56,6 +59,7 @@ class OwnDesktop(_Real):
     """The screen of the Windows or Mac machine that runs the tests."""
 
     command = "Cmd" if sys.platform == "darwin" else "Ctrl"
+    _rest, _hold = _REST, _HOLD
 
     def __init__(self, cleanup):
         from pynput import keyboard, mouse
@@ -67,15 +71,23 @@ class OwnDesktop(_Real):
         self._cleanup = cleanup
         self._keyboard, self._mouse = keyboard.Controller(), mouse.Controller()
         self._keys, self._button = keyboard.Key, mouse.Button.left
+        self._command = own_command("demo", "--app-only")
+
+    def use(self, command, first_step):
+        """Another application than Practice Mail."""
+        self._command, self._first_step = command, first_step
+
+    def listen(self, *apps):
         environment = {name: value for name, value in os.environ.items() if name != "QT_QPA_PLATFORM"}
-        application = cleanup.enter_context(subprocess.Popen(own_command("demo", "--app-only"), env=environment))
-        cleanup.callback(application.kill)
+        application = self._cleanup.enter_context(subprocess.Popen(self._command, env=environment))
+        self._cleanup.callback(application.kill)
+        return super().listen(*apps)
 
     def click_at(self, x, y):
         self._mouse.position = (x, y)
-        time.sleep(_REST)
+        time.sleep(self._rest)
         self._mouse.press(self._button)
-        time.sleep(_HOLD)
+        time.sleep(self._hold)
         self._mouse.release(self._button)
 
     def press(self, keys):
@@ -88,3 +100,13 @@ class OwnDesktop(_Real):
 
     def _capture_command(self):
         return None
+
+
+class WineDesktop(OwnDesktop):
+    """Wine takes a second or more to tell what is under the pointer."""
+
+    _rest, _hold = 3, 3
+    reads_states = False
+
+    def _capture_command(self):
+        return [sys.executable, "-m", "tests.contract.wine.capture"]

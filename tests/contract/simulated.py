@@ -12,8 +12,8 @@ from assistant.capture.actions import Action, Role
 from assistant.capture.events import Rect
 from tests.contract.hearing import PATIENCE, CaptureThreads, Hearing
 
-PROGRAMS = {11: "Practice Mail", 12: "Chrome", 13: "Notes"}
-MAIL, CHROME, NOTES = PROGRAMS
+MAIL, CHROME, NOTES, FILES, SETTINGS, SAFARI, FORETASK = range(11, 18)
+"""The programs' process ids."""
 SECRET = "what was entered"
 LINE = 20
 _numbers = itertools.count(100)
@@ -36,18 +36,28 @@ class Control:
     entry: str = ""
     keys: str = ""
     class_name: str = ""
+    facts: dict = field(default_factory=dict)
+    """In the system's own words, where it comes from `trees`."""
+    is_open: bool = False
     number: int = field(default_factory=_numbers.__next__)
 
     def lay_out(self, x, y, width, process):
         """Children go one below another, or side by side in a bar. Returns the height."""
         self.process, height = process, LINE * (self.role in ("window", "dialog") or not self.children)
+        inset = int(self.facts.get("inset", 0))
+        is_holding_rows = self.role == "branch" and "across" not in self.facts
+        height = LINE if is_holding_rows else height
         for index, child in enumerate(self.children):
             child.parent = self
             if self.role == "bar":
                 height = child.lay_out(x + 80 * index, y, 80, process)
+            elif "across" in self.facts:
+                share = (width - inset) // len(self.children)
+                height = max(height, child.lay_out(x + inset + share * index, y, share, process))
             else:
                 height += child.lay_out(x, y + height, width, process)
-        self.place = Rect(x, y, width, height)
+        height += LINE * int(self.facts.get("blank", 0))
+        self.place = Rect(x, y, width, LINE if is_holding_rows else height)
         return height
 
     def all(self):
@@ -57,6 +67,11 @@ class Control:
 
     def at(self, x, y):
         return [each for each in self.all() if each.place.holds(x, y)][-1]
+
+    @property
+    def worked(self):
+        """What a click on it works: plain text and icons belong to their control."""
+        return self.parent.worked if self.role == "text" and self.parent.opens else self
 
     @property
     def top(self):
@@ -124,6 +139,8 @@ class Loop:
 class SimulatedDesktop:
     """Subclasses fake the system, and provide `backend`, `_pointer`, `_key` and `_announce`."""
 
+    reads_states = True
+
     def __init__(self, cleanup):
         self.windows = []
         """From the front."""
@@ -137,19 +154,19 @@ class SimulatedDesktop:
         self.open(mail(), MAIL)
 
     def listen(self, *apps, **policy):
-        self._capture = CaptureThreads(self.backend())
+        self._capture = CaptureThreads(self.backend(), {FORETASK})
         self._cleanup.callback(self._capture.stop)
         return Hearing(self._capture, *apps, **policy)
 
     @property
     def front(self):
-        return next(window for window in self.windows if window.role != "menu")
+        return next(window for window in self.windows if window.role not in ("menu", "card"))
 
     def open(self, window, process, x=-900, y=100, width=600):
         """By default on a screen to the left of the main one."""
         window.lay_out(x, y, width, process)
         self.windows.insert(0, window)
-        self.focus = self.focus if window.role == "menu" else window
+        self.focus = self.focus if window.role in ("menu", "card") else window
         self.announce_change()
         return window
 
@@ -157,7 +174,10 @@ class SimulatedDesktop:
         name = canonical
         if action := Action.parse(canonical):
             name = action.value if action.role is Role.CHOICE and action.value else action.name
-        return next(each for window in self.windows for each in window.all() if each.name == name)
+        return next(each for top in self._tops() for each in top.all() if name in (each.name, each.facts.get("tag")))
+
+    def _tops(self):
+        return self.windows
 
     def window_at(self, x, y):
         return next((window for window in self.windows if window.place.holds(x, y)), None)
@@ -166,7 +186,7 @@ class SimulatedDesktop:
         self.click_at(*self.find(canonical).place.middle, **manner)
 
     def click_at(self, x, y, down="down", holding=()):
-        hit = self.control_at(x, y)
+        hit = self.control_at(x, y).worked
         self._pointer("move", x, y)
         self._pointer(down, x, y, holding)
         self._capture.catch_up()
@@ -174,6 +194,8 @@ class SimulatedDesktop:
         self._capture.catch_up()
         self.focus = self.focus if hit.role == "entry" else hit
         hit.is_on = hit.role == "check box" and not hit.is_on
+        if hit.facts.get("type") == "AXDisclosureTriangle":
+            hit.parent.parent.is_open ^= True
         if hit.top.opener and hit.top.opener.role == "choice":
             hit.top.opener.entry = hit.name
         if hit.opens:
@@ -187,6 +209,12 @@ class SimulatedDesktop:
         else:
             self.windows = [window for window in self.windows if window.role not in ("menu", "dialog")]
             self.announce_change()
+
+    def drag(self, source, destination):
+        start, end = self.find(source).place.middle, self.find(destination).place.middle
+        for what, point in (("move", start), ("down", start), ("move", end), ("up", end)):
+            self._pointer(what, *point)
+            self._capture.catch_up()
 
     def control_at(self, x, y):
         return self.window_at(x, y).at(x, y)

@@ -4,7 +4,7 @@ import pytest
 
 from assistant.capture.events import Event, EventKind, Gap, GapReason, Health, Presence, Sight
 from tests.contract.hearing import wait_until
-from tests.contract.simulated import CHROME, MAIL, NOTES, SECRET, browser, notes
+from tests.contract.simulated import CHROME, FORETASK, MAIL, NOTES, SECRET, browser, control, notes
 
 SHOP = "https://www.shop.test/orders?id=7"
 
@@ -60,6 +60,12 @@ def test_a_check_box_has_the_state_to_reach_and_is_found_with_the_one_it_has(fak
     assert in_notes.location(step).sight is Sight.CLOSED
     faked.click("Export")
     assert in_notes.location(step).is_satisfied
+
+
+def test_a_control_under_the_hints_card_is_still_found(faked, in_notes):
+    place = faked.find("Apply").place
+    faked.open(control("card", "Foretask hint"), FORETASK, *place[:3])
+    assert in_notes.locate("Notes: button Apply") == place
 
 
 def test_a_right_click_and_a_click_with_a_key_held_are_gestures(faked):

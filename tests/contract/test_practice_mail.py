@@ -16,6 +16,7 @@ def test_controls_are_found_and_clicks_are_named_as_the_demos_model_names_them(a
         f"{MAIL}: set check box Send automatic replies = on",
         f"{MAIL}: button Suggest a reply",
     ]
+    steps = [step for step in steps if any_desktop.reads_states or " = " not in step]
     for step in steps:
         place = heard.find(step)
         any_desktop.click_at(place.x + place.width // 2, place.y + place.height // 2)

@@ -1,7 +1,7 @@
 """Finds an action's control on screen. A place counts only if a click there would be that very action."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from assistant.capture.actions import ANY_NAME, COLLAPSED, EXPANDED, OFF, ON, Action, Role
@@ -25,9 +25,14 @@ _REMEMBERED = 256
 
 class Locator:
     def __init__(
-        self, screen: Screen, private_windows: PrivateWindows | None = None, echoes: Echoes | None = None
+        self,
+        screen: Screen,
+        private_windows: PrivateWindows | None = None,
+        echoes: Echoes | None = None,
+        own_processes: Collection[int] = (),
     ) -> None:
         self._screen = screen
+        self._own_processes = own_processes
         self._private_windows = private_windows
         self._echoes = echoes
         self._found: dict[tuple[Action, Clues | None], Target] = {}
@@ -66,7 +71,7 @@ class Locator:
         """Nothing is recorded here, so the action's own application needs no consent; private windows stay closed."""
         is_browser = privacy.is_site(action.app) and applications.is_browser(window.program)
         policy = Policy((window.program if is_browser else action.app,), (EVERY_SITE,))
-        return FilteredScreen(self._screen, Consent(policy, (), self._private_windows, self._echoes))
+        return FilteredScreen(self._screen, Consent(policy, self._own_processes, self._private_windows, self._echoes))
 
     def _shows_owner(self, whole: Target, action: Action) -> bool:
         if applications.is_named_by(whole.app, action.app):

@@ -28,16 +28,18 @@ from assistant.capture.backend import Inaccessible, Keys, Kind, Unanswered, Wind
 from assistant.capture.events import Rect
 from assistant.capture.macos import permission, roles
 from assistant.capture.macos.window_system import MenuBar
-from assistant.capture.naming import labels
+from assistant.capture.naming import labels, wording
 from assistant.capture.tree import walking
-from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll, within
+from assistant.capture.tree.element import MOST_CHILDREN, MOST_ROWS, Element, Frozen, Scroll, within
 
 _FACTS = ("AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXPosition", "AXSize")
-_LABELLED_KINDS = (Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD, Kind.CHOICE, Kind.SLIDER)
+_TEXT_KINDS = (Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD)
+_LABELLED_KINDS = (*_TEXT_KINDS, Kind.SLIDER, Kind.CHECK_BOX, Kind.OPTION)
 _SHIFT, _OPTION, _CONTROL, _NO_COMMAND = 1, 2, 4, 8  # kAXMenuItemModifier...
 _SYSTEM_TIMEOUT = 0.25
 _SLACK = 2
 _SHADOW = 30
+_TALLEST_BAR = 48
 _REMEMBERED = 200
 
 
@@ -108,12 +110,20 @@ class Accessibility:
         found = self._call(AXUIElementCopyAttributeValues, element.native, "AXChildren", 0, MOST_CHILDREN)
         return [self._element(child, element.process) for child in found or ()]
 
+    def rows(self, holder: Element) -> list[Element] | None:
+        found = self._value(holder.native, "AXVisibleRows") or self._value(holder.native, "AXVisibleChildren")
+        if not found:
+            found = self._call(AXUIElementCopyAttributeValues, holder.native, "AXChildren", 0, MOST_ROWS) or ()
+        natives = (self._value(holder.native, "AXHeader"), *found)
+        rows = (self._element(native, holder.process) for native in natives if native is not None)
+        return list(rows) if len(found) < MOST_ROWS else None
+
     def fresh(self, element: Element) -> Element:
         return self._element(element.native, element.process)
 
     def is_on(self, element: Element) -> bool | None:
         """A menu item without its tick cannot be told from one that never has any, so neither has a state."""
-        is_toggle = element.kind is Kind.BUTTON and self._value(element.native, "AXSubrole") == "AXToggle"
+        is_toggle = element.kind is Kind.BUTTON and self._value(element.native, "AXSubrole") in roles.TOGGLES
         if is_toggle or element.kind in (Kind.CHECK_BOX, Kind.OPTION, Kind.TAB):
             return bool(self._value(element.native, "AXValue") == 1)
         return None
@@ -181,24 +191,60 @@ class Accessibility:
         role, subrole, title, description = map(_text, facts[:4])
         if not role:
             raise Unanswered
-        kind, is_text = roles.kind_of(role, subrole), role == "AXStaticText"
-        if is_text:
-            name = _text(self._value(native, "AXValue")) or title
-        elif kind is Kind.CHOICE:
-            name = self._label(native) or description  # Its title is its value.
-        else:
-            name = title or description or (self._label(native) if kind in _LABELLED_KINDS else "")
+        place = _place(*facts[4:])
+        kind, name = self._kind_and_name(native, role, subrole, title, description)
+        # A bar of bookmarks is a mere group.
+        is_bar = role == "AXGroup" and not kind and place and place.height <= _TALLEST_BAR
+        if is_bar and wording.is_personal_list(name) and not self._is_web(native):
+            kind = Kind.TOOLBAR
         address = self._value(native, "AXURL") if kind is Kind.PAGE else None
-        address = "" if address is None else str(address.absoluteString())
         return Element(
-            native, native, process, kind, name, _place(*facts[4:]), address, is_text, is_heading=role == "AXHeading"
+            native,
+            native,
+            process,
+            kind,
+            name,
+            place,
+            address="" if address is None else str(address.absoluteString()),
+            is_text=kind is None and role in ("AXStaticText", "AXTextField"),
+            is_open=kind is Kind.ROW and bool(self._value(native, "AXDisclosing")),
+            is_heading=role == "AXHeading",
+            is_item=kind in (None, Kind.TOOLBAR) and role in ("AXGroup", "AXStaticText"),
         )
 
+    def _kind_and_name(
+        self, native: Any, role: str, subrole: str, title: str, description: str
+    ) -> tuple[Kind | None, str]:
+        kind, name = roles.kind_of(role, subrole), title or description
+        if role == "AXStaticText":
+            return None, _text(self._value(native, "AXValue")) or title
+        if role == "AXTextField" and (file := _text(self._value(native, "AXFilename"))):
+            return None, file  # In Finder and file choosers, this is all that names a row.
+        if role == "AXDisclosureTriangle" and not name:
+            return None, ""  # A part of its row.
+        if kind is Kind.CHOICE:
+            # A drop-down's title is its value. What has neither value nor label is a button that opens a menu.
+            label = self._label(native)
+            return (kind, label or description) if label or self._value(native, "AXValue") else (Kind.BUTTON, name)
+        name = name or (self._label(native) if kind in _LABELLED_KINDS else "")
+        # A page's number fields and switches, as they are on the other systems.
+        if role == "AXIncrementor" and self._value(native, "AXNumberOfCharacters") is not None:
+            kind = Kind.FIELD
+        if subrole == "AXSwitch" and self._is_web(native):
+            kind = Kind.BUTTON
+        return kind, name or (_text(self._value(native, "AXPlaceholderValue")) if kind in _TEXT_KINDS else "")
+
+    def _is_web(self, native: Any) -> bool:
+        return self._value(native, "AXDOMIdentifier") is not None
+
     def _label(self, native: Any) -> str:
+        """Chromium's is a group round its text."""
         label = self._value(native, "AXTitleUIElement")
-        if label is None or self._value(label, "AXRole") != "AXStaticText":
+        if label is None:
             return ""
-        return _text(self._value(label, "AXValue"))
+        parts = self._value(label, "AXChildren") if self._value(label, "AXRole") == "AXGroup" else [label]
+        texts = (each for each in parts or () if self._value(each, "AXRole") == "AXStaticText")
+        return " ".join(_text(self._value(each, "AXValue")).strip() for each in texts)
 
     def _value(self, native: Any, attribute: str) -> Any:
         return self._call(AXUIElementCopyAttributeValue, native, attribute)

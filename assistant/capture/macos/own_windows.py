@@ -3,9 +3,10 @@
 import objc
 from AppKit import NSApplication
 
+from assistant.capture.macos.window_system import ABOVE_MENUS
+
 _NON_ACTIVATING_PANEL = 1 << 7  # NSWindowStyleMaskNonactivatingPanel
 _ALL_SPACES_AND_FULL_SCREEN = 1 << 0 | 1 << 8  # NSWindowCollectionBehaviorCanJoinAllSpaces, ...FullScreenAuxiliary
-_ABOVE_MENUS = 102  # NSPopUpMenuWindowLevel is 101, and Qt's "stays on top" only 8.
 
 
 def float_above_menus(view: int) -> None:
@@ -13,7 +14,7 @@ def float_above_menus(view: int) -> None:
     panel = objc.objc_object(c_void_p=view).window()
     panel.setStyleMask_(panel.styleMask() | _NON_ACTIVATING_PANEL)
     panel.setCollectionBehavior_(_ALL_SPACES_AND_FULL_SCREEN)
-    panel.setLevel_(_ABOVE_MENUS)
+    panel.setLevel_(ABOVE_MENUS)
 
 
 def activate_foretask() -> None:

@@ -28,6 +28,7 @@ _ROLES_OF_KIND = {
     Kind.SCROLL_BAR: ("AXScrollBar",),
     Kind.PAGE: ("AXWebArea",),
 }
+TOGGLES = ("AXToggle", "AXSwitch")
 _KINDS = {role: kind for kind, roles in _ROLES_OF_KIND.items() for role in roles}
 
 

@@ -22,6 +22,8 @@ from assistant.capture.tree.element import within
 from assistant.processes import CHILD_FLAG, PRACTICE_APP
 
 _NORMAL, _FLOATING, _MODAL_PANEL, _MAIN_MENU, _POPUP_MENU = 0, 3, 8, 24, 101  # kCG...WindowLevel
+ABOVE_MENUS = _POPUP_MENU + 1
+"""The level of the card and the ring. Qt's "stays on top" is only 8."""
 _LOWEST_ACTIVE = 60
 """Lower windows are bubbles and status lines, which never take the keyboard."""
 _PRACTICE_COMMANDS = (f"{CHILD_FLAG} practice", "demo --app-only")
@@ -72,7 +74,7 @@ def surfaces() -> list[_Surface]:
                 Rect(*(round(each["kCGWindowBounds"][side]) for side in ("X", "Y", "Width", "Height"))),
             )
             for each in CGWindowListCopyWindowInfo(options, kCGNullWindowID) or ()
-            if each["kCGWindowLayer"] in (_NORMAL, _FLOATING, _MODAL_PANEL, _MAIN_MENU, _POPUP_MENU)
+            if each["kCGWindowLayer"] in (_NORMAL, _FLOATING, _MODAL_PANEL, _MAIN_MENU, _POPUP_MENU, ABOVE_MENUS)
             and each["kCGWindowAlpha"]
         ]
 

@@ -19,15 +19,18 @@ class ContentTracker:
         self._is_menu_personal = False
 
     def marked(self, action: Action) -> Action:
-        """The same identity, as content if it is in a dialog titled after a row, or in a menu of bookmarks."""
+        """The same identity, as content if it is in a dialog titled after a row, or in a menu of bookmarks or files."""
+        is_browser = applications.is_browser(action.app)
+        if action.role is Role.MENU and not (action.path or is_browser):
+            self._is_menu_personal = False  # The menu bar is another way in.
         if action.role in _MENU_ROLES and self._is_menu_personal:
             return replace(action, is_content=True)
         if action.role not in _LEAVING_MENUS_OPEN:
-            # Held down, a browser's arrows list the titles of earlier pages.
-            self._is_menu_personal = (
-                action.role is Role.BUTTON
-                and applications.is_browser(action.app)
-                and (action.is_content or wording.is_history_button(action.name))
+            # Held down, a browser's arrows list the titles of earlier pages. A breadcrumb's arrow lists folders.
+            self._is_menu_personal = action.role is Role.BUTTON and (
+                (action.is_content or wording.is_history_button(action.name))
+                if is_browser
+                else not action.gesture and (action.is_content or wording.is_personal_list(action.name))
             )
         if action.is_content:
             if action.role in _RECORDS and (words := _words(action.name)):

@@ -101,6 +101,8 @@ def is_ordinary_window(app: str, title: str) -> bool | None:
         return None
     says_private = wording.says_private(_PARTS.split(title)[-1])
     if mark is PrivateMark.WORDS:
+        profile, dash, _ = title.partition(" — ")  # Safari's title begins with the profile, or else may with the mark.
+        says_private |= bool(dash) and wording.says_private(profile)
         return wording.is_known_language(desktop_language()) and not says_private
     if _ENDS_WITH_NAME.search(title):
         return True

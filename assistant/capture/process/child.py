@@ -41,7 +41,7 @@ class Service:
     def __init__(self, backend: Backend, send: Callable[[object], None], own_processes: set[int]) -> None:
         self.inbox = Inbox()
         self._private_windows = PrivateWindows()
-        self.queries = QueryWorker(backend, send, self._private_windows)
+        self.queries = QueryWorker(backend, send, self._private_windows, own_processes)
         self._prefetcher = Prefetcher(self.inbox, self.queries.wait_until_idle)
         self._onlooker = Onlooker(backend, self.inbox, send)
         self._describer = Describer(self._report)

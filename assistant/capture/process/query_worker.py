@@ -29,8 +29,11 @@ _LONGEST_ABSENCE = 3.0
 
 
 class QueryWorker:
-    def __init__(self, backend: Backend, send: Callable[[object], None], private_windows: PrivateWindows) -> None:
+    def __init__(
+        self, backend: Backend, send: Callable[[object], None], private_windows: PrivateWindows, own_processes: set[int]
+    ) -> None:
         self._backend = backend
+        self._own_processes = own_processes
         self._private_windows = private_windows
         self.echoes = Echoes()
         self._send = send
@@ -72,7 +75,7 @@ class QueryWorker:
 
     def run(self) -> None:
         screen = self._backend.open_screen(_TIMEOUT)
-        locator = Locator(screen, self._private_windows, self.echoes)
+        locator = Locator(screen, self._private_windows, self.echoes, self._own_processes)
         while True:
             times = self._page_times
             try:

@@ -8,6 +8,7 @@ from assistant.capture.backend import Keys, Kind, Unanswered, Window
 from assistant.capture.events import Rect, RunningApp
 
 MOST_CHILDREN = 400
+MOST_ROWS = 100
 
 
 class Frozen(Unanswered):
@@ -33,7 +34,9 @@ class Element:
     """Whether its menu or list has dropped down."""
     is_heading: bool = field(default=False, compare=False)
     has_parts: bool = field(default=False, compare=False)
-    """Whether it is a split button, whose parts are controls of their own."""
+    """Whether it may hold controls of their own, as a split button does, or a heading with a link."""
+    is_item: bool = field(default=False, compare=False)
+    """Whether it is a row if a list holds it, which is all that macOS tells of some lists' rows."""
 
 
 Chain: TypeAlias = tuple[Element, ...]
@@ -77,6 +80,9 @@ class Tree(Protocol):
 
     def children(self, element: Element) -> list[Element]:
         """At most MOST_CHILDREN."""
+
+    def rows(self, holder: Element) -> list[Element] | None:
+        """The children of a list outside a page, or those in view. None if that takes more than MOST_ROWS."""
 
     def fresh(self, element: Element) -> Element: ...
 

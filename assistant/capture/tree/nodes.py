@@ -23,7 +23,8 @@ class TreeNode:
         # A menu may be called "Context", or after the application. The entry that opens it has the name.
         self.name = "" if element.kind is Kind.MENU else element.name
         self.label = self.tooltip = ""  # Both systems give these as the name.
-        self.is_text, self.is_column = element.is_text, element.kind is Kind.FIELD
+        self.is_text = element.is_text
+        self.is_column = element.kind is Kind.FIELD or (element.kind is Kind.CELL and not element.name)
         self.is_open, self.is_heading = element.is_open, element.is_heading
 
     @cached_property
@@ -53,9 +54,12 @@ class TreeNode:
 
     @cached_property
     def children(self) -> Sequence[Node]:
-        if self.kind is Kind.LIST and not any(each.kind is Kind.PAGE for each in holders(self)):
-            return []  # It may be endless.
-        return [TreeNode(self._tree, child) for child in walking.children(self._tree, self._element)]
+        around = {each.kind for each in holders(self)} if self.kind is Kind.LIST else None
+        if around is None or Kind.PAGE in around:
+            found: list[Element] | None = walking.children(self._tree, self._element)
+        else:
+            found = None if Kind.DOCUMENT in around else walking.rows(self._tree, self._element)
+        return [TreeNode(self._tree, child) for child in found or ()]
 
     def find(self, kinds: Collection[Kind]) -> Sequence[Node]:
         found: list[Node] = []

@@ -41,7 +41,7 @@ class Popups:
         opener = self._submenu_entry(popup, top) or self._choice(popup) or self._bar_entry(popup, top)
         if not opener and self._tree.pages_use_menus and applications.is_browser(popup.program):
             raise Unanswered  # It may belong to a site that was not chosen.
-        return (*opener, replace(top, kind=Kind.MENU) if top.kind is Kind.WINDOW else top)
+        return (*opener, replace(top, kind=Kind.MENU) if top.kind in (Kind.WINDOW, None) else top)
 
     def _submenu_entry(self, popup: Window, top: Element) -> Chain:
         behind = list(itertools.dropwhile(lambda window: window != popup, self._window_system.windows()))[1:]
@@ -69,7 +69,8 @@ class Popups:
         active, place = self._window_system.active_window(), popup.place
         if active is None or active.main != popup.main or place is None:
             return ()
-        for bar in walking.walk(self._tree, active, (self._tree.top(active),), {Kind.MENU_BAR}, _OPENED_FOR_A_BAR):
+        start = (self._tree.top(active),)
+        for bar in walking.walk(self._tree, active, start, {Kind.MENU_BAR}, most=_OPENED_FOR_A_BAR):
             entries = walking.walk(self._tree, active, bar, {Kind.MENU_ITEM})
             near = [each for each in entries if meet(each[-1].place, place, _SHADOW)]
             offsets = [abs(at.x - place.x) if (at := each[-1].place) else _SHADOW for each in near]

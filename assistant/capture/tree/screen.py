@@ -89,10 +89,13 @@ class TreeScreen:
         with self._asking(window.process):
             start = self._popups.chain_to(window) if window.is_popup else (self._tree.top(window),)
             others = {each.place for each in self.windows() if each.process == window.process} - {window.place}
-            for chain in walking.walk(self._tree, window, start, kinds, scrolled=scrolled, other_windows=others):
-                ancestors = self._ancestors(chain)
-                if ancestors[-1].kind in kinds and wanted(ancestors[-1].legacy_name or ancestors[-1].name):
-                    yield ancestors
+            found: list[Ancestors] = []
+            for root in _roots(start):
+                for chain in walking.walk(self._tree, window, root, kinds, scrolled, others, lambda: bool(found)):
+                    ancestors = self._ancestors(chain)
+                    if ancestors[-1].kind in kinds and wanted(ancestors[-1].legacy_name or ancestors[-1].name):
+                        found.append(ancestors)
+                        yield ancestors
 
     def cell(self, sheet: Ancestors, row: int, column: int) -> Ancestors:
         grid = _element(sheet[-1].handle)
@@ -126,6 +129,8 @@ class TreeScreen:
         # A ribbon's drop-down button is a menu item that no menu holds.
         if chain[-1].kind is Kind.MENU_ITEM and all(each.kind not in _HOLDING_MENU_ITEMS for each in chain[:-1]):
             nodes[-1].kind = Kind.BUTTON
+        for holder, node in itertools.pairwise([each for each in nodes if each.kind]):
+            holder.kind = None if _only_wraps(holder, node) else holder.kind
         for holder, node in itertools.pairwise(nodes):
             node.parent = holder
         return ancestors_of(nodes, is_focus)
@@ -141,9 +146,10 @@ class TreeScreen:
         """Only of an element in this very window: another's title, and so its privacy, has not been checked."""
         chain = walking.ancestry(self._tree, element)
         start = self._popups.chain_to(window) if window.is_popup else (self._tree.top(window),)
-        if start[-1] not in chain:
-            raise Unanswered
-        return start + chain[chain.index(start[-1]) + 1 :]
+        for root in _roots(start):
+            if root[-1] in chain:
+                return root + chain[chain.index(root[-1]) + 1 :]
+        raise Unanswered
 
     @contextlib.contextmanager
     def _asking(self, process: int) -> Iterator[None]:
@@ -156,6 +162,18 @@ class TreeScreen:
             self._frozen = {each: until for each, until in self._frozen.items() if until > now}
             self._frozen[process] = now + _REST_SECONDS
             raise
+
+
+def _only_wraps(holder: Node, inner: Node) -> bool:
+    """As the view round a page does, or the list within a strip of tabs."""
+    if holder.kind is Kind.PAGE:
+        return bool(inner.address) and not holder.address and holder.place == inner.place
+    return holder.kind is Kind.LIST and inner.kind is Kind.TAB
+
+
+def _roots(start: Chain) -> list[Chain]:
+    """Where a window's contents are. The tree may show the entries of a drop-down within that, and not its pop-up."""
+    return [start, *(start[:end] for end, each in enumerate(start[:-1], 1) if each.kind is Kind.CHOICE)]
 
 
 def _element(handle: Hashable) -> Element:

@@ -12,7 +12,7 @@ from typing import Any
 from assistant.capture.backend import Inaccessible, Keys, Kind, Unanswered, Unavailable, Window
 from assistant.capture.events import Rect
 from assistant.capture.naming import applications, labels
-from assistant.capture.tree.element import MOST_CHILDREN, Element, Frozen, Scroll
+from assistant.capture.tree.element import MOST_CHILDREN, MOST_ROWS, Element, Frozen, Scroll
 from assistant.capture.windows.window_system import Win32WindowSystem
 
 NO_AUTOMATION = "UI Automation does not answer: Foretask needs Windows 10 or later."
@@ -32,9 +32,11 @@ class Property(IntEnum):
     NATIVE_WINDOW_HANDLE = 30020
     IS_OFFSCREEN = 30022
     FRAMEWORK_ID = 30024
+    IS_TEXT_PATTERN_AVAILABLE = 30040
     EXPAND_COLLAPSE_STATE = 30070
     ARIA_ROLE = 30101
     ARIA_PROPERTIES = 30102
+    IS_DIALOG = 30174
 
 
 _VALUE, _VERTICAL_SCROLL_PERCENT, _VERTICAL_VIEW_SIZE = 30045, 30055, 30056
@@ -74,8 +76,19 @@ _KINDS = {
     50030: Kind.DOCUMENT,
     50031: Kind.BUTTON,  # SplitButton
     50032: Kind.WINDOW,
+    50034: Kind.CELL,  # Header, which in Qt is that of one column.
     50035: Kind.CELL,  # HeaderItem
     50036: Kind.LIST,  # Table
+    50040: Kind.TOOLBAR,  # AppBar
+}
+# Where a page's element has the control type of something else.
+_ARIA_KINDS: dict[tuple[Kind | None, str], Kind | None] = {
+    (Kind.CELL, "row"): Kind.ROW,
+    (Kind.CHECK_BOX, "menuitemcheckbox"): Kind.MENU_ITEM,
+    (Kind.OPTION, "menuitemradio"): Kind.MENU_ITEM,
+    (Kind.WINDOW, "alert"): Kind.DIALOG,
+    (Kind.DOCUMENT, "textbox"): Kind.TEXT_AREA,
+    (Kind.DOCUMENT, "img"): None,
 }
 _CLASS_KINDS = {
     "#32770": Kind.DIALOG,
@@ -166,6 +179,16 @@ class Automation:
             count = min(found.Length, MOST_CHILDREN) if found else 0
             return [self._element(found.GetElement(index)) for index in range(count)]
 
+    def rows(self, holder: Element) -> list[Element] | None:
+        """One by one: asked for all at once, an application would hang while it made every row of a long list."""
+        found: list[Element] = []
+        with self._calling():
+            native = self._walker.GetFirstChildElementBuildCache(holder.native, self._request)
+            while native and len(found) < MOST_ROWS:
+                found.append(self._element(native))
+                native = self._walker.GetNextSiblingElementBuildCache(native, self._request)
+        return None if native else found
+
     def fresh(self, element: Element) -> Element:
         with self._calling():
             return self._element(element.native.BuildUpdatedCache(self._request))
@@ -180,7 +203,8 @@ class Automation:
         return bool((self._current(button, _LEGACY_STATE) or 0) & _STATE_SYSTEM_DEFAULT)
 
     def entry(self, choice: Element) -> str:
-        is_editable = any(child.kind is Kind.FIELD for child in self.children(choice))
+        takes_text = choice.native.GetCachedPropertyValue(int(Property.IS_TEXT_PATTERN_AVAILABLE))
+        is_editable = takes_text or any(child.kind is Kind.FIELD for child in self.children(choice))
         return "" if is_editable else str(self._current(choice, _VALUE) or "")
 
     def identifier(self, element: Element) -> str:
@@ -218,6 +242,9 @@ class Automation:
         box = [round(number) for number in facts[Property.BOUNDING_RECTANGLE] or () if math.isfinite(number)]
         place = Rect(*box) if len(box) == 4 and min(box[2:]) > 0 else None
         kind, name = self._kind(facts), facts[Property.NAME] or ""
+        is_text = facts[Property.CONTROL_TYPE] == _TEXT and kind is None
+        # A page's headings, alerts and emphases are texts too, and may hold links.
+        is_block = is_text and facts[Property.ARIA_ROLE] not in (None, "", "description")
         return Element(
             facts[Property.RUNTIME_ID] or (facts[Property.CONTROL_TYPE], place),
             native,
@@ -226,28 +253,34 @@ class Automation:
             name,
             place,
             address=native.GetCurrentPropertyValue(_VALUE) or "" if kind is Kind.PAGE else "",
-            is_text=facts[Property.CONTROL_TYPE] == _TEXT and kind is None,
+            is_text=is_text,
             is_hidden=bool(facts[Property.IS_OFFSCREEN]),
             is_open=facts[Property.EXPAND_COLLAPSE_STATE] == _EXPANDED,
             is_heading=facts[Property.ARIA_ROLE] in ("heading", "columnheader"),
-            has_parts=facts[Property.CONTROL_TYPE] == _SPLIT_BUTTON,
+            has_parts=is_block or facts[Property.CONTROL_TYPE] == _SPLIT_BUTTON,
         )
 
     def _kind(self, facts: dict[Property, Any]) -> Kind | None:
         if facts[Property.IS_PASSWORD]:
             return Kind.PASSWORD
-        kind = _CLASS_KINDS.get(facts[Property.CLASS_NAME]) or _KINDS.get(facts[Property.CONTROL_TYPE])
+        class_name, role = facts[Property.CLASS_NAME] or "", facts[Property.ARIA_ROLE]
+        if facts[Property.IS_DIALOG] or role in ("dialog", "alertdialog"):
+            return Kind.DIALOG
+        if "BreadcrumbBarItem" in class_name:
+            return Kind.LINK  # A button by its type, but named after a folder or a page.
+        kind = _CLASS_KINDS.get(class_name) or _KINDS.get(facts[Property.CONTROL_TYPE])
+        kind = _ARIA_KINDS.get((kind, role), kind)
         is_web = self._is_in_browser or facts[Property.FRAMEWORK_ID] in _WEB_ENGINES
         aria = facts[Property.ARIA_PROPERTIES] or ""
         if kind is Kind.DOCUMENT and is_web:
             return Kind.PAGE
-        if kind is Kind.FIELD and ("multiline=true" in aria or facts[Property.CLASS_NAME] in _MULTI_LINE_CLASSES):
+        if kind is Kind.FIELD and ("multiline=true" in aria or class_name in _MULTI_LINE_CLASSES):
             return Kind.TEXT_AREA
-        if kind is Kind.CHOICE and is_web and "autocomplete=" in aria and "autocomplete=none" not in aria:
+        suggests = "autocomplete=" in aria and "autocomplete=none" not in aria
+        if kind is Kind.CHOICE and is_web and (suggests or facts[Property.IS_TEXT_PATTERN_AVAILABLE]):
             return Kind.FIELD  # A search box with suggestions.
-        if facts[Property.ARIA_ROLE] in ("dialog", "alertdialog"):
-            return Kind.DIALOG
-        return Kind.AREA if kind is None and facts[Property.ARIA_ROLE] in _LANDMARKS else kind
+        # Chromium calls its own panes regions, and names one of them after the page.
+        return Kind.AREA if kind is None and role in _LANDMARKS and facts[Property.CONTROL_TYPE] != _PANE else kind
 
     @contextlib.contextmanager
     def _calling(self, window: Window | None = None) -> Iterator[None]:

@@ -18,6 +18,7 @@ _WS_POPUP, _WS_CAPTION = 0x80000000, 0x00C00000
 _WS_EX_TOOLWINDOW, _WS_EX_NOACTIVATE = 0x80, 0x08000000
 _DWMWA_CLOAKED = 14
 _MENU_CLASSES = ("#32768", "ComboLBox")
+_EXPLORER_CLASSES = ("CabinetWClass", "#32770", "OperationStatusWindow")  # Folders, dialogs, and copying.
 _DECORATION_CLASS = re.compile("tooltip|^SysShadow$|^MSO_BORDEREFFECT", re.IGNORECASE)
 # One executable runs several applications, and the end of a window's title says which.
 _HOST = re.compile(r"(pythonw?[\d.]*|javaw?)\.exe", re.IGNORECASE)
@@ -94,7 +95,7 @@ class Win32WindowSystem:
         inner = self._api.FindWindowExW(main, None, "Windows.UI.Core.CoreWindow", None)
         name = PureWindowsPath(programs.executable_of(self._api, self._process(inner or main))).name
         if name.casefold() == "explorer.exe":
-            return name if self.class_of(main) == "CabinetWClass" else ""
+            return name if self.class_of(main) in _EXPLORER_CLASSES else ""
         if name.casefold() == "soffice.bin":
             module = _OFFICE_TITLE.search(self._title(main))
             return module[0] if module else name
