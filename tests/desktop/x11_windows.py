@@ -5,8 +5,9 @@ import select
 import threading
 import time
 from typing import NamedTuple
+from unittest import mock
 
-from Xlib import X, display, error
+from Xlib import X, display, error, protocol
 from Xlib.protocol.event import ClientMessage
 
 from assistant.capture.events import Rect
@@ -14,7 +15,9 @@ from assistant.capture.events import Rect
 
 class Windows:
     def __init__(self, address):
-        self._display = display.Display(address)
+        # python-xlib keeps one table of events for all servers, whose extensions have other numbers in each.
+        with mock.patch.dict(protocol.display.Display.event_classes):
+            self._display = display.Display(address)
         self._root = self._display.screen().root
 
     def close(self):

@@ -2,8 +2,8 @@
 
 import argparse
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import Pool
 from pathlib import Path
 
 from tests.desktop.suite.figures import FOLDER, in_words, summary
@@ -53,15 +53,14 @@ if __name__ == "__main__":
     if arguments.list or not tasks:
         print(*(f"{name:<40}{task.title}" for name, task in (tasks or all_tasks()).items()), sep="\n")
         sys.exit(not tasks)
-    # python-xlib cannot serve an X server after one with other extensions.
-    with Pool(arguments.jobs, maxtasksperchild=1) as pool:
+    with ProcessPoolExecutor(arguments.jobs) as pool:
         if arguments.other_work:
             kinds = dict.fromkeys(task.application for task in tasks.values())
-            for line in pool.imap(partial(work_on_other_things, arguments), kinds):
+            for line in pool.map(partial(work_on_other_things, arguments), kinds):
                 print(line, flush=True)
             sys.exit()
         results = []
-        for result in pool.imap(partial(run, arguments), tasks):
+        for result in pool.map(partial(run, arguments), tasks):
             results.append(result)
             print(in_words(result), flush=True)
     for figure in [] if arguments.rehearse else summary(results):

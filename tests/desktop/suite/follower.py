@@ -1,7 +1,6 @@
 """Somebody who does not know the task, and does what the card and the ring say."""
 
 import re
-import time
 
 from tests.desktop.suite.person import margin, spot
 from tests.desktop.suite.steps import key_name
@@ -80,8 +79,7 @@ class Follower:
         before, self._menu_entry = self._menu_entry, ring if words.startswith("Choose ") else None
         if before and ring and words.startswith("Choose ") and not before.holds(point[0], before.y):
             self._person.desktop.move(point[0], before.middle[1])  # Sideways into a submenu, as `Person.aim` does.
-        self._person.desktop.move(*point)
-        time.sleep(0.25)
+        self._person.reach(point)
         return point
 
     def _record(self, ring):

@@ -54,11 +54,16 @@ class Person:
                 if aimed is None and sum("menu" in each.role for each in node.ancestors()) > 4:
                     # A hand enters a submenu sideways. A jump into one that covers its parent may close it.
                     self.desktop.move(point[0], self._clicked[1])
-                self.desktop.move(*(aimed := point))
-                time.sleep(_REST)
+                self.reach(aimed := point)
             else:
                 return point
         raise TimeoutError(f"Could not bring {wanted} into view")
+
+    def reach(self, point):
+        """A hand arrives in several moves. After a lone jump, Qt closes the submenu under the pointer."""
+        for short in (4, 2, 0):
+            self.desktop.move(point[0] - short, point[1])
+        time.sleep(_REST)
 
     def scroll_towards(self, node, place):
         """Try the outermost view first, and stop at the first that moves the control."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from tests.desktop.suite.sight import Control, control
 
+CLOSE = Control("Close", "button", nth=-1)
+"""A dialog's own. Under Wayland its title bar has one too."""
 _KEYS = {"enter": "Return", "esc": "Escape", "del": "Delete", "space": "space", "pageup": "Prior", "pagedown": "Next"}
 
 

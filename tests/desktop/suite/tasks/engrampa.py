@@ -4,7 +4,7 @@ import tarfile
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import click, fill, glance, menu, right_click, tick
+from tests.desktop.suite.steps import CLOSE, click, fill, glance, menu, right_click, tick
 
 FILES = ("budget.txt", "minutes.txt", "rota.txt", "tender.txt")
 DIALOG = Control(role="dialog")
@@ -42,7 +42,7 @@ def rename_inside(app, name):
         fill(Control(role="text", inside=DIALOG), "final"),
         click(Control("Rename", "button")),
         *menu("Archive", "Properties"),
-        click(Control("Close", "button")),
+        click(CLOSE),
     ]
     return steps, lambda: name not in app.names() and any("final" in each for each in app.names())
 
@@ -54,6 +54,6 @@ def extract_matching(app, name):
         tick(Control("Files", "radio button")),
         fill(Control(role="text", beside=Control("Files", "radio button")), f"{name[:3]}*"),
         click(Control("Extract", "button")),
-        click(Control("Close", "button")),
+        click(CLOSE),
     ]
     return steps, lambda: [path.name for path in app.files.glob("*.txt")] == [name]

@@ -4,7 +4,7 @@ import re
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control
-from tests.desktop.suite.steps import choose, click, fill, glance, menu, press, tick, write
+from tests.desktop.suite.steps import CLOSE, choose, click, fill, glance, menu, press, tick, write
 
 SETTINGS = ".config/glib-2.0/settings/keyfile"
 TEXT = "Plum and plum\n\tPear and pear\n\tFig and fig\nLime and lime\n"
@@ -43,7 +43,7 @@ def replace_word(app, word):
         tick("Match case"),
         tick("Replace all in"),
         click("Replace All"),
-        click("Close"),
+        click(CLOSE),
         press("ctrl+s"),
     ]
     return steps, lambda: app.read(app.document) == app.text.replace(word, "quince")

@@ -3,7 +3,7 @@
 from assistant.capture.events import Rect
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import choose, click, double_click, fill, glance, menu, press, right_click
+from tests.desktop.suite.steps import CLOSE, choose, click, double_click, fill, glance, menu, press, right_click
 
 FILES = ("budget.txt", "minutes.txt", "rota.txt", "tender.txt")
 FOLDERS = ("Archive", "Drafts", "Sent", "Drafts")
@@ -63,7 +63,7 @@ def make_private(app, name):
         click("Permissions"),
         choose(Control(role="combo box", beside=Control("Access", "label", nth=1)), Control("None", "menu item")),
         choose(Control(role="combo box", beside=Control("Access", "label", nth=2)), Control("None", "menu item")),
-        click("Close"),
+        click(CLOSE),
     ]
     return steps, lambda: (app.files / name).stat().st_mode & 0o777 == 0o600
 
