@@ -144,8 +144,7 @@ class FilteredScreen:
     def focus(self, clicked_field: Target | None = None) -> Target | None:
         """None also in a password field, and when the focus is unknown.
 
-        A field that was clicked has the focus while no other control in its window claims it. GTK may never say so,
-        and leave the claim with the window or with the tabs that hold the field.
+        A field that was clicked has the focus while nothing else in its window claims it: GTK 4 may never say so.
         """
         front = next(self.screen.popups(), None)
         if front and self.consent.is_own(front):
@@ -154,8 +153,7 @@ class FilteredScreen:
         def find(window: Window) -> Ancestors | None:
             claim = self.screen.focus(window)
             is_clicked = clicked_field and clicked_field.window == window and not clicked_field.page
-            is_unclaimed = claim is None or len(claim) < 2 or claim[-1].kind is Kind.TAB_LIST
-            return clicked_field.ancestors if clicked_field and is_clicked and is_unclaimed else claim
+            return clicked_field.ancestors if clicked_field and is_clicked and len(claim or ()) < 2 else claim
 
         target = self.look(self.screen.active_window(), find)
         return (

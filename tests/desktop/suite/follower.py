@@ -60,7 +60,9 @@ class Follower:
         if not self._values:
             raise Lost("has nothing more to type")
         if is_field := needs_pointer(view):
-            self._click(self._point(view.ring, view.instruction))
+            # Where the text is. The middle of a number's box may be the line before its buttons.
+            text = view.ring and view.ring._replace(width=view.ring.width * 2 // 3)
+            self._click(self._point(text, view.instruction))
         self._person.write(self._values[0], over=is_field)
         self._witness.saw_keys(self._values.pop(0))
 

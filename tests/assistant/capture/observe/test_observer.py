@@ -331,15 +331,6 @@ def test_a_check_box_that_is_read_long_after_its_click_already_shows_the_state_r
     assert stage.names == ["Editor: set check box Options > Archive = on"]
 
 
-@pytest.mark.parametrize(("claim", "typed"), [("TAB_LIST", ["Editor: typing in Name"]), ("PASSWORD Key", [])])
-def test_a_clicked_field_takes_the_keys_while_only_its_tabs_claim_the_focus(stage, claim, typed):
-    stage.click(3)
-    stage.focus_on(ancestors("DIALOG Options", claim))
-    stage.run()
-    stage.press("a")
-    assert stage.names == ["Editor: field Name", *typed]
-
-
 @pytest.mark.parametrize(("is_teaching", "address"), [(True, "http://wiki:8080/pages/"), (False, "")])
 def test_a_page_tells_its_address_only_while_teaching_and_without_what_may_be_secret(is_teaching, address):
     stage = Stage("Chromium", sites=("wiki",))

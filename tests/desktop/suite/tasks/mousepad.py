@@ -67,7 +67,7 @@ def indent_with_spaces(app, width):
     steps = [
         *menu("Edit", "Preferences"),
         click("Editor"),
-        fill(Control(role="spin button"), width),
+        fill(Control(role="spin button", spot=(0.3, 0.5)), width),
         choose(Control(role="combo box", beside="Tab mode"), Control("Insert Spaces", "menu item")),
         tick(Control(re.compile("automatic indentation"), "check box")),
         press("Escape"),
