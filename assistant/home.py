@@ -89,6 +89,11 @@ class Home:
         return self.folder / "field" / "membership.json"
 
     @property
+    def used_invitations(self) -> Path:
+        """A hash of each invitation whose study was left or removed."""
+        return self.folder / "used-invitations.txt"
+
+    @property
     def log(self) -> Path:
         return self.folder / "foretask.log"
 

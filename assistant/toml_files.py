@@ -23,6 +23,7 @@ _PLAIN_WORDS = {
     "model_type": "this should be a section",
     "string_type": "give text in straight double quotes",
     "string_too_short": "this must not be empty",
+    "too_short": "this list must not be empty",
 }
 _SYNTAX_ADVICE = {
     "“": 'Text needs straight quotes ("), not curly ones.',

@@ -55,6 +55,8 @@ def _in_words(action: Action) -> str:
     name = f"any {action.role}" if action.name == ANY_NAME else str(action.role)
     if action.role is Role.UNKNOWN:
         name = f"unnamed control {action.name}".rstrip()
+    elif not action.name and action.role in (Role.TYPING, Role.SCROLL):
+        name += " an unnamed field" if action.role is Role.TYPING else " an unnamed area"
     elif action.name not in ("", ANY_NAME):
         name += f" “{action.name}”"
     if action.path:

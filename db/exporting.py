@@ -13,7 +13,8 @@ from db.errors import StoreError
 from db.queries.hints import StoredHint, read_hints
 from db.queries.people import read_profiles
 from db.queries.sequences import walk_sequences
-from db.schema import Source, attributes, episodes, events, people, recordings
+from db.queries.studies import NOT_JOINED
+from db.schema import Source, attributes, episodes, events, participants, people, recordings
 from db.store import Store
 from db.tabular.cells import NO_NAME, Moment
 from db.tabular.episodes import LoggedEpisode, run_prefix
@@ -61,7 +62,9 @@ def export_store(store: Store, folder: Path, as_xes: bool = False) -> ExportResu
     with store.reading() as connection:
         codes = list(connection.scalars(select(people.c.code).where(people.c.may_share).order_by(people.c.code)))
         result.people = len(codes)
-        result.withheld = connection.execute(select(func.count()).where(~people.c.may_share)).scalar_one()
+        unasked = select(participants.c.person_id).filter_by(consented_at=NOT_JOINED)
+        refusing = select(func.count()).where(~people.c.may_share, people.c.id.not_in(unasked))
+        result.withheld = connection.execute(refusing).scalar_one()
         for path in [log, other_log] if is_other_ours else [log]:
             if path.suffix == ".xes":
                 write_xes(path, _read_episodes(connection, result))

@@ -20,7 +20,7 @@ _MAJORITY = 0.6
 _LEAST_COMPLETE = 0.78
 _MOST_STEPS = 200
 _MISSING = -1
-_MOST_ACTIONS = 1_000_000  # The latest are searched.
+MOST_ACTIONS = 1_000_000  # The latest are searched.
 _MOST_SEEDS = 400
 _MOST_ROUTINES = 20
 _FALSE_DISCOVERY = 0.01  # A bound on the probability of offering anything of one length when the order is random.
@@ -79,7 +79,7 @@ class _Text:
         codes = np.full(self._run_starts[-1], BREAK)
         for start, run in zip(self._run_starts, runs, strict=False):
             codes[start : start + len(run)] = [code_of[action] for action in run]
-        codes[:-_MOST_ACTIONS] = BREAK
+        codes[:-MOST_ACTIONS] = BREAK
         self._origins = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
         self.codes = codes[self._origins]
         self.uses = np.bincount(self.codes, minlength=len(self.names))

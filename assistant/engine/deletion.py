@@ -53,6 +53,7 @@ def erase_home(home: Home, store: Store) -> None:
         home.training_options,
         *models,
         home.recent_studies,
+        home.used_invitations,
         *unfinished,
         home.guides,
         home.workspaces,

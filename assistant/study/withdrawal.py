@@ -19,7 +19,7 @@ from assistant.study.folder import (
 from assistant.study.session.workspace import clear_abandoned_workspaces
 from db.deletion.forgetting import Forgotten, forget, set_aside_with
 from db.errors import StoreError
-from db.queries.studies import known_code, model_digests
+from db.queries.studies import NOT_JOINED, Arrival, known_code, model_digests, read_study, save, study_names
 from db.recovery.backups import Backups
 from db.store import Store
 from db.versions import read_version
@@ -44,7 +44,7 @@ def withdraw(place: Path, code: str) -> str:
     for path, spelling in holders.items():
         try:
             with Store.open(path, create=False) as store:
-                forgotten = forget(store, spelling)
+                forgotten = _forget_and_count(store, spelling)
         except (StoreError, OSError) as error:
             failures.append(f"Not erased from {path}: {explain(error)}")
             continue
@@ -58,10 +58,28 @@ def withdraw(place: Path, code: str) -> str:
     whole.set_aside = set_aside_with_code(place, code)
     whole.exports = sorted(set(whole.exports) - set(map(str, results)))
     whole.machines = sorted({each for each in whole.machines if not each.startswith(tuple(map(str, holders)))})
-    details = [*erased, *(f"Deleted {path}; make it again." for path in results), *unchecked]
+    details = [*erased, *map(_deletion_in_words, results), *unchecked]
     if failures:
         raise UserError("\n".join([*failures, "Mend that and withdraw them again.", *whole.file_lines(), *details]))
-    return "\n".join([str(whole), *details])
+    return "\n".join([f"{next(iter(holders.values()))} has withdrawn. {whole}", *details])
+
+
+def _forget_and_count(store: Store, code: str) -> Forgotten:
+    """The count of who withdrew rests on arrivals, and someone invited has none until a package of theirs comes."""
+    studies = {name: read_study(store, name) for name in study_names(store)}
+    uncounted = [
+        Arrival(study=name, consented=True)
+        for name, records in studies.items()
+        for each in records.participants
+        if each.consented_at == NOT_JOINED and records.people[each.person_id].code == code
+    ]
+    forgotten = forget(store, code)
+    save(store, *uncounted)
+    return forgotten
+
+
+def _deletion_in_words(result: Path) -> str:
+    return f"Deleted {'the data in ' * result.is_dir()}{result}; make it again."
 
 
 def set_aside_with_code(place: Path, code: str) -> list[Path]:

@@ -138,11 +138,18 @@ def mark_sent(store: Store, parts: Sequence[RecordingPart]) -> None:
 
 
 def remove_activity(
-    store: Store, spans: Sequence[tuple[float, float]] = (), apps: Sequence[str] = (), answers: Sequence[UUID] = ()
+    store: Store,
+    spans: Sequence[tuple[float, float]] = (),
+    apps: Sequence[str] = (),
+    answers: Sequence[UUID] = (),
+    single_events: Sequence[tuple[UUID, int]] = (),
 ) -> None:
-    """Erase what lies within any span (inclusive) or application, with every answer about it, and these answers."""
+    """Erase these spans (inclusive), applications, answers and (recording, sequence), and every answer about them."""
     removals: list[ColumnElement[bool]] = [events.c.time.between(start, end) for start, end in spans]
     removals.append(events.c.action.in_(select(actions.c.number).where(actions.c.app.in_(apps))))
+    for recording in {recording for recording, _ in single_events}:
+        own = events.c.recording.in_(select(recordings.c.number).filter_by(id=recording))
+        removals.append(own & events.c.sequence.in_([at for each, at in single_events if each == recording]))
     is_about = (events.c.recording == prompts.c.recording) & events.c.sequence.between(prompts.c.first, prompts.c.last)
     with erasing(store) as (connection, erasure):
         connection.execute(delete(prompts).where(prompts.c.id.in_(answers)))

@@ -1,6 +1,7 @@
 """What a field study's store adds up to. Days are each person's own, counted from 1 January 1970."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 from uuid import UUID
 
@@ -66,8 +67,10 @@ def read_action_use(store: Store) -> list[ActionUse]:
         ]
 
 
-def read_stretches(store: Store, stretches: Iterable[tuple[UUID, int, int]]) -> list[tuple[tuple[str, ...], float]]:
-    """The actions' labels and the seconds from first to last, of each (recording, first, last)."""
+def read_stretches(
+    store: Store, stretches: Iterable[tuple[UUID, int, int]], longest_pause: float
+) -> list[tuple[tuple[str, ...], float]]:
+    """The actions' labels and the seconds that they took without longer pauses, of each (recording, first, last)."""
     query = """SELECT coalesce(name, token), time FROM events JOIN actions ON actions.number = action
         WHERE recording = ? AND sequence BETWEEN ? AND ? AND kind NOT IN (?, ?) ORDER BY sequence"""
     found = []
@@ -75,7 +78,8 @@ def read_stretches(store: Store, stretches: Iterable[tuple[UUID, int, int]]) -> 
         numbers = {row.id: row.number for row in connection.execute(select(recordings))}
         for recording, first, last in stretches:
             labels, times = zip(*run_sql(connection, query, numbers[recording], first, last, *NOT_ACTIONS), strict=True)
-            found.append((labels, max(times) - min(times)))
+            pauses = (later - earlier for earlier, later in pairwise(sorted(times)))
+            found.append((labels, sum(pause for pause in pauses if pause <= longest_pause)))
     return found
 
 

@@ -164,6 +164,8 @@ _TABLES: dict[type[Any], Table] = {
     Answer: schema.answers,
     SessionNote: schema.notes,
 }
+NOT_JOINED = 0.0
+"""The time of consent of someone invited to a field study, from whom no package has come."""
 _DAY = 86_400
 
 

@@ -1,4 +1,4 @@
-"""`foretask study collect` on a simulated field study: 20 people, 14 daily packages each, five million events."""
+"""`study collect` and `report` on a simulated field study: 20 people, 14 daily packages each, five million events."""
 
 import os
 import random
@@ -56,3 +56,4 @@ def run(data: Path | None):
         yield from _measure("study collect, five million events", "collect", folder, says=events)
         yield from _measure("study collect, the same again", "collect", folder, says=" 0 new events")
         yield from _measure("study status", "status", folder)
+        yield from _measure("study report", "report", folder)

@@ -1,7 +1,7 @@
 """Finds routines in the store's unlabelled history, and makes one a goal."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
 
@@ -32,11 +32,12 @@ class Routine(NamedTuple):
         return any(map(is_token, self.steps))
 
 
-def find_routines(
-    store: Store, person: str | None = None, left_out: Collection[str] = (), includes_known: bool = False
-) -> list[Routine]:
+def find_routines(store: Store, person: str | None = None) -> list[Routine]:
+    return routines_among(store, read_sequences(store, person))
+
+
+def routines_among(store: Store, sequences: Sequence[StoredSequence], includes_known: bool = False) -> list[Routine]:
     """What is done again and again, the most worthwhile first; unless it `includes_known`, only what is no goal yet."""
-    sequences = [each for each in read_sequences(store, person) if each.person not in left_out]
     families = read_families(store)
     kept = recurring_members((label for each in sequences for label in each.labels) if families else (), families)
     folded = {label: family for label, family in families.items() if label not in kept}

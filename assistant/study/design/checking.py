@@ -1,7 +1,9 @@
 """Checks that need more than the protocol's text: its model, its programs and the store."""
 
 import re
+import time
 from collections.abc import Iterator
+from datetime import timedelta
 
 from assistant.capture.events import Policy
 from assistant.capture.naming.applications import why_not_recorded
@@ -11,12 +13,14 @@ from assistant.capture.platforms import can_take_pictures
 from assistant.engine.hints.library import Library
 from assistant.errors import EXPECTED_ERRORS, explain
 from assistant.study.design.allocation import full_round
-from assistant.study.design.protocol import MATERIALS_FOLDER, Condition, Protocol, Task
+from assistant.study.design.field_plan import FieldPlan
+from assistant.study.design.protocol import MATERIALS_FOLDER, Condition, Protocol, Task, check_distinct
 from assistant.study.design.rehearsal import gets_hint, user_types
 from assistant.study.design.success import ends_by_itself, is_file_right, is_success_action
 from assistant.study.design.versions import check_against_frozen
 from assistant.study.folder import Study
 from assistant.study.session.launcher import can_start
+from assistant.toml_files import Mistake
 from db.keys import ActionKey, is_token
 from db.store import Store
 from db.words import counted
@@ -34,7 +38,7 @@ def load_model(study: Study) -> Model | None:
         raise study.refuse(explain(error).rstrip("."), "guidance", "model") from None
 
 
-def check_study(study: Study) -> list[str]:
+def check_study(study: Study, now: float | None = None) -> list[str]:
     """Raise for what would stop a participant; return what merely deserves a second look."""
     protocol, model = study.protocol, load_model(study)
     for reason in filter(None, map(why_not_recorded, protocol.applications)):
@@ -50,7 +54,7 @@ def check_study(study: Study) -> list[str]:
                 f"there is no folder {study.folder / condition.materials}", "conditions", index, "materials"
             )
     library = Library(ActionKey(), [model] if model else [])
-    advice: list[str] = []
+    advice = _check_field(study, protocol.field, now or time.time()) if protocol.field else []
     for condition, task in protocol.procedures:
         _check_task(study, condition, task, library)
         advice += _advice_on(study, condition, task, library)
@@ -61,6 +65,23 @@ def check_study(study: Study) -> list[str]:
     if protocol.consent.pictures and not can_take_pictures():
         advice.append("Pictures are taken only under X11, so there will be none on this desktop.")
     return list(dict.fromkeys(advice))
+
+
+def _check_field(study: Study, plan: FieldPlan, now: float) -> list[str]:
+    today = plan.day_of(now)
+    if plan.last_day and plan.last_day < today:
+        raise study.refuse("this day has passed, so nobody could join", "field", "last_day")
+    # Whoever joins later in the week may still get a day that someone joining today would not.
+    if not any(plan.has_day_to_record(today + timedelta(later)) for later in range(7)):
+        raise study.refuse(
+            "none of these falls within the study's dates, so nothing would be recorded", "field", "weekdays"
+        )
+    for index, prompt in enumerate(plan.prompts):
+        try:
+            check_distinct(prompt.choices, "field", "prompts", index, "choices")
+        except Mistake as mistake:
+            raise study.refuse(str(mistake), *mistake.place) from None
+    return [f"The hours cross midnight: it records {plan.hours_in_words}."] * plan.is_overnight
 
 
 def _unlisted_site(protocol: Protocol, text: str) -> str:

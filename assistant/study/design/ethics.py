@@ -19,8 +19,8 @@ PICTURES_QUESTION = "A picture of the application may be kept at each step"
 _WIDTH = 80
 _SENDING = [
     "Foretask uses no network. A participant saves packages by hand or, if they choose, daily into a synchronised "
-    "folder, a day after recording. Until then they can see every action and remove stretches, applications or "
-    "answers.",
+    "folder, a day after recording. Until then they can see every action and remove actions, stretches, applications "
+    "or answers.",
     "A package is a libsodium sealed box (X25519, XSalsa20-Poly1305). Only the researcher's private key opens it. Its "
     "name shows the participant's code, and its size roughly how much was recorded.",
     "The tray icon shows when recording is on. It can be paused, and ends by itself. An invitation starts no program.",

@@ -26,7 +26,10 @@ def _as_weekday(value: Any) -> Any:
 def _as_time(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return time.max if value.strip() == "24:00" else value.strip().zfill(5)
+    try:
+        return time.max if value.strip() == "24:00" else time.fromisoformat(value.strip().zfill(5))
+    except ValueError:
+        raise Mistake(f'“{value}” is no time on the 24-hour clock, such as "17:00"') from None
 
 
 class SamplingPrompt(BaseModel):
@@ -69,7 +72,7 @@ class SamplingPrompt(BaseModel):
 
 
 class FieldPlan(BaseModel):
-    """Dates and hours are those of the participant's own clock, wherever they are."""
+    """Dates and hours are those of the participant's own clock. Hours past midnight belong to the day before."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -91,20 +94,44 @@ class FieldPlan(BaseModel):
         by_length = first + timedelta(self.days - 1) if self.days else date.max
         return first, min(by_length, self.last_day or date.max)
 
-    def is_in_hours(self, moment: datetime) -> bool:
-        return WEEKDAYS[moment.weekday()] in self.weekdays and self.hours[0] <= moment.time() <= self.hours[1]
+    def has_day_to_record(self, joined: date) -> bool:
+        first, last = self.dates(joined)
+        return any(self._is_weekday(first + timedelta(later)) for later in range(min((last - first).days + 1, 7)))
+
+    @property
+    def is_overnight(self) -> bool:
+        return self.hours[0] > self.hours[1]
+
+    def day_of(self, now: float) -> date:
+        moment = datetime.fromtimestamp(now)
+        return moment.date() - timedelta(self.is_overnight and moment.time() <= self.hours[1])
+
+    def hours_of(self, day: date) -> tuple[datetime, datetime]:
+        start, end = (datetime.combine(day, each) for each in self.hours)
+        return start, end + timedelta(self.is_overnight)
+
+    def is_in_hours(self, now: float) -> bool:
+        start, end = self.hours_of(day := self.day_of(now))
+        return self._is_weekday(day) and start <= datetime.fromtimestamp(now) <= end
+
+    def _is_weekday(self, day: date) -> bool:
+        return WEEKDAYS[day.weekday()] in self.weekdays
+
+    def end_in_words(self, last_day: date) -> str:
+        return f"the night that begins on {last_day}" if self.is_overnight else str(last_day)
 
     @property
     def hours_in_words(self) -> str:
         days = "every day" if set(self.weekdays) == set(WEEKDAYS) else f"on {', '.join(self.weekdays)}"
-        return f"from {self.hours[0]:%H:%M} to {self.hours[1]:%H:%M} {days}"
+        start, end = (f"{each:%H:%M}" for each in self.hours)
+        return f"from {start} {days} to {end} the day after" if self.is_overnight else f"from {start} to {end} {days}"
 
     @property
     def dates_in_words(self) -> str:
         parts = (
             f"for {self.days} day{'s' * (self.days > 1)}" if self.days else "",
             f"from {self.first_day} at the earliest" if self.first_day else "from the day of joining",
-            f"until {self.last_day} at the latest" if self.last_day else "",
+            f"until {self.end_in_words(self.last_day)} at the latest" if self.last_day else "",
         )
         return " ".join(filter(None, parts))
 
@@ -116,6 +143,6 @@ class FieldPlan(BaseModel):
             raise Mistake("this is too far ahead", "first_day")
         if self.first_day and self.last_day and self.last_day < self.first_day:
             raise Mistake("this is before the first day", "last_day")
-        if any(each.tzinfo for each in self.hours) or self.hours[0] >= self.hours[1]:
-            raise Mistake('give a start and a later end on one day, such as ["09:00", "17:00"]', "hours")
+        if any(each.tzinfo for each in self.hours) or self.hours[0] == self.hours[1]:
+            raise Mistake('give a start and a different end, such as ["09:00", "17:00"]', "hours")
         return self

@@ -75,7 +75,7 @@ Actions = Annotated[
 ]
 
 
-def _check_distinct(names: Sequence[str], *place: str) -> None:
+def check_distinct(names: Sequence[str], *place: str | int) -> None:
     folded = [name.casefold() for name in names]
     for index, name in enumerate(folded):
         if name in folded[:index]:
@@ -113,7 +113,7 @@ class AttributeQuestion(_Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        _check_distinct(self.values, "values")
+        check_distinct(self.values, "values")
         if self.range and (self.values or self.range[0] >= self.range[1]):
             raise Mistake("a number has a range from its least to its most, such as [18, 99], and no values", "range")
         if not self.range and len(self.values) < 2:
@@ -181,7 +181,7 @@ class Task(_Procedure):
             raise Mistake("a task has a goal or a behaviour, not both", "behaviour")
         if not self.question and (self.success_answer or any(each.success_answer for each in self.variants)):
             raise Mistake("add the question that this answers", "success_answer")
-        _check_distinct([variant.condition for variant in self.variants], "variants")
+        check_distinct([variant.condition for variant in self.variants], "variants")
         return self
 
 
@@ -346,7 +346,7 @@ class Protocol(_Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for section in ("attributes", "tasks", "conditions", "questions"):
-            _check_distinct([part.name for part in getattr(self, section)], section)
+            check_distinct([part.name for part in getattr(self, section)], section)
         for mistake in self._mistakes():
             raise mistake
         return self
@@ -402,7 +402,7 @@ class Protocol(_Section):
         for index, question in enumerate(self.questions):
             if question.after_each_task:
                 yield Mistake("a field study has no tasks; make this one of its prompts", "questions", index)
-        _check_distinct([prompt.name for prompt in plan.prompts], "field", "prompts")
+        check_distinct([prompt.name for prompt in plan.prompts], "field", "prompts")
         for index, prompt in enumerate(plan.prompts):
             place = ("field", "prompts", index)
             if prompt.name in [item.name for item in self.field_closing_items]:

@@ -84,12 +84,12 @@ def export_study(
 
 
 def remove_export(folder: Path) -> bool:
-    """Delete the files that hold data, and leave whatever else was put beside them. False if it is no export."""
-    if not _is_export(folder):
-        return False
-    for name in (*_DATA_FILES, "users.csv"):  # `foretask export` may have written to the same folder.
-        (folder / name).unlink(missing_ok=True)
-    return True
+    """Delete the files that hold data, and leave whatever else was put beside them. False if there were none."""
+    names = (*_DATA_FILES, "users.csv") if _is_export(folder) else ()  # `foretask export` may have written there too.
+    present = [folder / name for name in names if (folder / name).exists()]
+    for path in present:
+        path.unlink()
+    return bool(present)
 
 
 def _is_export(folder: Path) -> bool:

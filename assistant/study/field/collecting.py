@@ -9,7 +9,7 @@ from uuid import UUID
 
 from assistant.errors import UserError, explain
 from assistant.study.design.protocol import Protocol
-from assistant.study.field.invitations import NOT_JOINED, private_key, require_field
+from assistant.study.field.invitations import private_key, require_field
 from assistant.study.field.packages import PACKAGE_SUFFIX, Package, read_sealed, unseal
 from assistant.study.folder import Study, protocol_of
 from assistant.study.withdrawal import withdraw
@@ -17,10 +17,15 @@ from db.deletion.tombstones import read_marks
 from db.queries.field import EpisodeLabel, ForeignRecordingError, PromptOutcome, add_part, note_package
 from db.queries.field_totals import read_packages
 from db.queries.people import write_profile
-from db.queries.studies import Arrival, Participant, read_study, save
+from db.queries.studies import Participant, read_study
 from db.recovery.upkeep import keep_up
 from db.store import Store
 from db.words import counted
+
+_JOINED_AGAIN = (
+    "It is from someone who withdrew and then joined again with the same invitation. "
+    "Ask them to leave the study, and give them a new one."
+)
 
 
 @dataclass
@@ -44,6 +49,8 @@ def collect(study: Study, place: Path, progress: Callable[[float, str], None] = 
     require_field(study)
     if not Store.exists(study.store_path):
         raise UserError(f"Nobody has been invited to “{study.protocol.name}”: there is no {study.store_path}.")
+    if not place.exists():
+        raise UserError(f"There is no folder or file {place}.")
     found = (path for path in place.rglob(f"*{PACKAGE_SUFFIX}*") if path.is_file() and path.name[0] != ".")
     if not (paths := [place] if place.is_file() else sorted(found)):
         raise UserError(f"There is no package (*{PACKAGE_SUFFIX}) in {place}.")
@@ -68,7 +75,8 @@ class _Collector:
         self._received = {each.id: each.person_id for each in read_packages(store)}
         with store.reading() as connection:
             self._forgotten = read_marks(connection)
-        self._leaving: set[UUID] = set()
+        self._leaving: dict[UUID, float] = {}
+        self._joined_at: dict[Path, float] = {}
         self._files: dict[UUID, list[Path]] = defaultdict(list)
         """Each person's packages of data."""
         self.result = Collected()
@@ -84,8 +92,10 @@ class _Collector:
         if package.person not in self._invited and package.person not in self._forgotten:
             raise UserError("It is from nobody who was invited from this store.")
         if package.kind == "withdrawal":
-            self._leaving.add(package.person)
+            self._leaving[package.person] = max(package.made_at, self._leaving.get(package.person, 0))
             return
+        assert package.consent
+        self._joined_at[path] = package.consent.time
         self._files[package.person].append(path)
         if package.person in self._invited:
             self._add(package, self._invited[package.person], digest)
@@ -105,14 +115,13 @@ class _Collector:
         self.result.events += events
 
     def carry_out_withdrawals(self) -> None:
-        for person in self._leaving & self._invited.keys():
-            if self._invited[person].consented_at == NOT_JOINED and person not in self._received.values():
-                with self._study.open_store() as store:  # They did join, and the count of who withdrew rests on this.
-                    save(store, Arrival(study=self._study.protocol.name, consented=True))
-            code = self._records.people[person].code
-            self.result.withdrawals.append(f"{code} has withdrawn. {withdraw(self._study.path, code)}")
-        for person in (self._leaving | self._forgotten) & self._files.keys():
+        for person in self._leaving.keys() & self._invited.keys():
+            self.result.withdrawals.append(withdraw(self._study.path, self._records.people[person].code))
+        for person in (self._leaving.keys() | self._forgotten) & self._files.keys():
             for path in self._files[person]:
+                if 0 < self._leaving.get(person, 0) < self._joined_at.get(path, 0):
+                    self.result.refused[path] = _JOINED_AGAIN
+                    continue
                 try:
                     path.unlink()
                     self.result.withdrawals.append(f"Deleted {path}, which was from someone who has withdrawn.")

@@ -1,5 +1,6 @@
 """Inviting people: the researcher's key, and one file for each participant."""
 
+import codecs
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from uuid import UUID
@@ -19,13 +20,11 @@ from assistant.study.session.enrolment import holds_slot, new_code
 from db.facts import read_fact, write_fact
 from db.files import write_text
 from db.queries.people import define_attribute, ensure_person, set_consent
-from db.queries.studies import Participant, read_study, save
+from db.queries.studies import NOT_JOINED, Participant, read_study, save
 from db.store import Store
 from db.words import counted
 
 KEY_FILE = "private.key"
-NOT_JOINED = 0.0
-"""The time of consent of someone from whom no package has come."""
 MOST_INVITATIONS = 1000
 _PUBLIC_KEY = "public key"
 _MOST_BYTES = 2**20
@@ -59,7 +58,7 @@ class Invitation(BaseModel):
 
 def read_invitation(path: Path) -> Invitation:
     with path.open("rb") as file:
-        text = file.read(_MOST_BYTES)
+        text = file.read(_MOST_BYTES).removeprefix(codecs.BOM_UTF8)
     try:
         return Invitation.model_validate_json(text)
     except ValidationError:
@@ -97,7 +96,7 @@ def private_key(study: Study, store: Store) -> PrivateKey:
 def invite(study: Study, now: float, count: int | None = None) -> list[Path]:
     """Write `count` more invitations; by default, enough to fill the planned places. The first freezes the protocol."""
     require_field(study)
-    check_study(study)
+    check_study(study, now)
     protocol, written = study.protocol, []
     with study.open_store() as store:
         records = read_study(store, protocol.name)

@@ -1,5 +1,6 @@
 """The study that this computer's owner has joined: their consent, its own store, and what leaves it."""
 
+import hashlib
 import secrets
 import shutil
 import threading
@@ -31,6 +32,8 @@ class Membership(BaseModel):
     tag: str
     """In the packages' names, to keep two computers of one participant apart."""
     daily_folder: Path | None = None
+    has_set_autostart: bool = False
+    """Whether starting at login was switched on for this study, and so ends with it."""
     sent_daily_on: date | None = None
     has_sent_all: bool = False
     sealed: int = 0
@@ -47,6 +50,7 @@ def join(
     may_train: bool = False,
     may_share: bool = False,
     daily_folder: Path | None = None,
+    has_set_autostart: bool = False,
 ) -> None:
     """Call it once the person has agreed."""
     check_can_join(home, invitation, now)
@@ -58,9 +62,10 @@ def join(
     membership = Membership(
         invitation=invitation,
         consent=GivenConsent(time=now, may_train=may_train, may_share=may_share, profile=answers),
-        joined_on=date.fromtimestamp(now),
+        joined_on=invitation.plan.day_of(now),
         tag=secrets.token_hex(2),
         daily_folder=daily_folder,
+        has_set_autostart=has_set_autostart,
     )
     shutil.rmtree(home.create().membership.parent, ignore_errors=True)  # What a crash while leaving has left.
     write_text(home.membership, membership.model_dump_json(exclude_defaults=True))
@@ -69,16 +74,31 @@ def join(
 def check_can_join(home: Home, invitation: Invitation, now: float) -> None:
     if home.membership.exists():
         raise UserError("You are already in a study on this computer. Finish or leave that one first.")
-    first, last = invitation.plan.dates(date.fromtimestamp(now))
+    name, today = invitation.protocol.name, invitation.plan.day_of(now)
+    if _mark(invitation) in _used_marks(home):
+        raise UserError(f"You have left or finished “{name}”. To take part again, ask for a new invitation.")
+    first, last = invitation.plan.dates(today)
     if last < first:
-        raise UserError(f"“{invitation.protocol.name}” ended on {last}.")
+        raise UserError(f"“{name}” ended on {last}.")
+    if not invitation.plan.has_day_to_record(today):
+        raise UserError(f"“{name}” records {invitation.plan.hours_in_words}: on no day from {first} to {last}.")
+
+
+def _mark(invitation: Invitation) -> str:
+    """It tells nothing to someone who does not hold the invitation."""
+    return hashlib.sha256(invitation.person.bytes).hexdigest()
+
+
+def _used_marks(home: Home) -> list[str]:
+    path = home.used_invitations
+    return path.read_text(encoding="ascii", errors="ignore").split() if path.exists() else []
 
 
 class Participation:
     """Reading, removing, sending and leaving are slow: call them on any thread but the interface's."""
 
     def __init__(self, home: Home) -> None:
-        self._file, self._folder = home.membership, home.membership.parent
+        self._home, self._file, self._folder = home, home.membership, home.membership.parent
         try:
             self.membership = Membership.model_validate_json(self._file.read_bytes())
         except ValidationError:
@@ -89,17 +109,21 @@ class Participation:
         self._lock = threading.RLock()
 
     def is_over(self, now: float) -> bool:
-        return date.fromtimestamp(now) > self.last_day
+        return self.invitation.plan.day_of(now) > self.last_day
 
     def unsent(self, before: float = float("inf")) -> list[RecordingPart]:
         with self._lock:
             return read_unsent(self.store, MOST_EVENTS, before)
 
     def remove(
-        self, spans: Sequence[tuple[float, float]] = (), apps: Sequence[str] = (), answers: Sequence[UUID] = ()
+        self,
+        spans: Sequence[tuple[float, float]] = (),
+        apps: Sequence[str] = (),
+        answers: Sequence[UUID] = (),
+        single_events: Sequence[tuple[UUID, int]] = (),
     ) -> None:
         with self._lock:
-            remove_activity(self.store, spans, apps, answers)
+            remove_activity(self.store, spans, apps, answers, single_events)
 
     def send(self, parts: Sequence[RecordingPart], folder: Path, now: float) -> list[Path]:
         """Seal exactly these parts, as they were reviewed, and save every package that has not been saved yet."""
@@ -128,7 +152,8 @@ class Participation:
     def send_daily(self, now: float) -> list[Path]:
         with self._lock:
             folder, today = self.membership.daily_folder, date.fromtimestamp(now)
-            if folder is None or self.membership.sent_daily_on == today:
+            is_new = now - self.membership.consent.time < REVIEW_SECONDS  # The consent and profile wait a day too.
+            if folder is None or is_new or self.membership.sent_daily_on == today:
                 return []
             saved = self.send(self.unsent(before=now - REVIEW_SECONDS), folder, now)
             self._update(sent_daily_on=today)
@@ -147,11 +172,12 @@ class Participation:
         with self._lock:
             self._update(daily_folder=folder)
 
-    def withdraw(self, folder: Path) -> Path:
+    def withdraw(self, folder: Path, now: float) -> Path:
         """Save the package that makes the researcher's Foretask erase this person, and take back what can be."""
         with self._lock:
             _check_folder(folder)
-            package = seal(Package(kind="withdrawal", person=self.invitation.person), self.invitation.public_key)
+            withdrawal = Package(kind="withdrawal", person=self.invitation.person, made_at=now)
+            package = seal(withdrawal, self.invitation.public_key)
             path = _write(folder / f"{self.invitation.code}-withdrawal{PACKAGE_SUFFIX}", package)
             for place in filter(None, {folder, self.membership.daily_folder}):
                 for number in range(1, self.membership.sealed + 1):
@@ -167,6 +193,7 @@ class Participation:
             self.store.close()
             self._file.unlink(missing_ok=True)
             shutil.rmtree(self._folder)
+            write_text(self._home.used_invitations, "\n".join([*_used_marks(self._home), _mark(self.invitation)]))
 
     def _kept(self, number: int) -> Path:
         return self._folder / "sent" / f"{self.invitation.code}-{self.membership.tag}-{number:03}{PACKAGE_SUFFIX}"

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
-from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -153,15 +152,14 @@ class FieldRecording:
             self._sampler.observe(sequence, report, now)
 
     def _phase_at(self, now: float) -> FieldPhase:
-        moment = datetime.fromtimestamp(now)
+        plan = self.participation.invitation.plan
         if self.participation.is_over(now):
             return FieldPhase.OVER
-        if moment.date() < self.participation.first_day:
+        if plan.day_of(now) < self.participation.first_day:
             return FieldPhase.NOT_BEGUN
         if self._is_paused():
             return FieldPhase.PAUSED
-        is_in_hours = self.participation.invitation.plan.is_in_hours(moment)
-        return FieldPhase.RECORDING if is_in_hours else FieldPhase.OUTSIDE_HOURS
+        return FieldPhase.RECORDING if plan.is_in_hours(now) else FieldPhase.OUTSIDE_HOURS
 
     def _follow_clock(self, now: float) -> None:
         if abs(now - self._zone_checked) > _ZONE_CHECK_SECONDS and hasattr(time, "tzset"):

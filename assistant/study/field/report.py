@@ -1,28 +1,31 @@
 """A field study's report: use, tasks and routines, answers over time, and user types. It names no participant."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
-from functools import cached_property
+from datetime import date, timedelta
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 from uuid import UUID
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from assistant.capture.actions import GETTING_ABOUT, Action
-from assistant.engine.learning.routines import find_routines
+from assistant.engine.learning.routines import routines_among, suggested_name
 from assistant.errors import UserError
 from assistant.study.design.ethics import what_is_stored
 from assistant.study.design.field_plan import SamplingPrompt
 from assistant.study.design.questionnaires import SUS, Item, sus_score
 from assistant.study.design.versions import frozen_versions
+from assistant.study.field.sampling import BREAK_SECONDS
 from assistant.study.field.status import read_totals
 from assistant.study.folder import protocol_of
-from assistant.study.report.cells import MOST_TASKS_DRAWN, Row, mean_cell, step_names
+from assistant.study.report.cells import CUT, MOST_TASKS_DRAWN, Row, mean_cell, step_names
 from assistant.study.report.people import types_among
 from db.deletion.copies import note_export
 from db.files import write_text
@@ -32,7 +35,8 @@ from db.queries.field_totals import read_action_use, read_stretches
 from db.queries.sequences import read_families, read_sequences
 from db.store import Store
 from db.words import counted
-from trainer.report.charts import Line, chart, draw_lines
+from trainer.discovery import MOST_ACTIONS
+from trainer.report.charts import INK, MUTED, PAPER, SERIES, Line, add_legend, chart, draw_lines, shortened
 from trainer.report.page import (
     Block,
     Bullets,
@@ -56,6 +60,10 @@ _MOST_COMMANDS = 25
 _MOST_ROUTINES = 10
 _MOST_VARIANTS = 3
 _MOST_QUOTES = 500
+_MOST_BARS = 12
+_BAR_WIDTH = 0.7
+_FEWEST_DAYS_DRAWN = 7
+_OTHER = "Something else"
 _EPOCH = date(1970, 1, 1)
 
 _Answers = list[tuple[UUID, AskedPrompt]]
@@ -99,17 +107,17 @@ class _FieldData:
         self.codes = {person.code for person in self.people.values()}
         self.days = [each for each in self.totals.days if each.person in self.members]
         self.asked: dict[str, _Answers] = defaultdict(list)
-        self._first_days: dict[UUID, int] = {}
+        self._days_of_use: dict[UUID, list[int]] = defaultdict(list)
         for each in sorted(self.days):
-            self._first_days.setdefault(each.person, each.day)
+            self._days_of_use[each.person].append(each.day)
         for person, prompt in self.totals.prompts:
             if person in self.members:
                 self.asked[prompt.name].append((person, prompt))
         self.prompts = {each.name: each for version in self.versions if version.field for each in version.field.prompts}
 
     def study_day(self, person: UUID, day: int) -> int:
-        """Day 1 is the first on which something of theirs was recorded."""
-        return 1 + day - self._first_days.get(person, day)
+        """Only days on which something of theirs was recorded count, so that weekends leave no dips."""
+        return max(bisect_right(self._days_of_use[person], day), 1)
 
     def answered(self, name: str) -> _Answers:
         return [(person, each) for person, each in self.asked[name] if each.outcome is PromptOutcome.ANSWERED]
@@ -169,13 +177,13 @@ def _use_by_day(data: _FieldData) -> list[Block]:
         by_day[each.day].append(each)
     if not by_day:
         return []
-    dates = [date.fromordinal(_EPOCH.toordinal() + day) for day in by_day]
+    dates = [_EPOCH + timedelta(day) for day in by_day]
     hours = [sum(each.minutes for each in days) / 60 for days in by_day.values()]
 
     def draw(axes: Axes) -> None:
-        axes.bar(list(by_day), hours)
-        axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
-        axes.xaxis.set_major_formatter(lambda day, _: f"{date.fromordinal(_EPOCH.toordinal() + round(day)):%d %b}")
+        axes.bar(list(by_day), hours, _BAR_WIDTH)
+        _day_axis(axes, list(by_day))
+        axes.xaxis.set_major_formatter(lambda day, _: (_EPOCH + timedelta(round(day))).strftime("%a\n%d %b"))
         axes.set_ylabel("Hours of use, everyone")
 
     rows: list[Row] = [
@@ -184,6 +192,12 @@ def _use_by_day(data: _FieldData) -> list[Block]:
     ]
     table = Table(["Day", "People", "Hours", "Events"], rows)
     return [chart(draw, "Hours of use on each day", height=2.6), Details("As a table", [table])]
+
+
+def _day_axis(axes: Axes, days: Sequence[int]) -> None:
+    """At least a week wide, so that a study's first day does not fill the page."""
+    axes.set_xlim(days[0] - 0.6, max(days[-1], days[0] + _FEWEST_DAYS_DRAWN - 1) + 0.6)
+    axes.xaxis.set_major_locator(MaxNLocator(15, integer=True, steps=[1, 2, 7, 10]))
 
 
 def _commands(data: _FieldData) -> list[Block]:
@@ -197,7 +211,6 @@ def _commands(data: _FieldData) -> list[Block]:
     total = sum(each.total() for each in apps.values())
 
     def rows(counts: Mapping[str, Counter[UUID]], names: Mapping[str, str]) -> list[Row]:
-        ranked = sorted(counts.items(), key=lambda each: (-each[1].total(), each[0]))[:_MOST_COMMANDS]
         return [
             [
                 names.get(name, name),
@@ -205,21 +218,40 @@ def _commands(data: _FieldData) -> list[Block]:
                 f"{by.total():,}",
                 Cell(percent(by.total() / total, 1), shade=by.total() / total),
             ]
-            for name, by in ranked
+            for name, by in _most_used(counts, _MOST_COMMANDS)
         ]
 
     named = {label: by for label, by in commands.items() if _is_command(label)}
     hashed = sum(by.total() for label, by in commands.items() if is_token(label))
-    caption = "The most used. Opening a menu, scrolling and changing windows are left out"
+    caption = "The most used commands. Opening a menu, scrolling and changing windows are left out"
     caption += (
         f", as are the {percent(hashed / total)} of actions on content, whose names are hashed." if hashed else "."
     )
     columns = ["People", "Actions", "Share"]
-    tables: list[Block] = [
-        Table(["Application", *columns], rows(apps, {})),
-        Table(["Command", *columns], rows(named, step_names(named)), caption),
-    ]
-    return tables if total else []
+    blocks: list[Block] = [Table(["Application", *columns], rows(apps, {}))] if total else []
+    if named:
+        names = step_names(named)
+        bars = [(names[label], by.total()) for label, by in _most_used(named, _MOST_BARS)]
+        blocks += [
+            chart(partial(_draw_ranking, bars), "The most used commands", caption, height=0.4 + 0.27 * len(bars)),
+            Details("Commands as a table", [Table(["Command", *columns], rows(named, names))]),
+        ]
+    return blocks
+
+
+def _most_used(counts: Mapping[str, Counter[UUID]], most: int) -> list[tuple[str, Counter[UUID]]]:
+    return sorted(counts.items(), key=lambda each: (-each[1].total(), each[0]))[:most]
+
+
+def _draw_ranking(bars: Sequence[tuple[str, int]], axes: Axes) -> None:
+    drawn = axes.barh(range(len(bars)), [times for _, times in bars], _BAR_WIDTH)
+    axes.bar_label(drawn, [f"{times:,}" for _, times in bars], padding=4, color=MUTED)
+    axes.set_yticks(range(len(bars)), [shortened(name, 56) for name, _ in bars], color=INK)
+    axes.set_ylim(len(bars) - 0.5, -0.5)
+    axes.tick_params(length=0)
+    axes.xaxis.set_visible(False)
+    axes.spines["bottom"].set_visible(False)
+    axes.grid(False)
 
 
 def _is_command(label: str) -> bool:
@@ -236,7 +268,7 @@ def _costs_and_variants(data: _FieldData, noun: str, found: Sequence[_Recurring]
     costs: list[Row] = []
     ways: list[tuple[str, list[Steps]]] = []
     for name, people, stretches in found:
-        done = read_stretches(data.store, stretches)
+        done = read_stretches(data.store, stretches, BREAK_SECONDS["goal"])
         variants, seconds = Counter(labels for labels, _ in done), [length for _, length in done]
         shown = variants.most_common(_MOST_VARIANTS)
         names = step_names({label for labels, _ in shown for label in labels})
@@ -261,12 +293,19 @@ def _named_tasks(data: _FieldData) -> list[Block]:
 
 
 def _routines(data: _FieldData) -> list[Block]:
-    left_out = {person.code for person in data.totals.records.people.values()} - data.codes
-    routines = find_routines(data.store, left_out=left_out, includes_known=True)[:_MOST_ROUTINES]
+    # Only so many actions are searched, and everyone must have their share of them.
+    learners = sorted(person.code for person in data.people.values() if person.may_train)
+    share = MOST_ACTIONS // max(len(learners), 1)
+    sequences = [each for code in learners for each in read_sequences(data.store, code, most_history=share)]
+    routines = routines_among(data.store, sequences, includes_known=True)[:_MOST_ROUTINES]
     if not routines:
         return [Paragraph("No sequence of commands recurred often enough to count as a routine.")]
-    found = [_Recurring(f"Routine {at}", each.people, each.occurrences) for at, each in enumerate(routines, 1)]
-    caption = "Sequences that recur in the unlabelled work. Time runs from a routine's first step to its last."
+    found: list[_Recurring] = []
+    for each in routines:
+        found.append(_Recurring(suggested_name(each, {other.name for other in found}), each.people, each.occurrences))
+    caption = "Sequences that recur in the unlabelled work, named after their end. Pauses over a minute do not count."
+    events = (sum(each.events for each in data.days if each.person == person) for person in data.members)
+    caption += f" Only about the latest {share:,} events of each person were searched." * (max(events) > share)
     return _costs_and_variants(data, "Routine", found, caption)
 
 
@@ -280,7 +319,7 @@ def _answers(data: _FieldData) -> list[Block]:
     if ratings := [item for item in items.values() if not item.is_open and data.answered(item.name)]:
         blocks += [Heading("Closing questions"), _ratings_table(data, ratings)]
     for item in (item for item in items.values() if item.is_open and data.answered(item.name)):
-        blocks += [Heading(item.text), _quotes(data, data.answered(item.name))]
+        blocks += [Heading(item.text), _quotes([each.text for _, each in data.answered(item.name) if each.text])]
     return blocks
 
 
@@ -292,40 +331,60 @@ def _prompt_answers(data: _FieldData, prompt: SamplingPrompt) -> list[Block]:
     if not (answers := data.answered(prompt.name)):
         return []
     if prompt.kind == "open":
-        return [_quotes(data, answers)]
+        return [_quotes([f"Day {_day_of(data, person, each)}: {each.text}" for person, each in answers if each.text])]
     by_day: dict[int, _Answers] = defaultdict(list)
     for person, each in answers:
         by_day[_day_of(data, person, each)].append((person, each))
-    days, lines = sorted(by_day), {}
+    by_day = dict(sorted(by_day.items()))
     if prompt.kind == "rating":
-        for name, people in _by_condition(data).items():
-            means = {day: found for day in days if (found := _person_means(by_day[day], people))}
-            lines[name] = Line(list(means), list(map(fmean, means.values())))
-        table = _ratings_table(data, [prompt.item])
+        draw_answers, table = partial(_draw_ratings, data, prompt, by_day), _ratings_table(data, [prompt.item])
     else:
         chosen = Counter(each.text for _, each in answers)
-        rows: list[Row] = []
-        for text, times in chosen.most_common():
-            name = text or "Something else"
-            lines[name] = Line(days, [sum(each.text == text for _, each in by_day[day]) for day in days])
-            rows.append(
-                [
-                    name,
-                    len({person for person, each in answers if each.text == text}),
-                    times,
-                    percent(times / len(answers)),
-                ]
-            )
+        rows: list[Row] = [
+            [
+                text or _OTHER,
+                len({person for person, each in answers if each.text == text}),
+                times,
+                Cell(percent(times / len(answers)), shade=times / len(answers)),
+            ]
+            for text, times in chosen.most_common()
+        ]
+        draw_answers = partial(_draw_choices, [text for text, _ in chosen.most_common()], by_day)
         table = Table(["Answer", "People", "Times", "Share"], rows)
 
     def draw(axes: Axes) -> None:
-        draw_lines(axes, lines)
-        axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, min_n_ticks=1))
-        axes.set_xlabel("Each person's day in the study")
-        axes.set_ylabel("Mean rating" if prompt.kind == "rating" else "Answers")
-        axes.set_ylim(*((1, prompt.points) if prompt.kind == "rating" else (0, None)))
+        draw_answers(axes)
+        _day_axis(axes, [1, *by_day])
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        axes.set_xlabel("Each person's day of use")
 
     return [chart(draw, f"Answers to “{prompt.item.text}” by day", height=2.8), table]
+
+
+def _draw_ratings(data: _FieldData, prompt: SamplingPrompt, by_day: Mapping[int, _Answers], axes: Axes) -> None:
+    lines = {}
+    for name, people in _by_condition(data).items():
+        means = {day: found for day, answers in by_day.items() if (found := _person_means(answers, people))}
+        lines[name] = Line(list(means), list(map(fmean, means.values())))
+    if len(lines) > 1:
+        draw_lines(axes, lines)
+    else:
+        axes.plot(*lines.popitem()[1], marker="o", clip_on=False)
+    axes.set(ylabel="Mean rating", ylim=(1, prompt.points))
+
+
+def _draw_choices(texts: Sequence[str | None], by_day: Mapping[int, _Answers], axes: Axes) -> None:
+    """Stacked. If there are more choices than colours, the rarest share the last."""
+    stacks = {text: [text] for text in texts[: len(SERIES) - 1]}
+    if rare := list(texts[len(SERIES) - 1 :]):
+        stacks["Rarer answers" if rare[1:] else rare[0]] = rare
+    below, handles = np.zeros(len(by_day)), []
+    for own in stacks.values():
+        heights = [sum(each.text in own for _, each in answers) for answers in by_day.values()]
+        handles.append(axes.bar(list(by_day), heights, _BAR_WIDTH, below, edgecolor=PAPER, linewidth=0.8)[0])
+        below = below + heights
+    add_legend(axes, handles, [name or _OTHER for name in stacks])
+    axes.set(ylabel="Answers", ylim=(0, below.max() * 1.05))
 
 
 def _person_means(answers: _Answers, people: Sequence[UUID]) -> list[float]:
@@ -358,11 +417,12 @@ def _ratings_table(data: _FieldData, items: Sequence[Item]) -> Table:
         )
         rows.append([Cell("SUS score", strong=True), *(cell(each, 0, 100) for each in scores)])
     header = ["Question", *(groups if len(groups) > 1 else ["Mean"])]
-    return Table(header, rows, "The mean of each person's mean, with its 95% interval.")
+    caption = "The mean of each person's mean, with its 95% interval."
+    is_cut = any(isinstance(each, Cell) and CUT in each.detail for row in rows for each in row[1:])
+    return Table(header, rows, caption + f" {CUT} marks one that was cut at the end of the scale." * is_cut)
 
 
-def _quotes(data: _FieldData, answers: _Answers) -> Block:
-    quotes = [f"Day {_day_of(data, person, each)}: {each.text}" for person, each in answers if each.text]
+def _quotes(quotes: Sequence[str]) -> Block:
     summary = counted(len(quotes), "answer") + f", of which the first {_MOST_QUOTES}" * (len(quotes) > _MOST_QUOTES)
     return Details(summary, [Bullets(quotes[:_MOST_QUOTES])], is_open=len(quotes) <= 20)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+from uuid import UUID
 
 from db.queries.field import AskedPrompt, RecordingPart
 
@@ -16,6 +17,8 @@ class ReviewedEvent(NamedTuple):
     label: str
     numbers: str
     """About the page or the scroll, as JSON; empty if there are none."""
+    recording: UUID
+    sequence: int
 
 
 class UnsentData(NamedTuple):
@@ -26,12 +29,20 @@ class UnsentData(NamedTuple):
     apps: Counter[str]
     prompts: list[AskedPrompt]
 
+    def count_answers_about(self, events: Sequence[ReviewedEvent]) -> int:
+        places = {(event.recording, event.sequence) for event in events}
+        return sum(
+            any((part.recording, at) in places for at in range(prompt.first, prompt.last + 1))
+            for part in self.parts
+            for prompt in part.prompts
+        )
+
 
 def review_of(parts: Sequence[RecordingPart]) -> UnsentData:
     events = sorted(
-        ReviewedEvent(time, (row := part.actions[action]).app, row.name or row.token, numbers or "")
+        ReviewedEvent(time, (row := part.actions[action]).app, row.name or row.token, numbers or "", part.recording, at)
         for part in parts
-        for _, action, _, time, _, numbers in part.events
+        for at, action, _, time, _, numbers in part.events
     )
     stretches: list[list[ReviewedEvent]] = []
     for event in events:

@@ -3,7 +3,7 @@
 import random
 from collections import deque
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date
 from typing import NamedTuple
 
 from assistant.capture.events import Event, EventKind
@@ -27,7 +27,7 @@ class _Seen(NamedTuple):
 
 def random_times(plan: FieldPlan, prompt: SamplingPrompt, seed: str, day: date) -> list[float]:
     """One time in each equal part of the day's hours, the same after a restart."""
-    start, end = (datetime.combine(day, each).timestamp() for each in plan.hours)
+    start, end = (each.timestamp() for each in plan.hours_of(day))
     draw = random.Random(f"{seed} {prompt.name} {day}")
     return [start + (end - start) * (part + draw.random()) / prompt.times_a_day for part in range(prompt.times_a_day)]
 
@@ -65,9 +65,9 @@ class Sampler:
         """The prompt to show now, with the first and last event that it is about. It then counts as asked."""
         if not self._seen or now - self._last_input < QUIET_SECONDS:
             return None
-        plan, today = self._plan, date.fromtimestamp(now)
+        plan, today = self._plan, self._plan.day_of(now)
         self._asked = [(name, time) for name, time in self._asked if abs(now - time) < 2 * 86_400]
-        asked_today = [(name, time) for name, time in self._asked if date.fromtimestamp(time) == today]
+        asked_today = [(name, time) for name, time in self._asked if plan.day_of(time) == today]
         is_too_soon = any(abs(now - time) < 60 * plan.minutes_between_prompts for _, time in self._asked)
         if is_too_soon or len(asked_today) >= plan.most_prompts_a_day:
             return None
@@ -88,7 +88,7 @@ class Sampler:
             return None
         if prompt.after:
             return end
-        times = random_times(self._plan, prompt, self._seed, date.fromtimestamp(now))
+        times = random_times(self._plan, prompt, self._seed, self._plan.day_of(now))
         return end if any(max(asked, default=0) < time <= now for time in times) else None
 
     def _start(self, prompt: SamplingPrompt, end: _Seen) -> _Seen | None:

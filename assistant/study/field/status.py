@@ -5,11 +5,10 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from assistant.study.field.invitations import NOT_JOINED
 from assistant.study.folder import Study
 from db.queries.field import AskedPrompt, PromptOutcome
 from db.queries.field_totals import DayOfUse, ReceivedPackage, read_all_prompts, read_days, read_packages
-from db.queries.studies import Participant, Status, StudyRecords, read_study
+from db.queries.studies import NOT_JOINED, Participant, Status, StudyRecords, read_study
 from db.store import Store
 
 STATUS_COLUMNS = ("Code", "Condition", "State", "Days", "Hours", "Unnamed clicks", "Prompts answered", "Latest package")

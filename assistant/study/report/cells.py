@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from matplotlib.axes import Axes
 from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 
-from assistant.capture.actions import Action
+from assistant.capture.actions import Action, Role
 from assistant.study.analysis import measures
 from assistant.study.analysis.measures import Interval
 from assistant.study.analysis.results import Attempt, Results
@@ -114,4 +114,6 @@ def step_names(labels: Iterable[str]) -> dict[str, str]:
             names[label] = f"(unreadable name {label[-4:]})"
         else:
             names[label] = label.partition(": ")[2] if action and len(apps) == 1 else label
+            if action and label.endswith((" >", f" {Role.TYPING}", f" {Role.SCROLL}")) and not action.name:
+                names[label] += " (unnamed)"
     return names

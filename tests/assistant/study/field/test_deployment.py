@@ -144,9 +144,9 @@ def test_the_collected_store_is_what_twenty_people_approved(tmp_path, set_zone):
     assert "earlier missing" in foretask("study", "status", study.folder)
     leaver.start()
     leaver.recording.close()
-    leaver.participation.withdraw(inbox)
+    leaver.participation.withdraw(inbox, leaver.now)
     leaver.participation.erase()
-    assert not list(leaver.home.folder.iterdir())
+    assert list(leaver.home.folder.iterdir()) == [leaver.home.used_invitations]
     assert f"{leaver.code} has withdrawn" in foretask("study", "collect", inbox, "--study", study.folder)
     for path in packages[third:] + [path for path in packages if leaver.code in path.name]:
         shutil.copy(path, inbox / f"again {path.name}")
