@@ -108,7 +108,8 @@ if sys.platform == "darwin":
             "LSUIElement": True,
             "LSMinimumSystemVersion": "14.0",
             "CFBundleDocumentTypes": [
-                {"CFBundleTypeName": "Foretask guide", "CFBundleTypeExtensions": ["foretask"], "CFBundleTypeRole": "Viewer"}
+                {"CFBundleTypeName": "Foretask guide", "CFBundleTypeExtensions": ["foretask"], "CFBundleTypeRole": "Viewer"},
+                {"CFBundleTypeName": "Foretask invitation", "CFBundleTypeExtensions": ["foretask-invitation"], "CFBundleTypeRole": "Viewer"},
             ],
             "NSAccessibilityUsageDescription": "Foretask reads the names of the controls that you use in the "
             "applications that you choose, to learn tasks and point at the next step.",

@@ -30,7 +30,9 @@ def _print_version(is_asked: bool) -> None:
 @app.callback(invoke_without_command=True)
 def tray(
     context: typer.Context,
-    guide: Annotated[Path | None, typer.Option(metavar="FILE", exists=True, help="Open a colleague's guide.")] = None,
+    guide: Annotated[
+        Path | None, typer.Option(metavar="FILE", exists=True, help="Open a guide or an invitation.")
+    ] = None,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Foretask learns desktop tasks and points at the next step. With no command, it starts in the tray."""

@@ -151,7 +151,7 @@ class Application(QObject):
     def _open_invitation(self, path: Path) -> None:
         from assistant.ui.field.joining import open_invitation
 
-        bring_forward(open_invitation(self.assistant.home, path, lambda: self._begin_field_study().show_window()))
+        bring_forward(open_invitation(self.assistant, path, lambda: self._begin_field_study().show_window()))
 
     def _begin_field_study(self) -> "FieldDesk":
         from assistant.ui.field.desk import FieldDesk
@@ -161,6 +161,7 @@ class Application(QObject):
 
         self._field = desk = FieldDesk(self.assistant, CaptureProcess())
         self._tray.study_entries = lambda: desk.menu_entries
+        self._tray.is_study_over = lambda: desk.is_over
         desk.left.connect(end)
         return desk
 
@@ -175,6 +176,7 @@ class Application(QObject):
             self._first_run = flow = FirstRun(self.assistant)
             flow.demo_requested.connect(self._start_demo)
             flow.finished.connect(self.show_window)
+            flow.studies_requested.connect(lambda: self.show_window("studies"))
         bring_forward(self._first_run)
 
     def _review(self) -> None:

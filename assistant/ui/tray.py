@@ -47,6 +47,7 @@ class Tray(QSystemTrayIcon):
         self._assistant = assistant
         self.study_entries: Callable[[], Mapping[str, Callable[[], object] | None]] = dict
         """What a joined field study puts at the top of the menu."""
+        self.is_study_over: Callable[[], bool] = bool
         self._menu = QMenu()
         self._menu.setAccessibleName("Foretask")
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -96,9 +97,10 @@ class Tray(QSystemTrayIcon):
         self._add_teaching()
         self._add_hints()
         menu.addSeparator()
-        if assistant.settings.paused:
+        can_record = assistant.state is not State.OFF or (study and not self.is_study_over())
+        if can_record and assistant.settings.paused:
             _add(menu, "&Resume recording", assistant.switch.resume)
-        elif study or assistant.state is not State.OFF:
+        elif can_record:
             pauses = menu.addMenu("&Pause recording")
             for text, minutes in PAUSES.items():
                 _add(pauses, text, partial(assistant.switch.pause, minutes))

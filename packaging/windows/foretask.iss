@@ -37,7 +37,8 @@ Name: "{autoprograms}\Foretask"; Filename: "{app}\foretaskw.exe"
 
 [Registry]
 Root: HKA; Subkey: "Software\Classes\.foretask"; ValueType: string; ValueData: "Foretask.Guide"; Flags: uninsdeletekey
-Root: HKA; Subkey: "Software\Classes\Foretask.Guide"; ValueType: string; ValueData: "Foretask guide"; Flags: uninsdeletekey
+Root: HKA; Subkey: "Software\Classes\.foretask-invitation"; ValueType: string; ValueData: "Foretask.Guide"; Flags: uninsdeletekey
+Root: HKA; Subkey: "Software\Classes\Foretask.Guide"; ValueType: string; ValueData: "Foretask guide or invitation"; Flags: uninsdeletekey
 Root: HKA; Subkey: "Software\Classes\Foretask.Guide\DefaultIcon"; ValueType: string; ValueData: "{app}\foretaskw.exe,0"
 Root: HKA; Subkey: "Software\Classes\Foretask.Guide\shell\open\command"; ValueType: string; ValueData: """{app}\foretaskw.exe"" --guide ""%1"""
 ; Only Foretask's own setting writes this value.

@@ -15,7 +15,7 @@ from assistant.ui.background import post, run_in_background
 from assistant.ui.field.prompts import PromptCard, prompt_dialog
 from assistant.ui.field.window import ParticipantWindow, phase_in_words
 from assistant.ui.qt import bring_forward
-from assistant.ui.widgets import Dialog
+from assistant.ui.widgets import Dialog, attempt
 
 _TICK_MS = 1000
 _DAILY_CHECK_MS = 600_000
@@ -49,6 +49,10 @@ class FieldDesk(QObject):
             entries["Answer the stud&y’s question…"] = self.ask_in_dialog
         trouble = "The study’s package was not sent: " * bool(self._sending_problem)
         return entries | {f"{trouble}Re&view and send…": self.show_window}
+
+    @property
+    def is_over(self) -> bool:
+        return self.recording.phase is FieldPhase.OVER
 
     @cached_property
     def window(self) -> ParticipantWindow:
@@ -95,7 +99,7 @@ class FieldDesk(QObject):
                 self.card.present()
         if "window" in vars(self):
             self.window.refresh()
-        if recording.phase is FieldPhase.OVER and not self._has_told_of_end:
+        if self.is_over and not self._has_told_of_end:
             self._has_told_of_end = True
             if recording.closing_items or not recording.participation.membership.has_sent_all:
                 self.show_window(takes_focus=False)
@@ -127,6 +131,8 @@ class FieldDesk(QObject):
         self.close()
         self._close_prompt()
         self.left.emit()
+        if self._assistant.settings.paused and self._assistant.state is State.OFF:  # Nothing is left to pause.
+            attempt(None, self._assistant.switch.resume)
         self._show_state(State.OFF)
         self.window.close()
 

@@ -5,18 +5,21 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFileDialog, QTabWidget, QTreeWidget
 
+from assistant.capture import autostart
 from assistant.engine.assistant import Assistant
 from assistant.jobs import Result
 from assistant.study.field.recording import FieldPhase, FieldRecording
-from assistant.study.field.review import UnsentData, review_of
+from assistant.study.field.review import ReviewedEvent, UnsentData, review_of
 from assistant.ui.background import Loader, run_in_background
 from assistant.ui.field.prompts import ask_closing_questions
 from assistant.ui.widgets import (
+    Dialog,
     Notice,
     Page,
     add,
@@ -32,7 +35,7 @@ from assistant.ui.widgets import (
     show_message,
 )
 from assistant.ui.widgets.tables import current_row, table, table_row
-from assistant.words import first_few, moment, stored_name
+from assistant.words import first_few, moment, stored_name, when
 from trainer.runtime.trees.describe import counted, listed
 
 
@@ -50,6 +53,12 @@ def phase_in_words(recording: FieldRecording) -> str:
     }[recording.phase]
 
 
+class _Removal(NamedTuple):
+    what: str
+    events: Sequence[ReviewedEvent]
+    erase: Callable[[], None]
+
+
 class ParticipantWindow(Page):
     left = Signal()
     """The study has been removed from this computer."""
@@ -60,17 +69,13 @@ class ParticipantWindow(Page):
         self._pause = button("Pause", lambda: attempt(self, assistant.switch.pause))
         self._resume = button("Resume", lambda: attempt(self, assistant.switch.resume), "primary")
         self._more = menu_button("More", {})
-        about = (
-            f"Your code is {invitation.code}. It records {invitation.plan.hours_in_words}, until "
-            f"{self._participation.last_day}. Contact: {invitation.protocol.consent.contact}"
-        )
-        super().__init__(invitation.protocol.name, about, self._pause, self._resume, self._more)
+        super().__init__(invitation.protocol.name, "", self._pause, self._resume, self._more)
         self.setWindowTitle(invitation.protocol.name)
         self._more.menu().aboutToShow.connect(self._fill_menu)
         self._review: UnsentData | None = None
         self._is_busy = False
         self._state, self._summary, self._sending = label(role="strong"), label(role="muted"), label(role="caption")
-        self.message, self.failure = Notice(), Notice(warning=True)
+        self._last, self.message, self.failure = Notice(), Notice(), Notice(warning=True)
         self._closing = Notice(
             "", button("Answer them…", lambda: ask_closing_questions(self, recording, self.reload), "primary")
         )
@@ -79,6 +84,8 @@ class ParticipantWindow(Page):
         self.apps = table("Applications", {"Application or site": 0, "Actions": 12})
         self.answers = table("Answers", {"Time": 18, "Question": 0, "Answer": 34})
         self.stretches.currentItemChanged.connect(self._show_stretch)
+        self.stretches.itemSelectionChanged.connect(self.events.clearSelection)
+        self.stretches.itemPressed.connect(self.events.clearSelection)
         side_by_side = row(self.stretches, self.events)
         side_by_side.setStretch(0, 2)
         side_by_side.setStretch(1, 3)
@@ -91,18 +98,17 @@ class ParticipantWindow(Page):
         ):
             layout.setContentsMargins(0, 10, 0, 0)
             self.tabs.addTab(holding(layout), title)
-        self._lists = (self.stretches, self.apps, self.answers)
-        for rows in self._lists:
+        for rows in (self.stretches, self.events, self.apps, self.answers):
             rows.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
             rows.itemSelectionChanged.connect(self.refresh)
         self.tabs.currentChanged.connect(self.refresh)
-        self._remove = button("Remove the selected…", self._ask_to_remove)
+        self._remove = button("", self._ask_to_remove)
         self._send = button(
             "Save a package…", partial(self._ask_for_folder, "Save the package in", self.send), "primary"
         )
         foot = row(self._remove, button("Refresh", self.reload), 8, self._sending, self._send, grow=self._sending)
         heading = column(label("What would be sent", "heading"), self._summary, spacing=3)
-        add(self.body, self._state, self._closing, self.failure, self.message, heading)
+        add(self.body, self._state, self._closing, self._last, self.failure, self.message, heading)
         self.body.addWidget(self.tabs, 1)
         self.body.addLayout(foot)
         self.resize(self.fontMetrics().averageCharWidth() * 150, 700)
@@ -122,14 +128,23 @@ class ParticipantWindow(Page):
     def refresh(self) -> None:
         recording, is_ready = self._recording, self._review is not None and not self._is_busy
         is_over, is_paused = recording.phase is FieldPhase.OVER, self._assistant.settings.paused
+        invitation, membership = self._participation.invitation, self._participation.membership
+        end = invitation.plan.end_in_words(self._participation.last_day)
+        self.subtitle.setText(
+            f"Your code is {invitation.code}. It {'recorded' if is_over else 'records'} "
+            f"{invitation.plan.hours_in_words}, until {end}. Contact: {invitation.protocol.consent.contact}"
+        )
         self._state.setText(phase_in_words(recording))
         self._pause.setVisible(not (is_paused or is_over))
         self._resume.setVisible(is_paused and not is_over)
         self._closing.say("Thank you. There are a few last questions before you send." * bool(recording.closing_items))
-        folder = self._participation.membership.daily_folder
+        self._last.say(self._last_step() if is_over and not recording.closing_items else "")
+        folder = membership.daily_folder
         daily = f"Each day, what is over a day old goes to {folder}."
         self._sending.setText(daily if folder else "Nothing leaves this computer until you save a package and send it.")
-        self._remove.setEnabled(is_ready and bool(self._selected(self._lists[self.tabs.currentIndex()])))
+        removal = self._removal()
+        self._remove.setText(f"Remove {removal.what}…" if removal else "Remove…")
+        self._remove.setEnabled(is_ready and removal is not None)
         self._send.setEnabled(is_ready)
         self._more.setEnabled(not self._is_busy)
 
@@ -137,33 +152,11 @@ class ParticipantWindow(Page):
         if review := self._review:
             self._run(lambda: _saved(self._participation.send(review.parts, folder, time.time())))
 
-    def remove_selected(self) -> None:
-        if not (review := self._review):
-            return
-        rows = self._lists[self.tabs.currentIndex()]
-        chosen, remove = self._selected(rows), self._participation.remove
-        if rows is self.stretches:
-            work = partial(
-                remove, spans=[(review.stretches[at][0].time, review.stretches[at][-1].time) for at in chosen]
-            )
-        elif rows is self.apps:
-            work = partial(remove, apps=[review.apps.most_common()[at][0] for at in chosen])
-        else:
-            work = partial(remove, answers=[review.prompts[at].id for at in chosen])
-
-        def erase() -> str:
-            self._recording.flush()
-            work()
-            return "Removed. It will be in no package."
-
-        self._recording.forget_recent()
-        self._run(erase)
-
     def leave(self, folder: Path) -> None:
         def tell(package: Path) -> None:
             self._erase(f"Send {package} to the researcher. It erases what you have sent so far.")
 
-        self._run_then(partial(self._participation.withdraw, folder), tell)
+        self._run_then(partial(self._participation.withdraw, folder, time.time()), tell)
 
     def _erase(self, farewell: str) -> None:
         def end(text: str) -> None:
@@ -174,6 +167,8 @@ class ParticipantWindow(Page):
         self._is_busy = True
         self.refresh()
         self._recording.close()
+        if self._participation.membership.has_set_autostart and attempt(None, autostart.disable):
+            farewell += " Foretask no longer starts when you log in."
         gone = f"Its recordings are erased from this computer. {farewell}"
         run_in_background(
             self,
@@ -213,9 +208,13 @@ class ParticipantWindow(Page):
         self._summary.setText(f"{listed(counts)}, with your time zone, your consent and your profile ({profile}).")
         self.refresh()
 
-    def _show_stretch(self) -> None:
+    @property
+    def _shown_events(self) -> list[ReviewedEvent]:
         at = current_row(self.stretches)
-        events = self._review.stretches[at] if self._review and 0 <= at < len(self._review.stretches) else []
+        return self._review.stretches[at] if self._review and 0 <= at < len(self._review.stretches) else []
+
+    def _show_stretch(self) -> None:
+        events = self._shown_events
         _set_rows(
             self.events,
             [(_clock(each.time), f"{_named(each.app, each.label)} {each.numbers}".strip()) for each in events],
@@ -232,14 +231,7 @@ class ParticipantWindow(Page):
                 self._ask_for_folder, "Save them in", self._save_again
             )
         if self._recording.phase is FieldPhase.OVER:
-            text = "What you have sent stays in the study. What you have not sent is lost."
-            finish = partial(
-                self._erase,
-                f"Keep your code, {participation.invitation.code}: with it the researcher can erase your data.",
-            )
-            entries["Remove the study from this computer…"] = partial(
-                confirm, self, "Remove the study?", text, "Remove", finish
-            )
+            entries["Remove the study from this computer…"] = self._ask_to_remove_study
         text = "Its recordings are erased from this computer, and you get a package that erases what you have sent."
         choose = partial(self._ask_for_folder, "Save the withdrawal package in", self.leave)
         entries["Leave the study…"] = partial(confirm, self, "Leave the study?", text, "Leave", choose)
@@ -253,9 +245,68 @@ class ParticipantWindow(Page):
     def _save_again(self, folder: Path) -> None:
         self._run(lambda: _saved(self._participation.save_again(folder)))
 
+    def _removal(self) -> _Removal | None:
+        """Actions that are selected go alone, although the stretch that holds them is selected too."""
+        review, remove, tab = self._review, self._participation.remove, self.tabs.currentWidget()
+        if review is None:
+            return None
+        if tab.isAncestorOf(self.events) and (events := _selected(self.events, self._shown_events)):
+            places = [(each.recording, each.sequence) for each in events]
+            return _Removal(counted(len(events), "action"), events, partial(remove, single_events=places))
+        if tab.isAncestorOf(self.stretches) and (stretches := _selected(self.stretches, review.stretches)):
+            events = [event for each in stretches for event in each]
+            what = f"{counted(len(stretches), 'stretch', 'stretches')} of {counted(len(events), 'action')}"
+            return _Removal(what, events, partial(remove, spans=[(each[0].time, each[-1].time) for each in stretches]))
+        if tab.isAncestorOf(self.apps) and (
+            apps := _selected(self.apps, [app for app, _ in review.apps.most_common()])
+        ):
+            events = [event for each in review.stretches for event in each if event.app in apps]
+            what = f"{counted(len(apps), 'application')} with {counted(len(events), 'action')}"
+            return _Removal(what, events, partial(remove, apps=apps))
+        if tab.isAncestorOf(self.answers) and (answers := _selected(self.answers, review.prompts)):
+            return _Removal(counted(len(answers), "answer"), (), partial(remove, answers=[each.id for each in answers]))
+        return None
+
     def _ask_to_remove(self) -> None:
-        text = "It is erased from this computer for good, with any answer that is about it."
-        confirm(self, "Remove this?", text, "Remove", self.remove_selected)
+        if not (self._review and (removal := self._removal())):
+            return
+
+        def erase() -> str:
+            self._recording.flush()
+            removal.erase()
+            return f"Removed {removal.what}. That will be in no package."
+
+        def begin() -> None:
+            self._recording.forget_recent()
+            self._run(erase)
+
+        answers = self._review.count_answers_about(removal.events)
+        text = f"{_in_brief(removal.events)} This is erased from this computer for good"
+        text += f", with {counted(answers, 'answer')} about it." if answers else "."
+        confirm(self, f"Remove {removal.what}?", text.strip(), "Remove", begin)
+
+    @property
+    def _has_saved_all(self) -> bool:
+        membership, has_unsent = self._participation.membership, bool(self._review and self._review.parts)
+        return membership.has_sent_all and membership.delivered == membership.sealed and not has_unsent
+
+    def _last_step(self) -> str:
+        if self._has_saved_all:
+            return "Everything is in packages. Once the researcher has them, remove the study under More."
+        if self._participation.membership.daily_folder:
+            return "The last package will be sent within two days if Foretask is running. You can also save it now."
+        return "One step is left: save the last package, and send it to the researcher."
+
+    def _ask_to_remove_study(self) -> None:
+        """What was meant for the researcher must not go with it."""
+        if self._review is None or not self._has_saved_all:
+            text = "The study can be removed once its last package is saved. First remove what you want to keep back."
+            save = partial(self._ask_for_folder, "Save the package in", self.send)
+            Dialog(self, "The last package has not been saved", text, "Save a package…").ask(save)
+            return
+        text = "What you have sent stays in the study. A package that was lost can then no longer be saved again."
+        farewell = f"Keep your code, {self._participation.invitation.code}: with it the researcher can erase your data."
+        confirm(self, "Remove the study?", text, "Remove", partial(self._erase, farewell))
 
     def _ask_for_folder(self, title: str, then: Callable[[Path], object]) -> None:
         place = self._participation.membership.daily_folder or Path.home()
@@ -284,9 +335,10 @@ class ParticipantWindow(Page):
         self.refresh()
         run_in_background(self, work, done, failed)
 
-    @staticmethod
-    def _selected(rows: QTreeWidget) -> list[int]:
-        return [rows.indexOfTopLevelItem(item) for item in rows.selectedItems()]
+
+def _selected(rows: QTreeWidget, shown: Sequence[Result]) -> list[Result]:
+    """While a list is being filled, its rows may still be those of before."""
+    return [shown[index.row()] for index in rows.selectionModel().selectedRows() if index.row() < len(shown)]
 
 
 def _set_rows(rows: QTreeWidget, cells: Sequence[Sequence[str]]) -> None:
@@ -304,8 +356,15 @@ def _named(app: str, label: str) -> str:
     return name if name.startswith(app) else f"{app}: {name}"
 
 
+def _in_brief(events: Sequence[ReviewedEvent]) -> str:
+    if len(events) <= 1:
+        return "".join(f"{_named(each.app, each.label)}, at {_clock(each.time)}." for each in events)
+    apps, times = first_few(sorted({each.app for each in events})), [each.time for each in events]
+    return f"In {apps}, the first {when(min(times))} and the last {when(max(times))}."
+
+
 def _saved(packages: Sequence[Path]) -> str:
     if not packages:
         return "There is nothing new to send."
-    names = first_few([path.name for path in packages])
-    return f"Saved {names} in {packages[0].parent}. Send it to the researcher; nobody else can open it."
+    names, them = first_few([path.name for path in packages]), "them" if packages[1:] else "it"
+    return f"Saved {names} in {packages[0].parent}. Send {them} to the researcher; nobody else can open {them}."

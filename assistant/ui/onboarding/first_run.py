@@ -41,6 +41,7 @@ class FirstRun(QWidget):
     """Nothing is saved or recorded until "Start recording"."""
 
     demo_requested = Signal()
+    studies_requested = Signal()
     finished = Signal()
 
     def __init__(self, assistant: Assistant) -> None:
@@ -84,8 +85,13 @@ class FirstRun(QWidget):
             each.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         demo = button("Try the demo", self.demo_requested.emit, "primary")
         choices = row(STRETCH, demo, button("Set up Foretask", self.set_up), STRETCH, spacing=10)
-        words = (picture, 6, title, row(STRETCH, text, STRETCH), 16, choices, note)
+        studies = row(STRETCH, button("Run a study, without recording yourself", self._go_to_studies, "quiet"), STRETCH)
+        words = (picture, 6, title, row(STRETCH, text, STRETCH), 16, choices, note, studies)
         return holding(column(STRETCH, *words, STRETCH, row(HelperOffer(), margins=(28, 0, 28, 0)), 24, spacing=12))
+
+    def _go_to_studies(self) -> None:
+        self.studies_requested.emit()  # First, so that there is no moment without a window.
+        self.close()
 
     def _build_steps(self) -> None:
         assistant = self._assistant

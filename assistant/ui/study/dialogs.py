@@ -18,6 +18,7 @@ from assistant.ui.widgets import (
     button,
     check_box,
     choice,
+    confirm,
     form,
     holding,
     line_edit,
@@ -101,6 +102,14 @@ def ask_to_export(parent: QWidget, then: Callable[[bool], object]) -> None:
     text = "Tidy tables and a codebook, for a spreadsheet, R and SPSS, go into “export” in the study's folder."
     dialog = Dialog(parent, "Export", text, "Export", everyone)
     dialog.ask(lambda: then(everyone.isChecked()))
+
+
+def ask_to_withdraw(parent: QWidget, code: str, then: Callable[[str], object], advice: str = "") -> None:
+    text = (
+        "Their recordings and answers are erased from this folder for good, together with its report, its "
+        f"export and the models trained on them. Only a count remains. {advice}"
+    )
+    confirm(parent, f"Withdraw {code}?", text.strip(), "Erase", lambda: then(code))
 
 
 def ask_to_mark_person(

@@ -135,7 +135,7 @@ class OpenAnswer(QWidget):
         return self._text.toPlainText().strip() or None
 
 
-class _NoDoubleClick(QObject):
+class NoDoubleClick(QObject):
     """The second half of a double click on the page before lands on whichever button is now under the pointer."""
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -166,7 +166,7 @@ def consent_page(runner: Runner) -> SessionPage:
     )
     decline = action("I do not agree", runner.decline)
     for decision in (agree, decline):
-        decision.installEventFilter(_NoDoubleClick(decision))
+        decision.installEventFilter(NoDoubleClick(decision))
     optional = label("Optional. You can take part without these.", "caption")
     foot: list[Part] = [optional, train, share, *[pictures] * consent.pictures, row(STRETCH, decline, agree)]
     return SessionPage(protocol.name, "Please read this before you decide. Nothing has been stored yet.", body, foot)

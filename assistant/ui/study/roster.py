@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from assistant.study.analysis.outcomes import Participant, StudyRecords
 from assistant.study.analysis.progress import standing
-from assistant.ui.study.dialogs import ask_to_mark_person
-from assistant.ui.widgets import STRETCH, button, column, confirm, label, row
+from assistant.ui.study.dialogs import ask_to_mark_person, ask_to_withdraw
+from assistant.ui.widgets import STRETCH, button, column, label, row
 from assistant.ui.widgets.tables import current_row, table, table_row
 
 
@@ -72,9 +72,4 @@ class Roster(QWidget):
 
     def _ask_to_withdraw(self) -> None:
         if selected := self._selected:
-            code = self._code(selected)
-            text = (
-                "Their recordings and answers are erased from this folder for good, together with its report, its "
-                "export and the models trained on them. Only a count remains."
-            )
-            confirm(self, f"Withdraw {code}?", text, "Erase", lambda: self._withdraw(code))
+            ask_to_withdraw(self, self._code(selected), self._withdraw)

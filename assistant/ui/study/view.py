@@ -35,7 +35,6 @@ from assistant.ui.widgets import (
     Page,
     add,
     ask_for_files,
-    ask_text,
     attempt,
     button,
     column,
@@ -78,6 +77,7 @@ class StudiesView(Page):
         self.mistake = Notice("", button("Edit the file", self._edit_file), warning=True)
         self.roster = Roster(self._review, self._save, partial(self._run_job, "Erasing…", commands.withdraw))
         self.field_roster = table("Participants", dict(zip(STATUS_COLUMNS, (12, 11, 12, 7, 8, 16, 18, 0), strict=True)))
+        self.field_roster.itemSelectionChanged.connect(self._allow_field_commands)
         self._session_roster = holding(column(self.roster))
         rosters = column(self._session_roster, self.field_roster)
         invitation = "Begin from an example that runs as it is, or open a protocol or a machine's bundle."
@@ -139,10 +139,11 @@ class StudiesView(Page):
         edit = button("Edit…", self._edit, name="Edit the protocol")
         self._commands = [self._run, button("Run a pilot", self._pilot), machines, protocol, edit]
         title = column(self._name, self._place, spacing=2)
+        self._withdraw = button("Withdraw…", self._ask_to_withdraw, name="Withdraw the selected participant")
         self._field_commands = [
             button("Invite…", self._invite, "primary"),
             button("Collect…", self._ask_to_collect),
-            button("Withdraw…", self._ask_to_withdraw),
+            self._withdraw,
         ]
         running = row(*self._commands[:2], *self._field_commands, STRETCH, *self._results)
         return Card(
@@ -152,6 +153,8 @@ class StudiesView(Page):
     def _fill(self, found: _Found | None) -> None:
         self._found = found
         self.mistake.say("")
+        if found:
+            self._show_parts_for(is_field=found.field is not None)
         self.show_filled(found is not None)
         if found is None:
             return
@@ -171,13 +174,6 @@ class StudiesView(Page):
         self._run.setEnabled(not self._is_busy and (bool(unfinished) or not is_shared_out))
         for command in self._results:
             command.setEnabled(not self._is_busy and bool(records.participants))
-        for command in self._commands[:3]:
-            command.setVisible(field is None)
-        for command in self._field_commands:
-            command.setVisible(field is not None)
-            command.setEnabled(not self._is_busy)
-        self._session_roster.setVisible(field is None)
-        self.field_roster.setVisible(field is not None)
         if field:
             self._fill_field(field)
             return
@@ -185,8 +181,22 @@ class StudiesView(Page):
         # A participant at this computer must see neither their condition nor the others' codes.
         self.roster.setVisible(not is_study_running(self._assistant.home))
 
+    def _show_parts_for(self, is_field: bool) -> None:
+        """Hiding comes first: with both kinds' buttons the window would grow, and it never shrinks again."""
+        sessions, field = [*self._commands[:3], self._session_roster], [*self._field_commands, self.field_roster]
+        for part in sessions if is_field else field:
+            part.hide()
+        for part in field if is_field else sessions:
+            part.show()
+
+    def _allow_field_commands(self) -> None:
+        for command in self._field_commands:
+            command.setEnabled(not self._is_busy)
+        self._withdraw.setEnabled(not self._is_busy and bool(self.field_roster.selectedItems()))
+
     def _fill_field(self, totals: FieldTotals) -> None:
         self._summary.setText(totals.summary)
+        self._allow_field_commands()
         if totals is not self._shown_totals:
             self._shown_totals = totals
             self.field_roster.clear()
@@ -201,8 +211,9 @@ class StudiesView(Page):
         ask_for_files(self, "The folder of packages", self._study.folder, "", QFileDialog.FileMode.Directory, collect)
 
     def _ask_to_withdraw(self) -> None:
-        text = "Their code. All of their data is erased for good; collect again to delete their packages too."
-        ask_text(self, "Withdraw a participant", text, "Erase", partial(self._run_job, "Erasing…", commands.withdraw))
+        for selected in self.field_roster.selectedItems():
+            erase = partial(self._run_job, "Erasing…", commands.withdraw)
+            dialogs.ask_to_withdraw(self, selected.text(0), erase, "Collect again to delete their packages too.")
 
     def _show_mistake(self, message: str) -> None:
         self._empty.hide()
@@ -276,7 +287,9 @@ class StudiesView(Page):
         ask_for_files(self, "Merge a machine's study.db", self._study.folder, "Stores (*.db)", mode, merge)
 
     def _export(self) -> None:
-        dialogs.ask_to_export(self, partial(self._run_job, "Exporting…", commands.export, opens=EXPORT_FOLDER))
+        export = partial(self._run_job, "Exporting…", commands.export, opens=EXPORT_FOLDER)
+        # A field study's export never includes everyone, so there is nothing to ask.
+        export(False) if self._study.protocol.field else dialogs.ask_to_export(self, export)
 
     def _report(self) -> None:
         self._run_job("Writing the report…", commands.report, opens=REPORT_FILE)

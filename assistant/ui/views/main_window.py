@@ -66,6 +66,7 @@ class MainWindow(QWidget):
         flow.setWindowModality(Qt.WindowModality.WindowModal)
         flow.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         flow.demo_requested.connect(self.demo_requested)
+        flow.studies_requested.connect(lambda: self.show_view("studies"))
         flow.set_up()
         flow.show()
 

@@ -62,3 +62,9 @@ def test_what_is_no_site_is_explained_and_kept_for_mending(visitor):
     assert "Open your browser and tick it too" in visitor.text
     visitor.press("Chromium")
     assert "Open your browser" not in visitor.text
+
+
+def test_a_researcher_reaches_the_studies_without_recording(visitor, qtbot):
+    with qtbot.waitSignal(visitor.window.studies_requested):
+        visitor.press("Run a study, without recording yourself")
+    assert not visitor.assistant.settings.consented

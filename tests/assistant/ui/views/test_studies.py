@@ -16,6 +16,7 @@ from assistant.study import commands
 from assistant.study.design.bundles import prepare
 from assistant.study.folder import Study
 from assistant.ui.instance import take_study_lock
+from tests.assistant.study.field.deployment import SimulatedDesk, at, invited
 from tests.assistant.study.lab import DIRECT, EDIT, SAVE, take_part, write_study
 from tests.assistant.ui.views.test_access import check_screen
 from tests.db.helpers import zero_page
@@ -181,3 +182,44 @@ def test_a_session_takes_a_note_and_plays_to_its_end(newcomer, tmp_path):
     newcomer.press("Play")
     newcomer.wait_until(lambda: "Pressed Done; counts as success" in newcomer.text)
     assert newcomer.rows("Timeline", 2)[0] == "Open"
+
+
+def test_a_field_study_from_collecting_to_a_guide_and_a_withdrawal(newcomer, tmp_path, monkeypatch, opened):
+    monkeypatch.setattr(jobs.Job, "run", run_here)
+    study, invitations = invited(tmp_path / "study", 3)
+    for number, path in enumerate(invitations):
+        desk = SimulatedDesk(tmp_path / f"home-{number}", path, may_train=True, may_share=number > 0)
+        for day in (1, 2):
+            desk.work(at(day, 16), "Open", "Choose", "Write")
+            desk.recording.answer("Export")
+        desk.send(tmp_path / "post")
+        desk.stop()
+    width = newcomer.window.width()
+    for place in (study.path, write_study(tmp_path / "lab").path, study.path):
+        newcomer.window.show_view("studies").open_study(place)
+        newcomer.settle()
+        width = max(width, newcomer.window.minimumSizeHint().width())
+    assert newcomer.window.width() == width
+
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / "post")])
+    newcomer.press("Collect…")
+    newcomer.front.done(QFileDialog.DialogCode.Accepted)
+    newcomer.settle()
+    newcomer.press("Learn", "Make a guide…")
+    newcomer.type("Title", "Exporting")
+    newcomer.press("Review the names")
+    newcomer.front.save(tmp_path / "exporting.foretask")
+    newcomer.settle()
+    assert read_guide(tmp_path / "exporting.foretask").model.goals["Export"].episodes == 4
+    while newcomer.front is not newcomer.window:
+        newcomer.front.close()
+    newcomer.press("Export…")
+    assert opened == [study.folder / "export"]
+
+    codes = newcomer.rows("Participants")
+    assert not newcomer.find("Withdraw…").isEnabled()
+    newcomer.select("Participants", 1)
+    newcomer.press("Withdraw…")
+    assert f"Withdraw {codes[1]}?" in newcomer.text
+    newcomer.press("Erase")
+    assert newcomer.rows("Participants") == codes[::2] and f"{codes[1]} has withdrawn" in newcomer.text
