@@ -1,8 +1,9 @@
 """Joins a field study's recording to the tray. Nothing here is loaded until a study is joined."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -122,10 +123,13 @@ class FieldDesk(QObject):
                 self.window.failure.say(problem)
             self._sending_problem = problem
 
+        def show_rest(saved: Sequence[Path]) -> None:
+            note("")
+            if saved and "window" in vars(self) and self.window.isVisible():
+                self.window.reload()
+
         if self.recording.participation.membership.daily_folder:
-            run_in_background(
-                self, partial(self.recording.participation.send_daily, time.time()), lambda _: note(""), note
-            )
+            run_in_background(self, partial(self.recording.participation.send_daily, time.time()), show_rest, note)
 
     def _leave(self) -> None:
         self.close()

@@ -76,7 +76,8 @@ class StudiesView(Page):
         self.message, self.failure = Notice(), Notice(warning=True)
         self.mistake = Notice("", button("Edit the file", self._edit_file), warning=True)
         self.roster = Roster(self._review, self._save, partial(self._run_job, "Erasing…", commands.withdraw))
-        self.field_roster = table("Participants", dict(zip(STATUS_COLUMNS, (12, 11, 12, 7, 8, 16, 18, 0), strict=True)))
+        self.field_roster = table("Participants", dict.fromkeys(STATUS_COLUMNS, 10))
+        self.field_roster.header().setStretchLastSection(True)
         self.field_roster.itemSelectionChanged.connect(self._allow_field_commands)
         self._session_roster = holding(column(self.roster))
         rosters = column(self._session_roster, self.field_roster)
@@ -201,6 +202,8 @@ class StudiesView(Page):
             self._shown_totals = totals
             self.field_roster.clear()
             self.field_roster.addTopLevelItems([table_row(cells) for cells in status_rows(totals)])
+            for at in range(len(STATUS_COLUMNS)):
+                self.field_roster.resizeColumnToContents(at)
 
     def _invite(self) -> None:
         open_places = self._study.protocol.participants - (len(self._found.records.participants) if self._found else 0)

@@ -2,9 +2,10 @@
 
 import time
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QLabel, QMenu
 
@@ -235,3 +236,17 @@ def test_a_finished_study_is_removed_only_after_its_last_package(participant, tm
     assert collect(participant.study, tmp_path).events == 1
     with pytest.raises(UserError, match="new invitation"):
         open_invitation(assistant, participant.invitation, participant.begin)
+
+
+def test_daily_sending_takes_old_work_off_the_open_review(participant, tmp_path, monkeypatch):
+    participant.join()
+    participant.work("Editor", "Open", ago=900)
+    participant.work("Editor", "Write")
+    window = participant.review()
+    participant.desk.recording.participation.set_daily_folder(tmp_path)
+    monkeypatch.setattr("assistant.ui.field.desk.time", SimpleNamespace(time=lambda: time.time() + 86_400))
+    participant.work("Editor", "Later", ago=-900)
+    for timer in participant.desk.findChildren(QTimer):
+        timer.timeout.emit()
+    participant.qtbot.waitUntil(lambda: window.stretches.topLevelItemCount() == 1, timeout=60_000)
+    assert collect(participant.study, tmp_path).events == 2 and "Later" in window.events.topLevelItem(0).text(1)

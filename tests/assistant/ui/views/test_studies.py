@@ -194,11 +194,10 @@ def test_a_field_study_from_collecting_to_a_guide_and_a_withdrawal(newcomer, tmp
             desk.recording.answer("Export")
         desk.send(tmp_path / "post")
         desk.stop()
-    width = newcomer.window.width()
+    newcomer.window.resize(width := 1060, 700)
     for place in (study.path, write_study(tmp_path / "lab").path, study.path):
         newcomer.window.show_view("studies").open_study(place)
         newcomer.settle()
-        width = max(width, newcomer.window.minimumSizeHint().width())
     assert newcomer.window.width() == width
 
     monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / "post")])
@@ -216,7 +215,8 @@ def test_a_field_study_from_collecting_to_a_guide_and_a_withdrawal(newcomer, tmp
     newcomer.press("Export…")
     assert opened == [study.folder / "export"]
 
-    codes = newcomer.rows("Participants")
+    codes, roster = newcomer.rows("Participants"), newcomer.find("Participants")
+    assert all(roster.columnWidth(at) >= roster.sizeHintForColumn(at) for at in range(roster.columnCount()))
     assert not newcomer.find("Withdraw…").isEnabled()
     newcomer.select("Participants", 1)
     newcomer.press("Withdraw…")
