@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from assistant.capture.actions import Action, Gesture, Role
-from assistant.capture.clues import Layer
 from assistant.capture.events import Location, Rect, Sight
 from assistant.capture.naming.applications import is_browser
 from assistant.capture.observe.privacy import is_site
@@ -52,6 +51,8 @@ class Cue:
     """The step is in another application or site than the person's latest action."""
     changes: int = 0
     """Rises when the place may have changed though the step has not, as when its drop-down is opened."""
+    typing: Step | None = None
+    """The step before, while the person may still be typing for it: it counts as done at the first key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +142,9 @@ class Follower:
         last, wanted = self._last_action, steps[0].action
         changes_app = bool(last and wanted and last.app != wanted.app and not _is_within(last.app, wanted.app))
         seen = (self._location, self._is_missing)
-        return Cue(steps, index, remaining, *seen, correction, self._ways.quicker(), changes_app, self.changes)
+        earlier = best.steps[best.position - 1] if best.position else None
+        typing = earlier if earlier and last and earlier.role is last.role is Role.TYPING else None
+        return Cue(steps, index, remaining, *seen, correction, self._ways.quicker(), changes_app, self.changes, typing)
 
     @property
     def _shown_index(self) -> int:
@@ -176,12 +179,17 @@ class Follower:
                 best.go_to(detour.index)
             self._begin_step()
             return Verdict.NEUTRAL
+        if detour and _submitted(best) and deed.does(best.due):
+            return Verdict.STRAY  # Its dialog has gone, so Enter did something else.
         self._has_entered &= deed.point is None
+        was_unsatisfied = best.position if self._is_ring_fresh and shown is best.due and shown.fills_in else None
         may_return = detour is not None or self._location.sight not in _THERE
         verdicts = {way: way.hear(deed, may_return) for way in self._ways}
         best = self._ways.best
         verdict = verdicts[best]
         if verdict is Verdict.STEP:
+            if was_unsatisfied is not None and was_unsatisfied in best.owed:
+                best.mistakes.setdefault(was_unsatisfied, "")
             self.deeds.append(deed)
             self._open_menu = None
             self._begin_step()
@@ -256,6 +264,10 @@ class Follower:
         if due is None or (yield from self._close_menu()) or (yield from self._mend_owed(best)):
             return False
         if not due.has_place:
+            field = None if self._is_held else _submitted(best)
+            if field and (location := (yield field)).sight is Sight.CLOSED:
+                return (yield from self._find_way_back(best, due, location))
+            self._was_seen |= field is not None
             self._show(None, Location())
             return False
         location = yield due
@@ -335,8 +347,9 @@ class Follower:
             for menu in _menus_of(due, best.steps):
                 if menu.action == self._last_action and not may_reopen:
                     break
-                if (found := (yield menu)).sight is Sight.SHOWING:
-                    self._show(_Detour(menu), found)
+                found = yield menu
+                if found.sight is Sight.SHOWING or (found.sight is Sight.COVERED and has_left):
+                    self._show(_Detour(menu), found, is_missing=found.sight is Sight.COVERED)
                     return False
             if has_left and (yield from self._show_opener(best, location)):
                 return False
@@ -408,15 +421,21 @@ def _is_near(place: Rect, point: tuple[int, int], is_labelled: bool) -> bool:
     return place.holds(place.x if is_labelled else point[0], point[1])
 
 
+def _submitted(progress: Progress) -> Step | None:
+    """If Enter is due in a dialog, the field there that was filled in just before."""
+    keys, earlier = progress.due and progress.due.action, progress.steps[: progress.position][-1:]
+    is_enter = keys and (keys.role, keys.name) == (Role.SHORTCUT, "Enter")
+    return next((step for step in earlier if is_enter and step.fills_in and step.dialog), None)
+
+
 def _dialog_opened(steps: Sequence[Step], index: int) -> int | None:
     """The index of the first step in the dialog that the menus from `index` on open, if they open one."""
     after = next((at for at in range(index, len(steps)) if steps[at].role is not Role.MENU), len(steps)) + 1
     action = steps[after].action if after < len(steps) and steps[after - 1].role is Role.MENU_ITEM else None
     if action is None or action.role in _MENU_ROLES or not steps[after].has_place:
         return None
-    clues = steps[after].clues
     is_new = all(step.action is None or step.action.path[:1] != action.path[:1] for step in steps[:index])
-    return after if clues and clues.layer in (Layer.DIALOG, Layer.INLINE_DIALOG) and is_new else None
+    return after if steps[after].dialog and is_new else None
 
 
 def _menus_of(step: Step, way: Sequence[Step]) -> list[Step]:

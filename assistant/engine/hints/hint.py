@@ -83,6 +83,13 @@ class Hint:
         )
 
     @property
+    def typing_note(self) -> str:
+        """The author's word on what is being typed, which must outlast the first key."""
+        step = self.cue.typing
+        written = " ".join(filter(None, (step.note, step.warning))) if step else ""
+        return written and f"While you type: {written}"
+
+    @property
     def tip(self) -> str:
         quicker = ", then ".join(step.clause for step in self.cue.quicker)
         return quicker and f"Quicker: {quicker}"

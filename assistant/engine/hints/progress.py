@@ -21,6 +21,7 @@ _MOST_ALTERNATIVES = 3
 
 _ONLY_A_MEANS = frozenset({Role.MENU, Role.FIELD, Role.DOCUMENT, Role.UNKNOWN, Role.TAB})
 """Leaving these out is no departure: a shortcut needs no menu, and a tab may be in front already."""
+_FOR_A_BUTTON = frozenset({Role.BUTTON, Role.SHORTCUT, Role.UNKNOWN})
 _CHOSEN_BY_NAME = frozenset({Role.ROW, Role.CELL, Role.OPTION})
 
 
@@ -43,6 +44,8 @@ class Progress:
         """Earlier steps that were left out or undone, and that the screen has not shown to be satisfied."""
         self.mistakes: dict[int, str] = {}
         """The steps known to be unsatisfied, each with what to say of it."""
+        self._may_have_commanded = False
+        """Since the last step, something was done that may have stood for a button."""
 
     @property
     def remaining(self) -> int:
@@ -79,6 +82,9 @@ class Progress:
         if deed.replaces_last:
             return Verdict.NEUTRAL
         self.cost += STRAY_COST
+        self._may_have_commanded |= action is None or action.role in _FOR_A_BUTTON
+        if action and due and _is_other_item(action, due.action):
+            self.fault(self.position, wrong_choice(action))
         return Verdict.STRAY
 
     def settle(self, index: int) -> None:
@@ -86,6 +92,7 @@ class Progress:
         self.owed.discard(index)
         self.mistakes.pop(index, None)
         self.position = max(self.position, index + 1)
+        self._may_have_commanded = False
 
     def redo(self, index: int) -> None:
         """A step that leads somewhere, such as one that opens a dialog, takes the person back to the one after it."""
@@ -125,6 +132,8 @@ class Progress:
         is_common = is_cautious or step.is_any_row or not _matters(step) or not step.has_place
         is_last = later == len(self.steps) - 1
         if (skipped and is_common and not (is_last and not leading)) or (is_last and len(leading) > 1):
+            return False
+        if not self._may_have_commanded and _leaves_dialog_undone(self.steps, later, leading):
             return False
         self.cost += _SKIP_COST * min(len(skipped), 2)
         self.owed |= {at for at in skipped if self.steps[at].fills_in or at in self.mistakes}
@@ -188,6 +197,21 @@ class Ways(list[Progress]):
 def _common_start(one: Sequence[Step], other: Sequence[Step]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a.token != b.token), min(len(one), len(other)))
+
+
+def _leaves_dialog_undone(steps: Sequence[Step], later: int, skipped: Sequence[int]) -> bool:
+    """Whether that step is the last in its dialog, such as Close, and a button before it there was not pressed."""
+    dialog = steps[later].dialog
+    is_last = steps[later].role is Role.BUTTON and all(each.dialog != dialog for each in steps[later + 1 :][:1])
+    return (
+        bool(dialog) and is_last and any(steps[at].role is Role.BUTTON and steps[at].dialog == dialog for at in skipped)
+    )
+
+
+def _is_other_item(done: Action, wanted: Action | None) -> bool:
+    """Of the same menu."""
+    is_item = wanted is not None and done.role is wanted.role is Role.MENU_ITEM
+    return is_item and wanted is not None and (done.app, done.path) == (wanted.app, wanted.path)
 
 
 def _matters(step: Step) -> bool:

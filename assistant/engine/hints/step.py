@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from assistant.capture.actions import ANY_NAME, Action, Gesture, Role
-from assistant.capture.clues import Clues
+from assistant.capture.clues import Clues, Layer
 from assistant.capture.events import Event
 from assistant.engine.hints.phrases import instruction, is_per_row
 from assistant.engine.learning.any_row import forms_of
@@ -113,6 +113,12 @@ class Step:
         if action is None or action.role in _WITHOUT_PLACE:
             return False
         return (action.role, action.name) != (Role.TYPING, Role.DOCUMENT)
+
+    @property
+    def dialog(self) -> tuple[str, ...]:
+        """The title of the dialog that it is known to be in."""
+        is_in_dialog = self.clues is not None and self.clues.layer in (Layer.DIALOG, Layer.INLINE_DIALOG)
+        return self.action.path[:1] or ("",) if self.action and is_in_dialog else ()
 
     @property
     def is_any_row(self) -> bool:

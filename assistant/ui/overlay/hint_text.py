@@ -28,12 +28,23 @@ class HintText(QWidget):
         self._progress.setAccessibleName("Progress")
         self._why = label(role="caption")
         self._spoken = ""
-        step = (self._correction, self._step, self._alternatives, self._note, self._warning, self._where, self._picture)
+        self._typing = Notice()
+        step = (
+            self._typing,
+            self._correction,
+            self._step,
+            self._alternatives,
+            self._note,
+            self._warning,
+            self._where,
+            self._picture,
+        )
         self._layout = column(*step, self._tip, 2, self._progress, self._why, spacing=6)
         self.setLayout(self._layout)
 
     def show_hint(self, hint: Hint, can_locate: bool, says_why: bool = True) -> None:
         step, *others = hint.steps
+        self._typing.say(_shortened(hint.typing_note, _LONGEST_NOTE))
         set_line(self._correction, hint.cue.correction)
         set_line(self._step, hint.instruction)
         set_line(self._alternatives, "\n".join(f"or {other.clause}" for other in others))

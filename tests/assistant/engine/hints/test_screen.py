@@ -236,3 +236,44 @@ def test_unrelated_work_still_ends_a_hint(desk):
     desk.teach("Page", *[PAGE] * 3)
     assert desk.do(MENU, ITEM, TAB)[-1] == SIZE
     assert desk.do(*(f"Writer: button Tool {number}" for number in range(6)))[-1] is None
+
+
+def in_dialog(name):
+    return event(name, clues=Clues(layer="dialog", twins=1, position=1))
+
+
+def test_closing_a_dialog_without_its_command_goes_back_to_the_step_that_opens_it(desk):
+    replace_all, close = "Writer: button Page > Replace All", "Writer: button Page > Close"
+    walk(desk, MENU, ITEM, *map(in_dialog, (TITLE, replace_all, close)), "Writer: shortcut Ctrl+S").do(MENU, ITEM)
+    desk.look(DIALOG)
+    desk.do(close)
+    assert desk.look(MAIN, seconds=1) == "Open the “Format” menu"
+
+
+def test_keys_may_stand_for_a_dialogs_command(desk):
+    replace_all, close = "Writer: button Page > Replace All", "Writer: button Page > Close"
+    walk(desk, *map(in_dialog, (replace_all, close)), "Writer: shortcut Ctrl+S").do("Writer: shortcut Alt+A", close)
+    assert desk.look() == "Press Ctrl+S"
+
+
+def test_a_ringed_box_that_is_left_out_is_named_at_the_end(desk):
+    walk(desk, GRID, OK).look(DIALOG)
+    desk.do(OK)
+    assert desk.assistant.guidance.walkthrough.ending == "Finished, but this was not done: tick “Grid”"
+
+
+def test_enter_is_not_asked_for_or_counted_once_its_dialog_is_cancelled(desk):
+    walk(desk, MENU, ITEM, in_dialog(TITLE), "Writer: shortcut Enter").do(MENU, ITEM, TITLE)
+    assert desk.look(DIALOG) == "Press Enter"
+    desk.do("Writer: button Page > Cancel")
+    assert desk.look(MAIN, seconds=1) == "Open the “Format” menu"
+    desk.do("Writer: shortcut Enter")
+    assert desk.look() == "Open the “Format” menu"
+
+
+def test_a_wrong_menu_item_is_pointed_out_and_its_dialog_is_to_be_closed(desk):
+    walk(desk, *PAGE).do(MENU, "Writer: menu item Format > Columns")
+    assert desk.look({MENU: Location(Sight.COVERED)}, 1) == "“Columns” is not the right choice. Open the “Format” menu"
+    assert desk.assistant.guidance.walkthrough.hint.note == "Close the menu or window that covers it."
+    desk.do("Writer: button Columns > Cancel", MENU, ITEM)
+    assert desk.look(DIALOG) == "Open the “Paper” tab"

@@ -129,6 +129,18 @@ def test_a_task_starts_at_the_page_of_its_first_step_and_a_card_there_may_be_any
     assert b"edit/holidays" not in bytes_under(desk.home.folder)
 
 
+def test_the_note_of_a_typing_step_stays_until_the_person_does_something_else(desk):
+    review = show(desk, "Name", ["Writer: typing in Title", "Writer: button Apply", "Writer: button Close"])
+    review.change(0, note="Year, then client.", warning="No spaces.")
+    approve(desk, review)
+    walk(desk, "Name")
+    notes = []
+    for action in ("Writer: typing in Title", "Writer: button Apply"):
+        desk.do(action)
+        notes.append(desk.assistant.guidance.walkthrough.hint.typing_note)
+    assert notes == ["While you type: Year, then client. No spaces.", ""]
+
+
 def test_doubtful_steps_are_marked_until_they_are_dealt_with(desk):
     shown = ["Writer: menu Edit", *EXPORT[:2], "Writer: unknown", "Writer: shortcut Ctrl+Z", EXPORT[4], EXPORT[4]]
     review = show(desk, "Export", shown)
