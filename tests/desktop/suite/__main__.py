@@ -18,7 +18,7 @@ DISPLAYS = {"x11": Desktop, "gnome": GnomeDesktop, "kwin": KwinDesktop}
 def run(arguments, name):
     task, folder = all_tasks()[name], arguments.out.absolute() / name
     if arguments.rehearse:
-        return rehearse(task, folder)
+        return rehearse(task, folder, DISPLAYS[arguments.on])
     manner = ("examples", "edits", "walk_through", "reuse_guide", "pictures")
     return run_task(
         task, folder, **{option: getattr(arguments, option) for option in manner}, display=DISPLAYS[arguments.on]

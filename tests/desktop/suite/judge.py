@@ -2,7 +2,7 @@
 
 from assistant.capture.events import Rect
 from tests.desktop.suite.person import is_on
-from tests.desktop.suite.sight import Control
+from tests.desktop.suite.sight import Control, Node
 from tests.desktop.suite.steps import key_name
 
 _SLACK = 14
@@ -69,7 +69,7 @@ class Judge:
         if step.state is not None:
             return is_on(node) == step.state
         if step.gesture == "choose":
-            return self._sight.text(node) == step.second.name
+            return Node(node.ref, name=self._sight.text(node)).is_named(step.second.name)
         return step.gesture == "click" and node.role == "page tab" and node.has("selected")
 
     def _marks(self, ring, wanted, node, place):

@@ -92,12 +92,12 @@ def run_task(task, folder, examples=3, edits=0, walk_through=False, reuse_guide=
     return result
 
 
-def rehearse(task, folder):
+def rehearse(task, folder, display=Desktop):
     """Check the task itself, without Foretask: its steps must give its result for the author and for the colleague."""
     result, trace = Result(task.name), Trace(folder, "rehearsal")
     try:
         for seat, wanted in ((AUTHOR, task.records[0]), (COLLEAGUE, task.records[-1])):
-            with workplace(task.application, seat, trace) as application:
+            with workplace(task.application, seat, trace, display if seat is COLLEAGUE else Desktop) as application:
                 result.steps = len(_demonstrate(task, application, wanted, trace))
                 application.person.do(*task.back(application) if task.back else ())
     except TimeoutError as error:

@@ -19,7 +19,9 @@ class Thunar(Application):
     def launch(self):
         for name in (*FILES, *(f"{folder}/old.txt" for folder in FOLDERS), *["Admin/keys.txt"] * self.is_colleague):
             self.save(f"Work/{name}", name)
-        return self.desktop.launch("thunar", self.files)
+        # The icons' places depend on the font, which GTK takes from here under Wayland.
+        self.save(".config/glib-2.0/settings/keyfile", "[org/gnome/desktop/interface]\nfont-name='Sans 10'\n")
+        return self.desktop.launch("thunar", self.files, env={"GSETTINGS_BACKEND": "keyfile"})
 
     def other_work(self):
         return [
