@@ -3,16 +3,19 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Collection, Hashable, Iterator
+from dataclasses import replace
 
-from assistant.capture.backend import Ancestors, Control, Kind, Window
+from assistant.capture.backend import Ancestors, Control, Kind, Unanswered, Window
 from assistant.capture.events import RunningApp
 from assistant.capture.linux.atspi import walking
 from assistant.capture.linux.atspi.bus import ROOT, Ref
 from assistant.capture.linux.atspi.notices import Announcements
+from assistant.capture.linux.atspi.roles import KINDS, AtspiState
 from assistant.capture.linux.wayland.placing import CompositorPairings, CompositorPopups
 from assistant.capture.linux.wayland.unaided import UnaidedScreen
 from assistant.capture.linux.wayland.windows import CompositorWindows
 from assistant.capture.linux.windowed.screen import WindowedScreen
+from assistant.capture.naming import applications
 
 
 class CompositorScreen(WindowedScreen):
@@ -27,7 +30,13 @@ class CompositorScreen(WindowedScreen):
         self._timeout = timeout
 
     def popups(self) -> Iterator[Window]:
-        return self._compositor.popups()
+        yield from self._compositor.popups()
+        yield from self._inner_lists()
+
+    def window_at(self, x: int, y: int) -> Window | None:
+        window = super().window_at(x, y)
+        lists = () if window and window != self.active_window() else self._inner_lists()
+        return next((each for each in lists if each.place and each.place.holds(x, y)), window)
 
     def running(self) -> list[RunningApp]:
         """The helper is silent until something is recorded, and applications are chosen before that."""
@@ -63,6 +72,25 @@ class CompositorScreen(WindowedScreen):
         # GTK 3 believes that an open menu lies over its menu bar, and answers with one of its items.
         is_in_bar = not window.is_popup and self.elements.holder(hit, Kind.MENU_BAR)
         return (self.elements.holder(hit, Kind.MENU) if is_in_bar else None) or hit
+
+    def _inner_lists(self) -> list[Window]:
+        """Firefox draws the open list of a drop-down in a page as part of its window, unknown to the compositor."""
+        window = self.active_window()
+        if window is None or applications.private_mark(window.program) is not applications.PrivateMark.AFTER_NAME:
+            return []
+        with contextlib.suppress(Unanswered):
+            tops = self.elements.children(self.top_level(window))
+            choices = [
+                top for top, role in zip(tops, self.elements.roles(tops), strict=True) if KINDS.get(role) is Kind.CHOICE
+            ]
+            menus = [
+                menu
+                for choice in self.elements.having(AtspiState.EXPANDED, choices)
+                for menu in self.elements.children(choice)
+            ]
+            boxes = filter(None, self.elements.extents(self.elements.showing(menus)))
+            return [replace(window, place=self._pairings.pixels(window).to_device(box), is_popup=True) for box in boxes]
+        return []
 
     def _bubbles(self, window: Window) -> list[Ref]:
         """From the front. Nothing tells whose they are, so only the foremost window has any."""

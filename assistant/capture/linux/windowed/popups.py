@@ -7,6 +7,7 @@ from assistant.capture.events import Rect
 from assistant.capture.linux.atspi import gtk4, walking
 from assistant.capture.linux.atspi.bus import ROOT, Ref
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements
+from assistant.capture.linux.atspi.roles import KINDS
 from assistant.capture.linux.windowed.pairing import Pairings
 from assistant.capture.linux.windowed.pixels import Pixels, misfit
 from assistant.capture.linux.windowed.windows import WindowList
@@ -45,6 +46,18 @@ class PlacedPopups:
             items = self._items_within(popup, owner, _ITEM_KINDS) or self._items_within(popup, owner, (Kind.ROW,))
         self._items[key] = items
         return items
+
+    def with_hidden(self, items: list[Ref]) -> list[Ref]:
+        """Also those of the same menu or list that are scrolled out of view."""
+        elements = self._elements
+        entries = elements.children(self._menu_of(items[0]))
+        groups = [each for each, role in zip(entries, elements.roles(entries), strict=True) if role not in KINDS]
+        return [*entries, *(each for group in elements.children_of(groups) for each in group)] or items
+
+    def _menu_of(self, item: Ref) -> Ref:
+        *_, outer, inner, _ = item, item, *self._elements.ancestry(item)
+        is_group = self._elements.kind(inner) is None and self._elements.kind(outer) in (Kind.MENU, Kind.LIST)
+        return outer if is_group else inner
 
     def _known_panel(self, popup: Window) -> Ref | None:
         is_same = self._panel is not None and self._panel[0] == (popup.handle, popup.place)
@@ -90,22 +103,25 @@ class PlacedPopups:
     def _items_within(self, popup: Window, root: Ref | None, kinds: Collection[Kind]) -> list[Ref]:
         if root is None or popup.place is None:
             return []
-        fitting = []
+        fitting: dict[Ref, tuple[int, list[Ref]]] = {}
+        known: dict[Ref, dict[Ref, Rect]] = {}
         for group in filter(None, walking.walk(self._elements, root, kinds)):
             if Kind.ROW in kinds and not self._elements.holder(group[0], Kind.CHOICE):
                 continue  # Only a choice's rows pop up; any others lie beneath.
             pixels = self._pairings.pixels(popup, group[0])
-            boxes = {
+            # A page's drop-down may have its entries in several groups.
+            boxes = known.setdefault(menu := self._menu_of(group[0]), {})
+            boxes |= {
                 item: pixels.to_device(box)
                 for item, box in zip(group, self._elements.extents(group), strict=True)
                 if box
             }
             if items := [item for item, box in boxes.items() if self._is_item(item, box, popup.place)]:
                 # A submenu may open over an earlier menu, some of whose items then lie within it too.
-                fitting.append((misfit(Rect.around(list(boxes.values())), popup.place), items))
-                if fitting[-1][0] <= _SHADOW * pixels.scale:
+                fitting[menu] = (misfit(Rect.around(list(boxes.values())), popup.place), items)
+                if fitting[menu][0] <= _SHADOW * pixels.scale and not self._elements.holder(group[0], Kind.CHOICE):
                     break
-        return min(fitting)[1] if fitting else []
+        return min(fitting.values())[1] if fitting else []
 
     def _is_item(self, item: Ref, box: Rect, place: Rect) -> bool:
         """An item spans its pop-up, which tells it from those of a menu that the pop-up overlaps."""

@@ -83,7 +83,7 @@ class WindowedScreen(AccessibleScreen):
             return (_as_dialog(window, ancestors) for ancestors in super().search(window, kinds, wanted, scrolled))
         groups = [self._popups.items(window)]
         if groups[0] and scrolled:
-            groups = [self.elements.children(self.elements.ancestry(groups[0][0])[-2]) or groups[0]]
+            groups = [self._popups.with_hidden(groups[0])]
         elif not groups[0] and (top := self._popups.top_level(window)):
             groups = list(walking.walk(self.elements, top, kinds, scrolled))
         return (each for each in self.describe(groups, wanted) if each[-1].kind in kinds)
