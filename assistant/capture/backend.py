@@ -197,6 +197,8 @@ class Window:
     place: Rect | None = field(default=None, compare=False)
     is_popup: bool = False
     """An open menu or drop-down list."""
+    is_modal: bool = field(default=False, compare=False)
+    """A dialog that is known to keep clicks from the windows beneath it."""
 
     @property
     def is_transient(self) -> bool:

@@ -58,6 +58,8 @@ class Locator:
                     continue
                 wholes.append(whole)
                 if _may_hold(window, action, clues) and (found := self._in_window(filtered, whole, action, clues)):
+                    if any(each.window.is_modal and each.window.main == window.main for each in wholes[:-1]):
+                        return Location(Sight.COVERED, value=found.value, is_satisfied=found.is_satisfied)
                     return replace(found, surround=found.surround or window.place) if window.is_transient else found
             except Unanswered:
                 is_answered = False

@@ -43,9 +43,11 @@ class Stage:
     def names(self):
         return [report.action.canonical for report in self.reports if isinstance(report, Event)]
 
-    def open(self, program, *controls, title=None, over=None, is_popup=False, process=2):
+    def open(self, program, *controls, title=None, over=None, is_popup=False, process=2, is_modal=False):
         handle, title = object(), f"Notes - {everyday_name(program)}" if title is None else title
-        window = Window(handle, over.main if over else handle, process, program, Rect(0, 0, 1000, 10), is_popup)
+        window = Window(
+            handle, over.main if over else handle, process, program, Rect(0, 0, 1000, 10), is_popup, is_modal
+        )
         self._windows.insert(0, (window, title, controls))
         self.inbox.post(Changed())
         return window

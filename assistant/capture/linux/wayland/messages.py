@@ -80,13 +80,11 @@ class MessageReader:
                 for box in (each["frame"], each.get("buffer", each["frame"]))
             )
             program = self._programs.named(each.get("program"))
-            surfaces[number] = (
-                Surface(
-                    number, frame, buffer, program, numbers.get(each.get("parent")), each["title"], each["is_popup"]
-                )
-                if program
-                else Surface(number, frame, buffer)
-            )
+            if program:
+                parent, kind = numbers.get(each.get("parent")), (each["is_popup"], each.get("is_modal", False))
+                surfaces[number] = Surface(number, frame, buffer, program, parent, each["title"], *kind)
+            else:
+                surfaces[number] = Surface(number, frame, buffer)
         self._windows.stack = Stack(surfaces, numbers.get(active), scale)
         self._post(Changed())
 

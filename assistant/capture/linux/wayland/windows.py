@@ -32,6 +32,7 @@ class Surface:
     parent: int | None = None
     title: str = field(default="", repr=False)
     is_popup: bool = False
+    is_modal: bool = False
 
     @property
     def content(self) -> Rect:
@@ -112,4 +113,5 @@ def _lineage(stack: Stack, surface: Surface) -> list[Surface]:
 def _describe(stack: Stack, surface: Surface) -> Window:
     main = _lineage(stack, surface)[-1]
     place = surface.buffer if surface.is_popup else surface.content
-    return Window(surface.number, main.number, surface.program.process, main.program.name, place, surface.is_popup)
+    kind = (surface.is_popup, surface.is_modal)
+    return Window(surface.number, main.number, surface.program.process, main.program.name, place, *kind)

@@ -154,7 +154,9 @@ class X11Windows:
             return Window(window.id, active.main, process, active.program, self._place(window), is_popup)
         classes = main.get_full_property(self._display.get_atom("WM_CLASS"), X.AnyPropertyType, 64)
         program = bytes(classes.value).rstrip(b"\0").rpartition(b"\0")[2].decode(errors="replace") if classes else ""
-        return Window(window.id, main.id, process, program, self._place(window), is_popup)
+        states = () if main is window or is_popup else self._numbers(window, "_NET_WM_STATE")
+        is_modal = self._display.get_atom("_NET_WM_STATE_MODAL") in states
+        return Window(window.id, main.id, process, program, self._place(window), is_popup, is_modal)
 
     def _is_mozillas_popup(self, number: int) -> bool:
         role = self._window(number).get_full_property(self._display.get_atom("WM_WINDOW_ROLE"), X.AnyPropertyType)

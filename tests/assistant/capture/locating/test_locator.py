@@ -1,9 +1,11 @@
 from types import SimpleNamespace
 
+import pytest
+
 from assistant.capture.actions import Action
 from assistant.capture.backend import Control, Kind, Window
 from assistant.capture.clues import Clues
-from assistant.capture.events import Rect
+from assistant.capture.events import Rect, Sight
 from assistant.capture.locating.locator import Locator
 from assistant.capture.locating.matching import choose_control
 from assistant.capture.observe.filtered_screen import Target
@@ -57,3 +59,12 @@ def test_the_close_button_of_a_title_bar_is_no_twin_of_the_one_that_was_taught()
     twins = [Target(window, "Mail", "Mail", (), control) for control in places]
     assert choose_control(screen, twins, Clues(position=1, twins=1)) == twins[1:]
     assert choose_control(screen, twins, Clues(position=1, twins=2)) == twins[:1]
+
+
+@pytest.mark.parametrize(("is_modal", "sight"), [(True, Sight.COVERED), (False, Sight.SHOWING)])
+def test_a_control_beside_a_dialog_is_ringed_unless_that_is_modal(is_modal, sight):
+    stage = Stage()
+    main = stage.open("mail", *CONTROLS)
+    stage.open("mail", ancestors("DIALOG Go To", "BUTTON Jump"), over=main, is_modal=is_modal)
+    stage.window_at = lambda x, y: main
+    assert Locator(stage).locate(Action.parse("Mail: field To")).sight is sight

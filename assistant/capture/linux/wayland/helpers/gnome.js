@@ -33,6 +33,7 @@ function describeWindow(window) {
         frame: box(window.get_frame_rect()),
         buffer: box(window.decorated ? window.frame_rect_to_client_rect(window.get_frame_rect()) : window.get_buffer_rect()),
         is_popup: POPUPS.includes(window.window_type),
+        is_modal: window.window_type === WindowType.MODAL_DIALOG,
     };
 }
 

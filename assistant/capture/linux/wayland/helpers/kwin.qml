@@ -45,6 +45,7 @@ Item {
             frame: box(window.frameGeometry),
             buffer: box(window.bufferGeometry),
             is_popup: isPopup(window),
+            is_modal: window.modal,
         };
     }
 
