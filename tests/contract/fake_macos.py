@@ -70,6 +70,7 @@ class FakeMac(SimulatedDesktop):
         monkeypatch.setattr(window_system, "subprocess", Fields(run=_process_status, DEVNULL=None))
         monkeypatch.setattr(watch, "time", Fields(time=time.time, monotonic=lambda: time.monotonic() - self._slept))
         monkeypatch.setattr(watch, "_SECONDS", 0.02)
+        monkeypatch.setattr(watch, "_AFTER_A_CLICK", ())  # This desktop announces its menus; a late look would race.
         monkeypatch.setattr(tempfile, "tempdir", str(folder))
 
     def open(self, window, process, *place):

@@ -77,6 +77,14 @@ def test_the_button_of_one_row_is_found_by_that_row(browser):
     assert clues.row == "Bob" and heard.location(step, clues).place == browser.desktop.find("edit").place
 
 
+def test_shortcuts_and_gestures_work_in_a_page(browser):
+    heard, command = browser.listen(), browser.desktop.command
+    take(browser.desktop, heard, "Invoices", "shop.test: right-click link list > Invoices", down="right")
+    take(browser.desktop, heard, "heading", "shop.test: ctrl-click link Open orders", holding=[command.lower()])
+    browser.desktop.press(f"{command}+S")
+    heard.wait_for(f"{browser.name}: shortcut {command}+S")
+
+
 def test_keys_in_a_password_field_leave_nothing(browser):
     heard = browser.listen()
     browser.desktop.click("Key")
@@ -88,7 +96,7 @@ def test_keys_in_a_password_field_leave_nothing(browser):
 def test_the_browsers_own_controls_never_name_a_page(browser):
     heard = browser.listen()
     own = {
-        "chromium_windows": ["Learn more"],
+        "chromium_windows": ["Learn more", "Chrome", "History", "Balance at my bank"],
         "chromium_macos": ["Tab", "Balance at my bank"],
         "safari": ["Debt advice", "History", "Balance at my bank"],
     }
@@ -97,6 +105,7 @@ def test_the_browsers_own_controls_never_name_a_page(browser):
     browser.desktop.type("sq")
     field = browser.desktop.find("address").name
     heard.wait_for(f"{browser.name}: typing in {field}")
+    assert any(name.endswith(("History > *", "Tab > *")) for name in heard.names())
     assert not [name for name in heard.names() if any(word in name for word in ("bank", "Shop", "Debt"))]
 
 

@@ -1,6 +1,8 @@
 """What is particular to macOS, on the faked one."""
 
 import importlib
+import sys
+from unittest.mock import Mock
 
 from tests.contract.hearing import wait_until
 from tests.contract.simulated import CHROME, browser
@@ -48,3 +50,12 @@ def test_the_doctor_explains_the_permission_without_asking_for_it(faked_macos):
     faked_macos.is_trusted = False
     (fault,) = [check for check in checks() if not check.ok]
     assert SETTINGS in fault.message and faked_macos.requests == 0
+
+
+def test_the_card_floats_above_menus_on_every_space_and_a_click_on_it_leaves_the_focus(faked_macos):
+    panel = Mock(styleMask=lambda: 0)
+    sys.modules["objc"].objc_object = lambda c_void_p: Mock(window=lambda: panel)
+    importlib.import_module("assistant.capture.macos.own_windows").float_above_menus(1)
+    assert panel.setLevel_.call_args.args[0] > 101 and panel.setCollectionBehavior_.call_args.args[0] & 1
+    panel.setStyleMask_.assert_called_once_with(1 << 7)
+    panel._setPreventsActivation_.assert_called_once_with(True)

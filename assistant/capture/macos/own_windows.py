@@ -13,6 +13,9 @@ def float_above_menus(view: int) -> None:
     """`view` is Qt's `winId` of a tool window: the address of an NSView in an NSPanel."""
     panel = objc.objc_object(c_void_p=view).window()
     panel.setStyleMask_(panel.styleMask() | _NON_ACTIVATING_PANEL)
+    # QUIRK: AppKit heeds that style only when it makes a panel. Later, only this private method has the effect.
+    if panel.respondsToSelector_("_setPreventsActivation:"):
+        panel._setPreventsActivation_(True)
     panel.setCollectionBehavior_(_ALL_SPACES_AND_FULL_SCREEN)
     panel.setLevel_(ABOVE_MENUS)
 
