@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench package
+.PHONY: run test lint bench wine package
 
 run: .venv/run.done
 	$(BIN)/foretask
@@ -14,12 +14,17 @@ test: .venv/test.done
 lint: .venv/test.done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	for system in linux win32 darwin; do $(BIN)/mypy --platform $$system || exit; done
 	$(BIN)/lint-imports
 
 bench: .venv/test.done
 	packaging/system-packages/install.sh bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# The Windows back end against Qt's own UI Automation provider. It is slow, so `test` leaves it out.
+wine:
+	packaging/system-packages/install.sh wine
+	PYTHON=$(PYTHON) tests/contract/wine/run.sh -q tests/contract -k real
 
 # In an environment of its own, so that only what the wheel needs can be frozen.
 package:

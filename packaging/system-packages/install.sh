@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install the Debian or Ubuntu packages in one of the lists here that are missing: install.sh run|test|bench|package
+# Install the Debian or Ubuntu packages in one of the lists here that are missing: install.sh run|test|bench|wine|package
 set -eu
 wanted=$(cat "$(dirname "$0")/$1.txt")
 

@@ -108,5 +108,9 @@ class WineDesktop(OwnDesktop):
     _rest, _hold = 3, 3
     reads_states = False
 
+    def click(self, canonical):
+        self._hold = _HOLD if ": choice" in canonical else WineDesktop._hold  # A long press would close its list again.
+        super().click(canonical)
+
     def _capture_command(self):
         return [sys.executable, "-m", "tests.contract.wine.capture"]
