@@ -71,6 +71,10 @@ class Home:
         return self.guides / "team.json"
 
     @property
+    def written_guides(self) -> Path:
+        return self.guides / "written.json"
+
+    @property
     def guide_files(self) -> list[Path]:
         return sorted(self.guides.glob("*.foretask"))
 

@@ -10,6 +10,7 @@ PURGE_DUE = "purge due"
 """Set while the bytes of something deleted may still be in the file or its backups."""
 LAST_ERASURE = "erasure"
 DAYS_SEEN = "days seen"
+WITHHELD = "withheld from guides"
 
 
 def read_fact(connection: Connection, name: str) -> str:

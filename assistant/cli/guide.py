@@ -19,24 +19,34 @@ def export(
     title: Annotated[str, typer.Option(metavar="T", help="A later edition with the same title replaces this one.")],
     out: Annotated[Path, typer.Option(metavar="GUIDE", help="The file to write, such as invoices.foretask.")],
     tasks: Annotated[
-        list[str] | None, typer.Option("--task", metavar="NAME", help="A task to share. Repeatable. Default: all.")
+        list[str] | None,
+        typer.Option(
+            "--task", metavar="NAME", help="A task to share. Repeatable. Default: all that the last edition did not omit."
+        ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Accept the review without being asked.")] = False,
     db: StoreOption = None,
 ) -> None:
     """Print every name that the guide will hold, and write the guide once you accept them."""
     from assistant.engine.guides.drafts import draft_guide, export_guide, guide_title
+    from assistant.engine.guides.written import left_out_of, note_written, written_guides
     from db.queries.goals import list_goals
     from db.store import Store
     from db.words import counted
 
-    title, source = guide_title(title), store_path(db)
+    title, source, home = guide_title(title), store_path(db), Home.default()
     check_model_output(out, source)
     with Store.open(source, create=False) as store:
         taught = [goal.name for goal in list_goals(store)]
         if not taught:
             raise UserError("There is nothing to share yet. Teach a task first.")
-        draft = draft_guide(store, _chosen(tasks, taught, "store"))
+        omitted = [] if tasks else left_out_of(written_guides(home, store), store, title)
+        if omitted := [name for name in taught if name in omitted]:
+            typer.echo(f"Left out, as in the last edition: {', '.join(omitted)}. Choose tasks with --task.", err=True)
+        draft = draft_guide(store, [name for name in _chosen(tasks, taught, "store") if name not in omitted])
+        if withheld := draft.withheld.intersection(draft.whole.names()):
+            advice = "To share them, tick them in “Share tasks” under Guides."
+            typer.echo(f"Names and pictures that stay withheld: {len(withheld):,}. {advice}", err=True)
         apps = draft.needed_apps(())
         _review("title", title)
         for needed in apps:
@@ -48,7 +58,7 @@ def export(
             typer.echo(f"Left out because their names are scrambled: {left_out}.", err=True)
         if not (yes or typer.confirm("These are all the names in the guide. Write it?", err=True)):
             raise UserError("Nothing was written. To leave names out, use “Share tasks” under Guides.")
-        export_guide(store, draft, title, apps, out)
+        note_written(home, store, export_guide(store, draft, title, apps, out), out, draft.tasks)
     typer.echo(f"Wrote {out}. A colleague opens it under Guides.", err=True)
 
 

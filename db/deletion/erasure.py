@@ -15,7 +15,7 @@ from db.deletion.leftovers import drop_leftovers
 from db.deletion.model_files import mark_outdated
 from db.deletion.purging import purge_copies
 from db.errors import BusyStoreError, StoreError
-from db.facts import DAYS_SEEN, LAST_ERASURE, PURGE_DUE, delete_fact, read_fact, write_fact
+from db.facts import DAYS_SEEN, LAST_ERASURE, PURGE_DUE, WITHHELD, delete_fact, read_fact, write_fact
 from db.keys import ActionKey
 from db.recovery.backups import remove_database
 from db.schema import facts, metadata
@@ -86,6 +86,7 @@ def erase_store(store: Store) -> None:
                 if table is not facts:
                     connection.execute(delete(table))
             delete_fact(connection, DAYS_SEEN)
+            delete_fact(connection, WITHHELD)
             write_fact(connection, LAST_ERASURE, uuid.uuid4().hex)
             write_fact(connection, "key", ActionKey().secret.hex())
     finally:

@@ -84,6 +84,12 @@ def list_goals(store: Store) -> list[Goal]:
     return sorted((goal for goal in found if goal.examples), key=lambda goal: goal.name.casefold())
 
 
+def goal_ids(store: Store) -> dict[str, UUID]:
+    """By name. An id outlasts renaming."""
+    with store.reading() as connection:
+        return {row.name: row.id for row in connection.execute(select(goals.c.name, goals.c.id))}
+
+
 def last_example_change(store: Store) -> float:
     """When an example was last added, trimmed or given another goal, or anything was imported or merged."""
     with store.reading() as connection:

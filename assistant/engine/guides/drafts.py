@@ -20,6 +20,7 @@ from assistant.engine.guides.installed import (
     guide_identity,
     write_guide,
 )
+from assistant.engine.guides.withholding import Identity, remember_choices, were_withheld
 from assistant.engine.hints.library import renamed_wordings
 from assistant.engine.hints.step import TaughtClues
 from assistant.engine.learning.corpus import corpus_of
@@ -30,7 +31,7 @@ from assistant.errors import UserError
 from assistant.jobs import Job
 from db.deletion.copies import note_export
 from db.keys import is_token
-from db.queries.goals import read_wordings
+from db.queries.goals import goal_ids, read_wordings
 from db.queries.procedures import read_procedure_picture
 from db.queries.sequences import read_sequences
 from db.store import Store
@@ -73,6 +74,17 @@ class Draft:
     procedures: Mapping[str, Procedure] = field(default_factory=dict)
     pictures: Mapping[str, str] = field(default_factory=dict)
     """What the review calls each picture, by its name."""
+    withheld: frozenset[Name] = frozenset()
+    source: "Draft | None" = None
+    """The draft from which they were withheld."""
+
+    @property
+    def whole(self) -> "Draft":
+        return self.source or self
+
+    @property
+    def tasks(self) -> list[str]:
+        return sorted({str(episode.goal) for episode in self.episodes})
 
     def names(self) -> list[Name]:
         """Every name that the guide will hold, beside its title and the applications named in its steps."""
@@ -81,7 +93,7 @@ class Draft:
         wordings = dict.fromkeys(text for texts in self.used_wordings().values() for text in texts.values())
         wordings |= dict.fromkeys(text for each in self.procedures.values() for text in _written_in(each) if text)
         return [
-            *(Name(NameKind.TASK, goal) for goal in sorted({str(episode.goal) for episode in self.episodes})),
+            *(Name(NameKind.TASK, goal) for goal in self.tasks),
             *(Name(NameKind.STEP, label) for label in steps),
             *(Name(NameKind.WORDING, text) for text in wordings),
             *(Name(NameKind.CLUE, text) for text in dict.fromkeys(_texts_in(self._clue_notes()))),
@@ -137,7 +149,8 @@ class Draft:
             if (procedure := self._procedure_without(self.procedures[goal], kept, withheld))
         }
         clues = self._clues_for(common, kept, withheld)
-        return replace(self, episodes=common, wordings=wordings, clues=clues, procedures=procedures)
+        left = replace(self, episodes=common, wordings=wordings, clues=clues, procedures=procedures)
+        return replace(left, withheld=self.withheld.union(withheld), source=self.whole)
 
     def _procedure_without(
         self, procedure: Procedure, kept: Mapping[str, str | None], withheld: Collection[Name]
@@ -192,7 +205,10 @@ class Draft:
 
 
 def draft_guide(store: Store, goals: Collection[str]) -> Draft:
-    """The examples of these goals by people who agreed to sharing: no history, no scrambled name, no rare value."""
+    """The examples of these goals by people who agreed to sharing: no history, no scrambled name, no rare value.
+
+    Whatever was withheld from an earlier guide is withheld from this one.
+    """
     found = read_sequences(store, goals=goals, shared_only=True)
     episodes, clues, families, renames = corpus_of(store, found)
     procedures = {goal: each.as_asked() for goal, each in stored_procedures(store, shared_only=True).items()}
@@ -210,7 +226,9 @@ def draft_guide(store: Store, goals: Collection[str]) -> Draft:
             "to sharing. Teach it once more."
         )
     steps_before, steps_after = (sum(len(each.actions) for each in some) for some in (episodes, draft.episodes))
-    return replace(draft, unreadable_steps=steps_before - steps_after)
+    whole = replace(draft, unreadable_steps=steps_before - steps_after, source=None)
+    withheld = were_withheld(store, _identities(store, whole))
+    return whole.without(withheld) if withheld else whole
 
 
 def draft_picture(store: Store, draft: Draft, name: Name) -> bytes | None:
@@ -226,7 +244,7 @@ def guide_title(typed: str) -> str:
     return title
 
 
-def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededApp], path: Path) -> None:
+def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededApp], path: Path) -> Edition:
     """Fit and write the guide, in another process. It takes seconds."""
     if not draft.episodes:
         raise UserError("No step is left to share.")
@@ -243,8 +261,55 @@ def export_guide(store: Store, draft: Draft, title: str, apps: Iterable[NeededAp
         raise UserError("A task was edited while you reviewed the guide. Share it again.")
     if sum(map(len, pngs.values())) > MAX_PICTURES_BYTES:
         raise UserError(f"A guide holds {MAX_PICTURES_BYTES >> 20} MiB of pictures at most. Share fewer tasks in each.")
+    _remember(store, draft)
     Job(partial(_fit_guide, episodes, notes, pngs, path)).run()
     note_export(store, path, numbers)
+    return edition
+
+
+def _identities(store: Store, whole: Draft) -> dict[Name, Identity]:
+    """Of every name that the guide may hold, also of those that would only stand in for a withheld one."""
+    ids, places = goal_ids(store), defaultdict[Name, list[str]](list)
+    for goal in whole.tasks:
+        found = [(Name(NameKind.TASK, goal), "name"), *_placed_in(whole, goal)]
+        for name, place in found:
+            places[name].append(f"{ids.get(goal, goal)} {place}")
+    stand_ins = (Name(NameKind.STEP, label) for label in whole.families.values())
+    pngs = {Name(NameKind.PICTURE, text): png for png, text in whole.pictures.items()}
+    return {
+        name: Identity(pngs.get(name) or _content(name), tuple(places.get(name, ())))
+        for name in (*whole.names(), *stand_ins, *places)
+    }
+
+
+def _content(name: Name) -> str:
+    return f"{name.kind} {name.attribute} = {name.text}"
+
+
+def _placed_in(whole: Draft, goal: str) -> Iterator[tuple[Name, str]]:
+    """The task's texts and pictures, each with a place that does not change when steps are moved."""
+    texts = [(text[:MAX_WORDING], f"words {label}") for label, text in whole.wordings.get(goal, {}).items()]
+    if procedure := whole.procedures.get(goal):
+        texts += [(procedure.description, "description"), (procedure.start, "start")]
+        for step in procedure.steps:
+            label = step.any_label
+            texts += [(getattr(step, part), f"{part} {label}") for part in ("words", "note", "warning")]
+            if step.picture:
+                yield Name(NameKind.PICTURE, whole.pictures[step.picture.name]), f"picture {label}"
+    yield from ((Name(NameKind.WORDING, text), place) for text, place in texts if text)
+
+
+def _remember(store: Store, draft: Draft) -> None:
+    """The pictures and clues that went with a withheld step are withheld in their own right: they may outlast it."""
+    whole, shared = draft.whole, set(draft.names())
+    identities = _identities(store, whole)
+    pictures = {name for goal in draft.tasks for name, _ in _placed_in(whole, goal) if name.kind is NameKind.PICTURE}
+    clues = {Name(NameKind.CLUE, text) for text in _secret_texts(draft.withheld)}
+
+    def identified(names: Iterable[Name]) -> list[Identity]:
+        return [identities.get(name) or Identity(_content(name)) for name in names]
+
+    remember_choices(store, identified((draft.withheld | pictures | clues) - shared), identified(shared))
 
 
 def _fit_guide(episodes: list[Episode], notes: dict[str, Any], pngs: Mapping[str, bytes], path: Path) -> None:

@@ -1,5 +1,6 @@
 """Sharing tasks as a guide: choosing them, reviewing every name, and writing the file."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,10 +19,11 @@ from assistant.engine.guides.drafts import (
 )
 from assistant.engine.guides.installed import NeededApp
 from assistant.engine.guides.team import team_folder
+from assistant.engine.guides.written import WrittenGuide, left_out_of, note_written, written_guides
 from assistant.engine.tasks import LONGEST_NAME, Store, example_counts
 from assistant.ui.background import run_in_background
 from assistant.ui.views.guides.opening import ask_where_to_save
-from assistant.ui.widgets import Dialog, form, label, line_edit, row, show_error, show_message
+from assistant.ui.widgets import Dialog, Notice, choice, form, label, line_edit, row, show_error, show_message
 from assistant.ui.widgets.picture import PictureView
 from assistant.ui.widgets.tables import table, table_row, wrap_first_column
 from assistant.ui.widgets.watcher import RunningApps
@@ -38,12 +40,29 @@ _KINDS = {
 }
 
 
-def share_tasks(parent: QWidget, assistant: Assistant, store: Store) -> None:
+def share_tasks(
+    parent: QWidget, assistant: Assistant, store: Store, title: str = "", saved: Callable[[], object] = lambda: None
+) -> None:
     """From the person's own store, or a study's."""
-    run_in_background(parent, partial(example_counts, store), partial(_choose_tasks, parent, assistant, store))
+
+    def review(named: str, draft: Draft) -> None:
+        ReviewDialog(parent, assistant, store, named, draft).ask(saved)
+
+    run_in_background(
+        parent,
+        lambda: (example_counts(store), written_guides(assistant.home, store)),
+        lambda found: _choose_tasks(parent, store, *found, title, review),
+    )
 
 
-def _choose_tasks(parent: QWidget, assistant: Assistant, store: Store, goals: dict[str, int]) -> None:
+def _choose_tasks(
+    parent: QWidget,
+    store: Store,
+    goals: dict[str, int],
+    written: list[WrittenGuide],
+    first_title: str,
+    then: Callable[[str, Draft], object],
+) -> None:
     if not goals:
         show_message(parent, "Nothing to share yet", "Teach a task first. Then you can pass it on as a guide.")
         return
@@ -54,16 +73,25 @@ def _choose_tasks(parent: QWidget, assistant: Assistant, store: Store, goals: di
         item.setCheckState(0, Qt.CheckState.Checked)
         ticks.addTopLevelItem(item)
     text = "Use the same title again later, and that edition will replace this one for whoever opens it."
-    dialog = Dialog(parent, "Share tasks", text, "Review the names", form({"Title": title}), ticks)
+    fields: dict[str, QWidget] = {"Title": title}
+    if written:
+        titles = {f"A new edition of “{guide.edition.title}”": guide.edition.title for guide in written}
+        fields = {"Make": choice("Make", {"A new guide": ""} | titles, first_title, title.setText)} | fields
+    dialog = Dialog(parent, "Share tasks", text, "Review the names", form(fields), ticks)
+
+    def follow_last_edition(typed: str) -> None:
+        for name in items.keys() & left_out_of(written, store, typed.strip()):
+            items[name].setCheckState(0, Qt.CheckState.Unchecked)
 
     def chosen() -> list[str]:
         return [name for name, item in items.items() if item.checkState(0) == Qt.CheckState.Checked]
 
     def review() -> None:
         named = title.text().strip()
-        drafting = partial(draft_guide, store, chosen())
-        run_in_background(parent, drafting, lambda draft: ReviewDialog(parent, assistant, store, named, draft).open())
+        run_in_background(parent, partial(draft_guide, store, chosen()), partial(then, named))
 
+    title.textChanged.connect(follow_last_edition)
+    title.setText(first_title)
     dialog.fit(520, 400)
     dialog.require(lambda: chosen() and title.text().strip(), title.textChanged, ticks.itemChanged)
     dialog.ask(review)
@@ -77,9 +105,12 @@ class ReviewDialog(Dialog):
         )
         super().__init__(parent, f"Review “{title}”", text, "Save guide…")
         self.setWindowTitle("Review the guide")
-        self._owner, self._store, self._title = parent, store, title
+        self._owner, self._home, self._store, self._title = parent, assistant.home, store, title
         self._team_folder = team_folder(assistant.home)
-        self._whole = self._draft = draft
+        self._whole, self._draft = draft.whole, draft
+        names = self._whole.names()
+        if earlier := len(draft.withheld.intersection(names)):
+            self.body.addWidget(Notice(f"What you withheld before is still unticked: {counted(earlier, 'item')}."))
         self._running = RunningApps(self, assistant, lambda: self._explain() if self.isEnabled() else None)
         self._items: dict[Name, QTreeWidgetItem] = {}
         self._rows = table("Names in the guide", {"Name": 0, "Kind": 15})
@@ -94,12 +125,13 @@ class ReviewDialog(Dialog):
         self.body.addLayout(beside, 1)
         self.body.addWidget(self._notes)
         self._rows.currentItemChanged.connect(self._show_picture)
-        has_pictures = bool(draft.picture_names())
+        has_pictures = bool(self._whole.picture_names())
         self._picture.setVisible(has_pictures)
         self.fit(*((1280, 680) if has_pictures else (720, 560)))
         self._rows.setFocus()
         # Pictures give away most, so they come first.
-        self._list(sorted(draft.names(), key=lambda name: name.kind is not NameKind.PICTURE))
+        self._list(sorted(names, key=lambda name: name.kind is not NameKind.PICTURE))
+        self._show_draft(after=self._rows.topLevelItem(len(names) - 1))
         self._rows.setCurrentIndex(self._rows.model().index(0, 0))
         self._rows.itemChanged.connect(self._withhold)
 
@@ -121,8 +153,9 @@ class ReviewDialog(Dialog):
 
         self.setEnabled(False)
         self._notes.setText("Making the guide…")
-        writing = partial(export_guide, self._store, self._draft, self._title, self._apps(), path)
-        run_in_background(self, writing, finish, fail)
+        home, store, draft = self._home, self._store, self._draft
+        export = partial(export_guide, store, draft, self._title, self._apps(), path)
+        run_in_background(self, lambda: note_written(home, store, export(), path, draft.tasks), finish, fail)
 
     def _show_picture(self, current: QTreeWidgetItem) -> None:
         name = next((name for name, item in self._items.items() if item is current), None)
@@ -138,16 +171,23 @@ class ReviewDialog(Dialog):
                 name.kind, name.text
             )
             self._items[name] = table_row((text, _KINDS[name.kind]))
-            self._items[name].setCheckState(0, Qt.CheckState.Checked)
+            is_withheld = name in self._draft.withheld
+            self._items[name].setCheckState(0, Qt.CheckState.Unchecked if is_withheld else Qt.CheckState.Checked)
         place = self._rows.indexOfTopLevelItem(after) + 1 if after else 0
         self._rows.insertTopLevelItems(place, [self._items[name] for name in new])
         self._explain()
 
     def _withhold(self, changed: QTreeWidgetItem) -> None:
         withheld = {name for name, item in self._items.items() if item.checkState(0) != Qt.CheckState.Checked}
-        self._draft = self._whole.without(withheld)
-        names = self._draft.names()
-        self._list(names, after=changed)
+        self._draft = self._whole.without(withheld | (self._draft.withheld - self._items.keys()))
+        self._show_draft(after=changed)
+
+    def _show_draft(self, after: QTreeWidgetItem | None) -> None:
+        withheld, families = self._draft.withheld, self._whole.families
+        steps = (name.text for name in withheld if name.kind is NameKind.STEP and name in self._items)
+        stand_ins = withheld & {Name(NameKind.STEP, families[label]) for label in steps if label in families}
+        names = [*self._draft.names(), *sorted(stand_ins)]
+        self._list(names, after)
         shown = withheld.union(names)
         for name, item in self._items.items():
             item.setHidden(name not in shown)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLayout
 
 from assistant.engine.assistant import Assistant
 from assistant.engine.guides.installed import Guide, installed_guides, mismatches, remove_guide
+from assistant.engine.guides.written import WrittenGuide, unlist_written, written_guides
 from assistant.engine.tasks import ListedTask, list_tasks
 from assistant.engine.topics import Topic
 from assistant.ui.background import Loader
@@ -41,6 +42,7 @@ _FIRST_TASKS = 6
 
 class _Listing(NamedTuple):
     tasks: list[ListedTask]
+    written: list[WrittenGuide]
     guides: list[Guide]
     problems: dict[Path, str]
 
@@ -50,7 +52,7 @@ class GuidesView(Page):
         super().__init__(
             "Guides",
             "A guide is one file of tasks to pass to a colleague. It holds no history and runs no code.",
-            button("Share tasks…", lambda: share_tasks(self, assistant, assistant.store)),
+            button("Share tasks…", self._share),
             button("Open a guide…", lambda: ask_for_guide(self, partial(open_guide, self, assistant)), "primary"),
         )
         self._assistant = assistant
@@ -61,10 +63,14 @@ class GuidesView(Page):
         self.body.addWidget(scrolling(column(TeamCard(assistant), self._cards, STRETCH, spacing=12)), 1)
 
         def read() -> _Listing:
-            return _Listing(list_tasks(assistant.store, assistant.library), *installed_guides(assistant.home))
+            home, store = assistant.home, assistant.store
+            return _Listing(list_tasks(store, assistant.library), written_guides(home, store), *installed_guides(home))
 
-        loader = Loader(self, lambda: read, self._fill, self.subtitle.setText)
-        Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), loader.request)
+        self._loader = Loader(self, lambda: read, self._fill, self.subtitle.setText)
+        Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), self._loader.request)
+
+    def _share(self, title: str = "") -> None:
+        share_tasks(self, self._assistant, self._assistant.store, title, self._loader.request)
 
     def _fill_again(self) -> None:
         if self._found:
@@ -77,11 +83,12 @@ class GuidesView(Page):
             card = Card("Written by me")
             self._add_tasks(card, "", own)
             add(self._cards, card)
+        add(self._cards, *map(self._written_card, found.written))
         add(self._cards, *(self._card(guide, found.tasks) for guide in found.guides))
         for path, problem in found.problems.items():
             remove = button("Remove…", partial(self._remove, path, path.name), name=f"Remove {path.name}")
             add(self._cards, Notice(problem, remove, warning=True))
-        if not (found.guides or found.problems):
+        if not (found.written or found.guides or found.problems):
             advice = "Open a colleague’s guide to be guided through their tasks, or share the tasks that you taught."
             add(self._cards, 24, EmptyState("guides", "No guides yet", advice))
 
@@ -109,6 +116,24 @@ class GuidesView(Page):
         if not task.description:
             description.hide()
         return row(text, edit, document, 6, start, grow=text, spacing=2)
+
+    def _written_card(self, guide: WrittenGuide) -> Card:
+        title = guide.edition.title
+
+        def unlist() -> None:
+            unlist_written(self._assistant.home, guide.edition.id)
+            self._loader.request()
+
+        advice = "Its file stays where it is, and what you withheld stays withheld."
+        ask = partial(confirm, self, f"Remove “{title}” from this list?", advice, "Remove", unlist)
+        tasks = f" · {first_few(guide.tasks, 5)}" if guide.tasks else ""
+        made = label(f"Shared by me · Made {when(guide.edition.exported_at)}{tasks}", "muted")
+        about = column(label(title, "heading"), made, label(f"Saved as {guide.place}", "muted"), spacing=3)
+        again = button("New edition…", partial(self._share, title), name=f"New edition: {title}")
+        more = menu_button("More", {"Remove from this list…": ask}, f"More for {title}")
+        card = Card("", "", row(about, again, more, grow=about))
+        card.setAccessibleName(title)
+        return card
 
     def _card(self, guide: Guide, listed: list[ListedTask]) -> Card:
         edition, settings = guide.edition, self._assistant.settings

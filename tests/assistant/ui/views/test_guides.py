@@ -133,3 +133,43 @@ def test_the_review_opens_on_the_first_picture_and_its_list_keeps_its_size(start
     size = rows.size()
     person.select("Names in the guide", 5)
     assert (picture.has_picture, rows.size()) == (False, size)
+
+
+def test_my_guide_is_listed_and_its_next_edition_withholds_the_same(start, tmp_path):
+    desk = Desk(Home(tmp_path / "author"))
+    desk.assistant.update_settings(consented=True, apps=("Writer",))
+    approve(desk, show(desk, "Export", EXPORT, pictures=True))
+    approve(desk, show(desk, "Private", UNRELATED[:2]))
+    desk.assistant.close()
+    person = start(desk.home)
+
+    def save(name):
+        person.press("Save guide…")
+        pick_file(person, tmp_path / name)
+        person.press("OK")
+        guide = read_guide(tmp_path / f"{name}.foretask")
+        return list(guide.model.goals), len(guide.pngs)
+
+    person.go("guides")
+    person.press("Share tasks…")
+    person.type("Title", "Office")
+    person.find("Tasks to share").topLevelItem(1).setCheckState(0, Qt.CheckState.Unchecked)
+    person.press("Review the names")
+    person.find("Names in the guide").topLevelItem(1).setCheckState(0, Qt.CheckState.Unchecked)
+    assert save("first") == (["Export"], 4)
+    assert ("Shared by me" in person.text, "No guides yet" in person.text) == (True, False)
+    check_screen(person)
+    person.press("New edition: Office")
+    check_screen(person)
+    person.press("Review the names")
+    assert "still unticked: 1 item" in person.text
+    assert save("second") == (["Export"], 4)
+    person.press("Share tasks…")
+    person.choose("Make", "A new edition of “Office”")
+    person.press("Review the names")
+    person.find("Names in the guide").topLevelItem(1).setCheckState(0, Qt.CheckState.Checked)
+    assert save("third") == (["Export"], 5)
+    assert person.text.count("Shared by me") == 1
+    person.press("More for Office", "Remove from this list…")
+    person.press("Remove")
+    assert ("Shared by me" in person.text, (tmp_path / "third.foretask").exists()) == (False, True)
