@@ -21,7 +21,9 @@ def export(
     tasks: Annotated[
         list[str] | None,
         typer.Option(
-            "--task", metavar="NAME", help="A task to share. Repeatable. Default: all that the last edition did not omit."
+            "--task",
+            metavar="NAME",
+            help="A task to share. Repeatable. Default: all but those left out last time.",
         ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Accept the review without being asked.")] = False,

@@ -14,7 +14,7 @@ from db.deletion.tombstones import forgotten_codes
 from db.merging.result import MergeResult
 from db.queries.goals import add_goal
 from db.queries.people import own_spellings
-from db.queries.procedures import drop_reviewed_pictures
+from db.queries.procedures import IS_APPROVED, UNAPPROVED, drop_reviewed_pictures
 from db.schema import STUDY_TABLES, attribute_values, attributes, copies, goals, metadata, people, wordings
 
 _MERGED_BY_OWN_RULE = {
@@ -128,7 +128,9 @@ def _merge_procedures(theirs: Connection, ours: Connection) -> None:
     has_examples = exists().where(schema.episodes.c.goal == goals.c.number)
     for row in theirs.execute(select(procedures, goals.c.name).join_from(procedures, goals)).all():
         goal = ours.scalar(select(goals.c.number).where(goals.c.name == row.name, has_examples))
-        is_held = (procedures.c.id == row.id) | (procedures.c.goal == goal) & (procedures.c.updated_at > row.updated_at)
+        is_later = procedures.c.updated_at > row.updated_at
+        ours_wins = IS_APPROVED | is_later if UNAPPROVED in row.document else IS_APPROVED & is_later
+        is_held = (procedures.c.id == row.id) | (procedures.c.goal == goal) & ours_wins
         has_owner = exists().where(people.c.id == row.person_id)
         if goal is not None and ours.scalar(select(has_owner & ~exists().where(is_held))):
             ours.execute(delete(procedures).where(procedures.c.goal == goal))

@@ -14,6 +14,7 @@ from db.deletion.erasure import erasing
 from db.errors import StoreError
 from db.facts import read_fact
 from db.queries.actions import LABEL
+from db.queries.procedures import IS_APPROVED
 from db.schema import (
     IN_EPISODE,
     NOT_ACTIONS,
@@ -194,6 +195,8 @@ def merge_goals(store: Store, goal: str, into: str) -> None:
 
 def _move_goal(connection: Connection, old: int, new: int) -> None:
     connection.execute(update(episodes).where(episodes.c.goal == old).values(goal=new, updated_at=time.time()))
+    if connection.scalar(select(exists().where(procedures.c.goal == old, IS_APPROVED))):
+        connection.execute(delete(procedures).where(procedures.c.goal == new, ~IS_APPROVED))
     for table in (hints, wordings, manners, procedures):
         connection.execute(update(table).prefix_with("OR IGNORE").where(table.c.goal == old).values(goal=new))
     connection.execute(delete(goals).where(goals.c.number == old))

@@ -12,6 +12,9 @@ from db.errors import StoreError
 from db.schema import Source, episodes, goals, people, pictures, procedure_pictures, procedures, wordings
 from db.store import Store
 
+UNAPPROVED = "unapproved"
+"""A stored document with only this key holds edits that were kept for later. Nothing but the review reads them."""
+IS_APPROVED = procedures.c.document[UNAPPROVED].as_string().is_(None)
 _IS_TAUGHT = (
     (pictures.c.recording == episodes.c.recording)
     & pictures.c.sequence.between(episodes.c.first, episodes.c.last)

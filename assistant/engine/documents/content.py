@@ -8,6 +8,7 @@ from typing import NamedTuple
 from assistant.engine.hints.library import Library
 from assistant.engine.hints.phrases import place_of
 from assistant.engine.hints.step import Illustration, Step
+from assistant.engine.procedures.paper import words_without_ring
 from assistant.engine.procedures.pictures import picture_size
 from assistant.engine.procedures.starting import is_address
 from trainer.runtime.trees.describe import counted, listed, who
@@ -106,8 +107,7 @@ def _printed(steps: Iterable[Step]) -> list[PrintedStep]:
             if found := step.picture and step.picture():
                 picture, size = found, picture_size(found.png)
         tag = "Optional" if step.is_optional and not step.is_manual else ""
-        printed.append(
-            PrintedStep(step.text, place * (place != last_place), tag, step.note, step.warning, picture, size)
-        )
+        text = words_without_ring(step, is_marked=bool(picture and picture.control))
+        printed.append(PrintedStep(text, place * (place != last_place), tag, step.note, step.warning, picture, size))
         last_place = place
     return printed

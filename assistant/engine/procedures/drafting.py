@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from assistant.capture.actions import Action
+from assistant.capture.actions import OFF, ON, Action
 from assistant.capture.events import Event, Picture
 from assistant.engine.hints.library import renamed_wordings
 from assistant.engine.hints.step import Illustration, Step, TaughtControl, is_moving_about, join_steps, telling_aliases
@@ -115,8 +115,14 @@ def steps_of_shown(shown: Sequence[Shown]) -> tuple[list[ProcedureStep], dict[st
         # A value that was set and then corrected is a slip.
         lead_in = tuple(each.label for each in parts if not (action := Action.parse(each.label)) or not action.value)
         step = ProcedureStep(label=whole.label, lead_in=lead_in, control=whole.control, overwrites=joined.overwrites)
-        steps.append(step.but(picture=picture))
+        first = next((action for each in parts if (action := Action.parse(each.label)) and action.value), None)
+        steps.append(step.but(picture=picture, was_put_back=are_opposites(first, joined.action)))
     return steps, pngs
+
+
+def are_opposites(one: Action | None, other: Action | None) -> bool:
+    """Whether one switches a control on and the other switches it off."""
+    return bool(one and other and one.control == other.control and {one.value, other.value} == {ON, OFF})
 
 
 def _most_typical(examples: Sequence[tuple[str, ...]]) -> tuple[str, ...]:

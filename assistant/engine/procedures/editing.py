@@ -1,19 +1,21 @@
 """An author's review of one task: every change to its procedure, with undo, until it is approved."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from assistant.capture.actions import Role
 from assistant.capture.clues import Layer
 from assistant.engine.hints.step import Illustration, Step
-from assistant.engine.procedures.drafting import Illustrated, draft_procedure
+from assistant.engine.procedures.drafting import Illustrated, are_opposites, draft_procedure
+from assistant.engine.procedures.paper import needs_ring
 from assistant.engine.procedures.procedure import MAX_STEPS, Procedure, ProcedureStep, StepPicture, picture_name
 from assistant.engine.procedures.starting import checked_start
-from assistant.engine.procedures.stored import stored_procedures
+from assistant.engine.procedures.stored import stored_procedures, unapproved_procedure
 from assistant.engine.tasks import Edit
 from assistant.errors import UserError
-from db.queries.procedures import read_procedure_picture, write_procedure
+from db.queries.procedures import UNAPPROVED, read_procedure_picture, write_procedure
 from db.store import Store
 
 _BACKING_OUT = frozenset({"Esc", "Escape", "Ctrl+Z", "Cmd+Z", "Undo", "Cancel"})
@@ -33,10 +35,11 @@ class Review:
 
     @classmethod
     def open(cls, store: Store, task: str, author: str, after_teaching: bool = False) -> "Review":
-        if (approved := stored_procedures(store).get(task)) is None:
+        approved = stored_procedures(store).get(task)
+        if (stored := approved or unapproved_procedure(store, task)) is None:
             return cls(task, *draft_procedure(store, task, author))
-        pngs = {name: png for name in approved.picture_names if (png := read_procedure_picture(store, name))}
-        review = cls(task, Illustrated(approved, pngs), author, is_approved=True)
+        pngs = {name: png for name in stored.picture_names if (png := read_procedure_picture(store, name))}
+        review = cls(task, Illustrated(stored, pngs), author, is_approved=approved is not None)
         if after_teaching:
             review.newer = draft_procedure(store, task, author, latest=True)[0]
         return review
@@ -67,7 +70,7 @@ class Review:
         """For each step, why the author should look at it; mostly nothing."""
         steps, seen = self.steps, self._opened.steps if self.is_approved else ()
         return [
-            _lack(step) or ("" if own in seen or own.words or own.note else _slip(steps, at))
+            _lack(step, own) or ("" if own in seen or own.words or own.note else _put_back(own) or _slip(steps, at))
             for at, (step, own) in enumerate(zip(steps, self.procedure.steps, strict=True))
         ]
 
@@ -98,9 +101,17 @@ class Review:
         self._splice(index, 0, self._numbered(steps))
 
     def retake(self, index: int, steps: Sequence[ProcedureStep], pngs: Mapping[str, bytes]) -> None:
-        """Put what was just recorded in a step's place. The step that is most like it keeps what was written."""
+        """Put what was just recorded in a step's place. The step that is most like it keeps what was written.
+
+        A slip never does. If there are only slips, a step with anything written stays, after them.
+        """
         old, new = self.procedure.steps[index], self._numbered(steps)
-        heir = max(range(len(new)), key=lambda at: (new[at].any_label == old.any_label, at))
+        in_place = [*(step.as_step() for step in new), *self.steps[index + 1 :]]
+        fitness = [(step.any_label == old.any_label, not _slip(in_place, at)) for at, step in enumerate(new)]
+        heir = max(range(len(new)), key=lambda at: (fitness[at], at))
+        if not any(fitness[heir]) and (old.words or old.note or old.warning):
+            self.insert(index, steps, pngs)
+            return
         new[heir] = _inheriting(new[heir], old)
         # A menu's item cannot be shown again without its menus, which then take the place of the old ones.
         start = index
@@ -112,10 +123,17 @@ class Review:
         self._splice(start, index + 1 - start, new)
 
     def set_picture(self, index: int, picture: Illustration | None) -> None:
-        mark = StepPicture(name=picture_name(picture.png), control=picture.control) if picture else None
-        if mark and picture:
-            self._pngs[mark.name] = picture.png
-        self.change(index, picture=mark)
+        self.set_pictures({index: picture})
+
+    def set_pictures(self, pictures: Mapping[int, Illustration | None]) -> None:
+        """By the step's index. One Undo takes them all back."""
+        steps = list(self.procedure.steps)
+        for index, picture in pictures.items():
+            mark = StepPicture(name=picture_name(picture.png), control=picture.control) if picture else None
+            if mark and picture:
+                self._pngs[mark.name] = picture.png
+            steps[index] = steps[index].but(picture=mark)
+        self._splice(0, len(steps), steps)
 
     def take_newer_steps(self) -> None:
         """Steps that both have keep what was written."""
@@ -133,11 +151,12 @@ class Review:
             steps = [old.but(picture=old.picture or new.picture) if new else old for old, new in pairs]
             self._splice(0, len(steps), steps)
 
-    def undo(self) -> None:
-        self._go_back(self._past, self._future)
+    def undo(self, selected: int = 0) -> int:
+        """Returns the step to select now: the selected one where steps only moved, else one that changed."""
+        return self._go_back(self._past, self._future, selected)
 
-    def redo(self) -> None:
-        self._go_back(self._future, self._past)
+    def redo(self, selected: int = 0) -> int:
+        return self._go_back(self._future, self._past, selected)
 
     def approval(self) -> Edit:
         """Only the pictures as they look now are stored, and those that were taught are erased."""
@@ -146,23 +165,35 @@ class Review:
         asked = self.procedure.as_asked().labels
         if not asked:
             raise UserError("A task needs at least one recorded step.")
+        steps = tuple(step.but(was_put_back=False) for step in self.procedure.steps)
+        procedure = self.procedure.but(steps=steps, deleted=self._deleted, start=checked_start(self.procedure.start))
+        document = procedure.model_dump(mode="json", exclude_defaults=True)
+        return self._storing(document, {*asked, *self._kept, *procedure.deleted})
+
+    def postponement(self) -> Edit:
+        """Keeps a first review's edits for the next one, unapproved. Pictures are stored as approval stores them."""
+        document = self.procedure.but(deleted=self._deleted).model_dump(mode="json", exclude_defaults=True)
+        return self._storing({UNAPPROVED: document}, ())
+
+    @property
+    def _kept(self) -> set[str]:
+        return {label for step in self.procedure.steps for label in (step.label, step.any_label)}
+
+    @property
+    def _deleted(self) -> tuple[str, ...]:
         # Other ways through the application may need a menu that this one opened by mistake.
         shown = [
             step for step in self._opened.steps if step.label and not (step.action and step.action.role is Role.MENU)
         ]
-        kept = {label for step in self.procedure.steps for label in (step.label, step.any_label)}
+        kept = self._kept
         gone = (label for step in shown for label in (step.label, step.any_label if step.is_any_record else step.label))
-        deleted = tuple(label for label in dict.fromkeys((*self._opened.deleted, *gone)) if label not in kept)
-        procedure = self.procedure.but(deleted=deleted, start=checked_start(self.procedure.start))
-        write = partial(
-            write_procedure,
-            task=self.task,
-            person=self._person,
-            document=procedure.model_dump(mode="json", exclude_defaults=True),
-            pngs={name: self._pngs[name] for name in procedure.picture_names if name in self._pngs},
-            labels={*asked, *kept, *deleted},
+        return tuple(label for label in dict.fromkeys((*self._opened.deleted, *gone)) if label not in kept)
+
+    def _storing(self, document: Mapping[str, Any], labels: Collection[str]) -> Edit:
+        pngs = {name: self._pngs[name] for name in self.procedure.picture_names if name in self._pngs}
+        return Edit(
+            partial(write_procedure, task=self.task, person=self._person, document=document, pngs=pngs, labels=labels)
         )
-        return Edit(write)
 
     def _numbered(self, steps: Sequence[ProcedureStep]) -> list[ProcedureStep]:
         """Each recording numbers its unnamed steps from 1, and they must not be taken for those that are there."""
@@ -190,10 +221,19 @@ class Review:
                 self._past.append(self.procedure)
             self.procedure, self._future, self._last_change = procedure, [], change
 
-    def _go_back(self, source: list[Procedure], target: list[Procedure]) -> None:
+    def _go_back(self, source: list[Procedure], target: list[Procedure], selected: int) -> int:
+        before = self.procedure.steps
         if source:
             target.append(self.procedure)
             self.procedure, self._last_change = source.pop(), None
+        after = self.procedure.steps
+        # By identity, since two steps may be equal.
+        if sorted(map(id, before)) == sorted(map(id, after)):
+            return list(map(id, after)).index(id(before[selected]))
+        changed = [at for at, (old, new) in enumerate(zip(before, after, strict=False)) if old is not new]
+        if len(before) == len(after) and selected in changed:
+            return selected
+        return min(changed[0] if changed else len(before), len(after) - 1)
 
 
 def _opens(menu: Step, item: Step) -> bool:
@@ -219,10 +259,18 @@ def _paired(
     return pairs
 
 
-def _lack(step: Step) -> str:
+def _lack(step: Step, own: ProcedureStep) -> str:
     if step.is_manual:
         return "" if step.words else "Say what to do here."
-    return step.flaw and f"This step {step.flaw}. Say what to do, or record it again."
+    if step.flaw:
+        return f"This step {step.flaw}. Say what to do, or record it again."
+    if needs_ring(step) and not (own.picture and own.picture.control):
+        return "Say in Words which control this is. A document has no ring, and no picture marks it."
+    return ""
+
+
+def _put_back(step: ProcedureStep) -> str:
+    return "You changed this and changed it back. If that was a slip, delete it." if step.was_put_back else ""
 
 
 def _slip(steps: Sequence[Step], at: int) -> str:
@@ -231,6 +279,9 @@ def _slip(steps: Sequence[Step], at: int) -> str:
         return ""
     if at and steps[at - 1].action == action and steps[at - 1].clues == steps[at].clues and not steps[at].is_any_row:
         return "This repeats the step before it."
+    same_form = takewhile(lambda step: step.fills_in, reversed(steps[:at]))
+    if any(are_opposites(step.action, action) and step.clues == steps[at].clues for step in same_form):
+        return "This takes back an earlier step. If that was a slip, delete both."
     if action.role is Role.MENU and not (following and (following.is_begun_by(action) or following.flaw)):
         is_in_menu = following and following.clues and following.clues.layer == Layer.MENU
         is_chosen = following and (following.role is Role.MENU_ITEM or (is_in_menu and following.role is Role.ROW))

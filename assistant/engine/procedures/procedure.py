@@ -58,6 +58,8 @@ class ProcedureStep(_Frozen):
     note: _Note = ""
     warning: _Note = ""
     picture: StepPicture | None = None
+    was_put_back: bool = False
+    """Its box was changed and at once changed back. Approval forgets this."""
 
     @property
     def action(self) -> Action | None:

@@ -80,6 +80,7 @@ class TaskIndex:
         self._words = list(self._weights)
         self._scores = lru_cache(2 * _MOST_WORDS)(self._score_word)
         """A keystroke changes only one word."""
+        self._places = {entry.task: at for at, entry in enumerate(self.entries)}
         self._name_lengths = [len(_words(entry.task)) for entry in self.entries]
 
     def search(self, query: str, front_app: str = "", most: int = 50) -> list[SearchEntry]:
@@ -98,6 +99,13 @@ class TaskIndex:
             return score < best / 2, -len(scores[at]), not is_in_front, -score, self._name_lengths[at] * bool(words)
 
         return [self.entries[at] for at in sorted(scores, key=rank)[:most]]
+
+    def unmatched(self, query: str, entry: SearchEntry) -> list[str]:
+        """The query's words of which nothing is found in this entry. With any, it is only a loose match."""
+        at, sought = self._places[entry.task], _sought(query)
+        found = {word for word in sought if at in self._scores(word[:_MOST_LETTERS])}
+        words = dict.fromkeys(word for word in _words(query) if word.casefold() in sought)
+        return [word for word in words if found.isdisjoint(_sought(word))]
 
     def _score_word(self, word: str) -> dict[int, float]:
         """By entry: the product of the word's place's weight, its closeness and its inverse document frequency."""

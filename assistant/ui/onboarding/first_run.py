@@ -75,7 +75,7 @@ class FirstRun(QWidget):
         picture.setPixmap(app_icon().pixmap(88, 88))
         title = label("Foretask points at your next step", "title")
         text = label(
-            "Show it a task three times, in the applications that you already use, or open a colleague’s guide. "
+            "Show it a task once, in the applications that you already use, or open a colleague’s guide. "
             "When you begin that task again it rings the next control, and only when it is sure.",
             "muted",
         )

@@ -78,7 +78,9 @@ class Finder(QWidget):
         self._results.clear()
         for entry in self._found:
             facts = (first_few(entry.apps) if entry.apps else "", counted(len(entry.steps), "step"), entry.guide)
-            detail = " · ".join(filter(None, (*facts, entry.description)))
+            lacking = self._index.unmatched(self._query.text(), entry) if self._index else []
+            loose = f"Loose match, without “{' '.join(lacking)}”" if lacking else ""
+            detail = " · ".join(filter(None, (loose, *facts, entry.description)))
             QListWidgetItem(entry.task, self._results).setData(Qt.ItemDataRole.AccessibleDescriptionRole, detail)
         self._results.setCurrentRow(0)
         if self._index is None:

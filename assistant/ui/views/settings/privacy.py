@@ -10,9 +10,10 @@ _RECORDED = (
     "The menus, buttons and shortcuts that you use, in the applications and sites that you choose",
     "That you typed in a field, and which field",
     "Names of links, rows, tabs and windows: scrambled, unless you are teaching a task",
+    "Pictures of the window, only if you switch them on while teaching a task",
 )
 _NOT_RECORDED = (
-    "What you type, your clipboard or your screen",
+    "What you type, or your clipboard. Only a picture that you asked for can show typed text",
     "Anything in a password field, a password manager or a private window that Foretask can detect",
     "Any other application or site",
 )

@@ -15,6 +15,7 @@ from assistant.engine.hints.step import Step
 from assistant.engine.procedures.drafting import steps_of_events
 from assistant.engine.procedures.editing import Review
 from assistant.engine.procedures.procedure import MAX_NOTE, ProcedureStep
+from assistant.engine.tasks import Edit
 from assistant.engine.topics import Topic
 from assistant.ui.background import run_in_background
 from assistant.ui.overlay.teaching import PICTURES_SWITCH
@@ -70,8 +71,8 @@ class Editor(QWidget):
         self.setWindowTitle("Review the steps")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._edits, self._summary = EditNotice(self, assistant), label(role="muted")
-        self._undo = button("Undo", partial(self._do, review.undo), "quiet")
-        self._redo = button("Redo", partial(self._do, review.redo), "quiet")
+        self._undo = button("Undo", lambda: self._refresh(review.undo(self._form.index)), "quiet")
+        self._redo = button("Redo", lambda: self._refresh(review.redo(self._form.index)), "quiet")
         self._description = line_edit("Description", placeholder="What it is for, and when to do it", longest=MAX_NOTE)
         self._start = line_edit("Starts at", placeholder="An application, or https://…", longest=MAX_NOTE)
         self._description.textEdited.connect(lambda text: self._do(partial(review.describe, description=text.strip())))
@@ -126,10 +127,10 @@ class Editor(QWidget):
         offers = [button("Use its steps instead", partial(self._do, review.take_newer_steps))]
         if review.newer and review.newer.pngs:
             offers.insert(0, button("Add its pictures", partial(self._do, review.take_newer_pictures)))
-        newer = Notice("The new example is kept, and your approved steps stay." if review.newer else "", *offers)
+        newer = Notice("The new example is kept, and your steps stay as they are." if review.newer else "", *offers)
         ending = row(
             STRETCH,
-            button("Close" if review.is_approved else "Later", self.close),
+            button("Close", self.close) if review.is_approved else button("Later", self._postpone),
             button("Approve", self._approve, "primary"),
         )
         header = row(title, self._undo, self._redo, grow=title, spacing=0)
@@ -201,7 +202,6 @@ class Editor(QWidget):
         """`offset` 0 inserts before the current step and 1 after it. None replaces it."""
         at, review = self._form.index + (offset or 0), self.review
         pictures = check_box(PICTURES_SWITCH)
-        pictures.setChecked(bool(review.procedure.picture_names))
         if not can_take_pictures():
             pictures.hide()
 
@@ -227,7 +227,13 @@ class Editor(QWidget):
             self._list.setFocus()
 
     def _approve(self) -> None:
-        if attempt(self, lambda: self._edits.run(self.review.approval(), self._leave)):
+        self._save(self.review.approval)
+
+    def _postpone(self) -> None:
+        self._save(self.review.postponement) if self.review.is_changed else self._leave()
+
+    def _save(self, edit: Callable[[], Edit]) -> None:
+        if attempt(self, lambda: self._edits.run(edit(), self._leave)):
             # Erasing what was cut from pictures rewrites the store and its backups, which may take a while.
             self._summary.setText("Saving…")
 

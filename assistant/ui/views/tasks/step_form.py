@@ -1,13 +1,15 @@
 """One step in the editor: what it says, whether it is needed, and its picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QWidget
 
+from assistant.engine.hints.step import Box, Illustration
 from assistant.engine.procedures.editing import Review
 from assistant.engine.procedures.procedure import MAX_NOTE, MAX_WORDING
-from assistant.ui.views.tasks.retouching import RetouchDialog
+from assistant.ui.background import run_in_background
 from assistant.ui.widgets import (
     STRETCH,
     Card,
@@ -21,6 +23,7 @@ from assistant.ui.widgets import (
     line_edit,
     literal,
     row,
+    show_error,
 )
 from assistant.ui.widgets.picture import PictureView
 
@@ -91,12 +94,46 @@ class StepForm(Card):
         self._changed()
 
     def _retouch(self) -> None:
+        from assistant.ui.views.tasks.retouching import RetouchDialog  # It needs Pillow, which is large.
+
         index, read = self.index, self._review.steps[self.index].picture
+        if not (picture := read and read()):
+            return
 
         def keep() -> None:
-            self._review.set_picture(index, dialog.picture)
-            self._changed()
+            self._set_pictures({index: dialog.picture})
+            if dialog.boxes:
+                self._offer_for_others(index, picture.png, dialog.boxes)
 
-        if picture := read and read():
-            dialog = RetouchDialog(self, picture)
-            dialog.ask(keep)
+        dialog = RetouchDialog(self, picture)
+        dialog.ask(keep)
+
+    def _offer_for_others(self, index: int, png: bytes, boxes: Sequence[Box]) -> None:
+        from assistant.engine.procedures.blacking_out import BlackOut, other_black_outs
+        from assistant.ui.views.tasks.retouching import OtherPicturesDialog
+
+        steps = self._review.steps
+
+        def offer(offers: list[BlackOut]) -> None:
+            if offers:
+                dialog = OtherPicturesDialog(self, steps, offers)
+                dialog.ask(lambda: black_out(dialog.chosen))
+
+        def black_out(chosen: list[BlackOut]) -> None:
+            self._wait_for(lambda: {each.step: each.applied() for each in chosen}, self._set_pictures)
+
+        self._wait_for(lambda: list(other_black_outs(steps, index, png, boxes)), offer)
+
+    def _wait_for(self, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
+        """No step may be moved or approved meanwhile."""
+
+        def resume(tell: Callable[[Any], object], result: object) -> None:
+            self.window().setEnabled(True)
+            tell(result)
+
+        self.window().setEnabled(False)
+        run_in_background(self, work, partial(resume, then), partial(resume, partial(show_error, self)))
+
+    def _set_pictures(self, pictures: dict[int, Illustration]) -> None:
+        self._review.set_pictures(pictures)
+        self._changed()

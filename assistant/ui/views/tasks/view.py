@@ -47,7 +47,7 @@ class TasksView(Page):
             button("Teach a task…", lambda: ask_to_teach(assistant, self), "primary"),
         )
         self._assistant = assistant
-        self._select_next = ""
+        self._select_next = assistant.teaching.taught
         self._edits = EditNotice(self, assistant)
         self._list = TaskList()
         self._list.currentRowChanged.connect(self._show_current)
@@ -63,14 +63,20 @@ class TasksView(Page):
         )
         Watcher(self, assistant, (Topic.LIBRARY, Topic.SETTINGS), self._loader.request)
         Watcher(self, assistant, (Topic.HINT,), self._follow_mutes)
+        stop_watching = assistant.subscribe(Topic.TAUGHT, lambda: self._select_after_edit(assistant.teaching.taught))
+        self.destroyed.connect(lambda: stop_watching())
 
     def _select_after_edit(self, name: str) -> None:
         self._select_next = name
         self._loader.request()
 
     def _fill(self, listed: list[ListedTask]) -> None:
-        self._list.fill(listed, self._assistant.guidance.coach.feedback.muted_goals, self._select_next)
-        self._select_next = ""
+        """A task that was just taught, copied or renamed is selected as soon as it is listed."""
+        own, known = [task.name for task in listed if not task.guide], {task.name for task in self._list.tasks}
+        select = next((name for name in own if name not in known), "") if known else ""
+        if self._select_next in own:
+            select, self._select_next = self._select_next, ""
+        self._list.fill(listed, self._assistant.guidance.coach.feedback.muted_goals, select)
         self._show_current()
         self.show_filled(bool(listed))
 

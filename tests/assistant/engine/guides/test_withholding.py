@@ -6,6 +6,7 @@ from assistant.engine.guides.drafts import Name, NameKind, draft_guide, export_g
 from assistant.engine.guides.installed import read_guide
 from assistant.engine.guides.written import written_guides
 from assistant.engine.procedures.pictures import cropped
+from assistant.errors import UserError
 from assistant.home import Home
 from db.deletion.erasure import erase_store
 from db.queries.goals import delete_goal, rename_goal
@@ -97,3 +98,11 @@ def test_only_hashes_are_remembered_and_erasing_removes_them(desk):
     assert "Smith" not in repr(read_withheld(store))
     erase_store(store)
     assert not read_withheld(store)
+
+
+def test_nothing_is_written_when_only_tasks_that_were_left_out_remain(desk, tmp_path):
+    approve(desk, show(desk, "Private", TABLE))
+    export(tmp_path, "Office", "--task", "Export")
+    delete_goal(desk.assistant.store, "Export")
+    with pytest.raises(UserError, match="No step is left"):
+        export(tmp_path, "Office")

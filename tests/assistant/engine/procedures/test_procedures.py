@@ -1,12 +1,14 @@
 import shutil
 import zipfile
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.capture.clues import Clues
+from assistant.engine.documents.content import compose
 from assistant.engine.guides.drafts import Name, NameKind, draft_guide, export_guide
 from assistant.engine.guides.installed import install_guide, read_guide
 from assistant.engine.hints.step import Illustration
@@ -189,7 +191,7 @@ def test_undo_and_redo_retrace_every_change(changes):
             review.change(at, is_optional=not steps[at].is_optional)
         history += [review.procedure] if review.procedure != history[-1] else []
     for go, expected in ((review.undo, history[-2::-1]), (review.redo, history[1:])):
-        assert [go() or review.procedure for _ in history[1:]] == expected[: len(history) - 1]
+        assert [(go(), review.procedure)[1] for _ in history[1:]] == expected[: len(history) - 1]
 
 
 def test_without_the_switch_no_picture_is_stored(desk):
@@ -275,3 +277,72 @@ def test_a_merge_takes_the_later_approval_and_brings_no_picture_back(desk, tmp_p
             with each.reading() as connection:
                 kept = connection.exec_driver_sql("SELECT png FROM pictures UNION SELECT png FROM procedure_pictures")
                 assert [png == original for (png,) in kept] == [False]
+
+
+def test_a_box_that_is_changed_back_is_doubtful(desk):
+    on, off, other = (f"Writer: set check box Find > {box}" for box in ("Regex = on", "Regex = off", "Case = on"))
+    review = show(desk, "At once", [other, on, off])
+    assert [bool(doubt) for doubt in review.doubts] == [False, True]
+    approve(desk, review)
+    assert not any(review_of(desk, "At once").doubts)
+    assert [bool(doubt) for doubt in show(desk, "Later", [on, other, off]).doubts] == [False, False, True]
+    assert not any(show(desk, "Meant", [on, "Writer: button Find > Next", off]).doubts)
+
+
+def test_a_slip_that_is_recorded_in_a_steps_place_is_marked_and_inherits_nothing(desk):
+    review = show(desk, "Export", EXPORT)
+    review.change(3, note="For print", warning="Large")
+    slips = [ProcedureStep(label=label) for label in ("Writer: menu View", "Writer: shortcut Escape")]
+    review.retake(3, slips, {})
+    assert [(bool(doubt), step.warning) for doubt, step in zip(review.doubts, review.steps, strict=True)][3:6] == [
+        (True, ""),
+        (True, ""),
+        (False, "Large"),
+    ]
+    review.undo()
+    review.retake(3, [ProcedureStep(label="Writer: option PDF Options > JPEG"), *slips], {})
+    assert [step.note for step in review.steps[3:]] == ["For print", "", "", ""]
+
+
+@pytest.mark.parametrize(("pictures", "printed"), [(False, "Type in the field"), (True, "Type in the marked field")])
+def test_a_document_speaks_of_no_ring_and_the_review_asks_for_words(desk, pictures, printed):
+    shown = ["Writer: button Feed the ringed plover", "Writer: typing in Rename >", "Writer: list"]
+    review = show(desk, "Rename", shown, pictures)
+    assert [bool(doubt) for doubt in review.doubts] == [False, not pictures, not pictures]
+    review.change(2, words="Click below the ringed plover")
+    assert not review.doubts[2]
+    approve(desk, review)
+    (chapter,) = compose(desk.assistant.library, ["Rename"], "Rename", date.today()).chapters
+    texts = [step.text for step in chapter.variants[0].steps]
+    assert texts == ["Click “Feed the ringed plover”", printed, "Click below the ringed plover"]
+
+
+def test_edits_that_are_kept_for_later_are_neither_followed_nor_shared_until_approved(desk):
+    store, review = desk.assistant.store, show(desk, "Export", EXPORT, pictures=True)
+    review.change(0, note="Ask Dana")
+    review.delete(2)
+    review.add_manual(1)
+    review.postponement().change(store)
+    draft = draft_guide(store, ["Export"])
+    assert (stored_procedures(store), draft.picture_names(), "Dana" in repr(draft)) == ({}, [], False)
+    later = review_of(desk, "Export")
+    assert (later.is_approved, later.procedure.steps) == (False, review.procedure.steps)
+    assert later.steps[0].picture().png == png(0)
+    later.delete(1)
+    approve(desk, later)
+    assert stored_procedures(store)["Export"].deleted == (EXPORT[2],)
+
+
+def test_unapproved_edits_never_displace_an_approval_in_a_merge(desk, tmp_path):
+    store, review, unfinished = desk.assistant.store, show(desk, "Export", EXPORT), show(desk, "Other", EXPORT)
+    store.backups.make()
+    shutil.copy(store.backups.newest_first()[0], tmp_path / "other.db")
+    approve(desk, review)
+    with Store.open(tmp_path / "other.db") as other:
+        review.postponement().change(other)
+        merge_stores(store, [other.path])
+        merge_stores(other, [store.path])
+        assert stored_procedures(store) == stored_procedures(other) == {"Export": review.procedure}
+    unfinished.postponement().change(store)
+    goals.merge_goals(store, "Export", "Other")
+    assert stored_procedures(store) == {"Other": review.procedure}

@@ -112,3 +112,11 @@ def test_only_a_web_address_or_a_name_is_a_start(start):
 def test_an_address_is_completed():
     typed = ["Writer", "intranet.example/hr?x=1", "http://localhost:8000/"]
     assert list(map(checked_start, typed)) == ["Writer", "https://intranet.example/hr?x=1", "http://localhost:8000/"]
+
+
+@pytest.mark.parametrize(
+    ("query", "lacking"),
+    [("delete a tabel", ["delete"]), ("ExportPDF", []), ("請求書の承認方法", []), ("", [])],
+)
+def test_the_words_that_a_result_lacks_are_named(query, lacking):
+    assert INDEX.unmatched(query, INDEX.search(query)[0]) == lacking

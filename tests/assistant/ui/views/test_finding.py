@@ -99,3 +99,11 @@ def test_research_items_are_in_the_tray_only_once_they_are_used(person):
     assert ["How do I" in items(), "study" in items(), "browse" in items()] == [True, False, False]
     person.assistant.home.recent_studies.touch()
     assert "Run a study" in items()
+
+
+def test_a_task_that_lacks_a_word_is_shown_as_a_loose_match(person_at):
+    seeker = person_at(Finder)
+    for query, is_loose in (("how do i print a file", True), ("how do i exprot a file", False)):
+        seeker.type("How do I…?", query)
+        detail = seeker.find("Matching tasks").item(0).data(Qt.ItemDataRole.AccessibleDescriptionRole)
+        assert detail.startswith("Loose match, without “print”") == ("Loose" in detail) == is_loose

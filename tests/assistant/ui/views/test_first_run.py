@@ -68,3 +68,10 @@ def test_a_researcher_reaches_the_studies_without_recording(visitor, qtbot):
     with qtbot.waitSignal(visitor.window.studies_requested):
         visitor.press("Run a study, without recording yourself")
     assert not visitor.assistant.settings.consented
+
+
+def test_the_first_pages_say_that_once_is_enough_and_when_pictures_are_taken(visitor):
+    assert "Show it a task once" in visitor.text
+    visitor.press("Set up Foretask")
+    assert "Pictures of the window, only if you switch them on" in visitor.text
+    assert "your screen" not in visitor.text
