@@ -41,6 +41,9 @@ def black_out_the_top(desktop, author):
     desktop.drag((view.x + 2, view.y + 2), (view.x + view.width - 2, view.y + view.height // 2))
     author.click("Black out", "button")
     author.click("Keep changes", "button")
+    desktop.activate("^Black out the same")
+    desktop.key("space")  # The first picture is left as it is.
+    desktop.key("Return")
     desktop.activate("^Review the steps")
 
 
@@ -94,7 +97,8 @@ def test_from_one_demonstration_to_a_colleague_who_finishes_the_task(desktop, tm
     images = [Image.open(io.BytesIO(step.picture().png)).convert("RGB") for step in steps if step.picture]
     assert [pixels_like(image, (255, 0, 0)) for image in images] == [0] * len(images)
     assert pixels_like(images[0], (0, 255, 0)) > 500
-    assert (pixels_like(images[0], (0, 0, 255)) > 10_000, pixels_like(images[-1], (0, 0, 255))) == (True, 0)
+    first, *others = (pixels_like(image, (0, 0, 255)) for image in images)
+    assert (first > 10_000, set(others)) == (True, {0})
 
     desktop.activate("^Intranet")
     desktop.key("F5")

@@ -92,6 +92,7 @@ def _choose_tasks(
 
     title.textChanged.connect(follow_last_edition)
     title.setText(first_title)
+    title.setFocus()
     dialog.fit(520, 400)
     dialog.require(lambda: chosen() and title.text().strip(), title.textChanged, ticks.itemChanged)
     dialog.ask(review)
