@@ -103,6 +103,13 @@ class Node(Protocol):
     def is_text(self) -> bool: ...
 
     @property
+    def takes_typing(self) -> bool: ...
+
+    @property
+    def contents(self) -> "Sequence[str | Node]":
+        """Its plain texts and its other children, in reading order."""
+
+    @property
     def is_heading(self) -> bool:
         """Of a section or, for a CELL, of a column."""
 

@@ -130,3 +130,10 @@ def test_another_sites_frame_leaves_nothing(browser):
 @pytest.mark.parametrize(("before", "is_recorded"), [("Work — ", True), ("Private Browsing — ", False)])
 def test_safari_may_mark_a_private_window_where_it_puts_the_profile(browser, before, is_recorded):
     assert bool(browser.listen(before=before).locate("Safari: button Share")) == is_recorded
+
+
+@pytest.mark.parametrize("browser", ["chromium_windows"], indirect=True)
+def test_a_row_is_named_without_the_text_in_its_field(browser):
+    heard = browser.listen()
+    browser.desktop.click("Engraving")
+    assert "birthday" not in repr(heard.wait_for("shop.test: row Extras > Engraving"))

@@ -1,10 +1,13 @@
 """What real applications show that must not be recorded."""
 
+import functools
 import sys
 
 import pytest
 
+from assistant.capture.actions import Action
 from tests.desktop.listening import Listening
+from tests.desktop.x11 import centre
 
 bare = pytest.mark.parametrize("desktop", [{"tray": False, "compositor": False}], indirect=True)
 
@@ -80,3 +83,27 @@ def test_a_password_given_to_a_screen_locker_is_not_put_down_to_the_page_beneath
     assert listening.names() == before
     desktop.end(locker)
     desktop.wait_until(lambda: desktop.type("e") or listening.names() != before, "typing to be heard again")
+
+
+# A browser names each of these after the text in the field that it holds.
+FORM = """<!doctype html><title>Form</title><body style="font: 16px sans-serif">
+<table><tr><td>Remark <input aria-label=A value=zebra><td><button>Keep</button></table>
+<p><label><input type=radio> Other: <input aria-label=B value=zebra></label>
+<p><label><input type=checkbox> Repeat every <input aria-label=C value=zebra> days</label>
+<p><input type=checkbox aria-labelledby="l e"><span id=l>Flash</span> <input id=e aria-label=D value=zebra>
+<p><label><input type=checkbox> Limit the <b>rate</b></label> <input aria-label=E value=zebra>
+<h2>Title <input aria-label=F value=zebra></h2><button>Send</button>
+<fieldset><legend>Group <input aria-label=G value=zebra></legend><label><input type=radio name=s>Yes</label></fieldset>
+<div><div contenteditable>zebra</div><input type=checkbox aria-label=Pin></div>"""
+
+
+@bare
+def test_the_text_in_a_field_is_in_no_name_or_clue_of_what_holds_it(desktop):
+    listening = Listening(desktop, "Chromium", sites=("shop.test",), teaching=True)
+    desktop.start_chromium(desktop.serve({"index.html": FORM}, "shop.test"))
+    boxes = [f"set check box {name} = on" for name in ("Repeat every", "Flash", "Limit the rate", "Pin")]
+    for step in ("field A", "button Keep", "set option = Other", *boxes, "button Send", "set option Group = Yes"):
+        action = Action.parse(f"shop.test: {step}")
+        desktop.click_at(*centre(desktop.wait_until(functools.partial(listening.locate, action))))
+        listening.wait_for(action.canonical)
+    assert "zebra" not in repr(listening.reports)

@@ -4,10 +4,11 @@ from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property
 
 from assistant.capture.backend import Keys, Kind, Node
-from assistant.capture.tree import walking
+from assistant.capture.tree import typed_text, walking
 from assistant.capture.tree.element import Element, Tree
 from assistant.capture.tree.surroundings import holders
 
+_TEXT_KINDS = (Kind.FIELD, Kind.TEXT_AREA, Kind.PASSWORD)
 _DEEPEST_FIND = 6
 _WIDEST_FIND = 200
 
@@ -20,12 +21,32 @@ class TreeNode:
         self._tree, self._element = tree, element
         self.handle: Hashable = element
         self.kind, self.place, self.address = element.kind, element.place, element.address
-        # A menu may be called "Context", or after the application. The entry that opens it has the name.
-        self.name = "" if element.kind is Kind.MENU else element.name
+        self.takes_typing = element.kind in _TEXT_KINDS
         self.label = self.tooltip = ""  # Both systems give these as the name.
         self.is_text = element.is_text
         self.is_column = element.kind is Kind.FIELD or (element.kind is Kind.CELL and not element.name)
         self.is_open, self.is_heading = element.is_open, element.is_heading
+
+    @cached_property
+    def name(self) -> str:
+        if self.kind is Kind.MENU:
+            return ""  # It may be called "Context", or after the application. The entry that opens it has the name.
+        name = self._element.name
+        is_plain = self.is_text and not self.is_heading
+        if (
+            not name
+            or is_plain
+            or self.kind in typed_text.TITLED_KINDS
+            or all(each.kind is not Kind.PAGE for each in holders(self))
+        ):
+            return name
+        if self.kind in typed_text.LABELLED_KINDS:
+            return typed_text.of_labelled(name, self)
+        return typed_text.of_holder(name, self) if self.find(_TEXT_KINDS) else name
+
+    @cached_property
+    def contents(self) -> Sequence[str | Node]:
+        return [each.name if each.is_text and not each.is_heading else each for each in self.children]
 
     @cached_property
     def is_on(self) -> bool | None:

@@ -1,5 +1,6 @@
 """Accessible objects as `backend.Node`s. Siblings are asked together, which costs little more than asking one."""
 
+import itertools
 from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -10,7 +11,7 @@ from assistant.capture.linux.atspi.bus import Ref, attribute, method
 from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements, real
 from assistant.capture.linux.atspi.roles import BLOCK_ROLES, KINDS, TEXT_ROLES, AtspiRole, AtspiState, roles_of
 from assistant.capture.naming import labels
-from assistant.capture.tree import surroundings
+from assistant.capture.tree import surroundings, typed_text
 from assistant.capture.tree.ancestors import ancestors_of
 
 _LABEL_FOR, _LABELLED_BY = 1, 2
@@ -100,6 +101,8 @@ class AtspiNode:
         if self.role == AtspiRole.COMBO_BOX and not self._is_in_page:
             return ""  # GTK and Qt name a choice after its value.
         name = self._given_name or self._own_text
+        if name and self._is_in_page:
+            name = self._without_typed_text(name)
         if len(name) > _LONGEST_PLAIN_NAME and self.role in _LABELLED_ROLES and self._is_in_page:
             # A page may show a tooltip within a label, and it is part of the name for as long as it shows.
             tied = nodes_of(self._elements, self._related(_LABELLED_BY))
@@ -110,7 +113,10 @@ class AtspiNode:
 
     @cached_property
     def label(self) -> str:
-        return next(filter(None, self._elements.names(self._related(_LABELLED_BY))), "")
+        tied = self._related(_LABELLED_BY)
+        if self._is_in_page:
+            return next(filter(None, (chain_to(self._elements, each)[-1].name for each in tied)), "")
+        return next(filter(None, self._elements.names(tied)), "")
 
     @cached_property
     def tooltip(self) -> str:
@@ -128,6 +134,23 @@ class AtspiNode:
     @cached_property
     def is_text(self) -> bool:
         return self.role in TEXT_ROLES or bool(self._own_text)
+
+    @property
+    def takes_typing(self) -> bool:
+        return bool(self.state & AtspiState.EDITABLE)
+
+    @cached_property
+    def contents(self) -> "list[str | AtspiNode]":
+        if self._elements.toolkit(self.ref) == FIREFOX:  # Its text has a mark in the place of each child.
+            texts = (self._ask(method(self.ref, "Text.GetText", "ii", 0, -1)) or "").split(_EMBEDDED)
+            return [part for pair in itertools.zip_longest(texts, self.children) for part in pair if part]
+        return [
+            each._given_name if each.role == AtspiRole.STATIC and not each.children else each for each in self.children
+        ]
+
+    def may_be_named(self, wanted: Callable[[str], bool]) -> bool:
+        """A quick test for a search. Its name is at most shorter than the one that it gives."""
+        return not self._given_name or wanted(self._given_name) or not self._is_in_page
 
     @property
     def is_heading(self) -> bool:
@@ -211,6 +234,17 @@ class AtspiNode:
     def find(self, kinds: Collection[Kind]) -> "list[AtspiNode]":
         found = self._elements.matches(self.ref, roles_of(kinds))
         return self._walk(roles_of(kinds), depth=6) if found is None else nodes_of(self._elements, found)
+
+    def _without_typed_text(self, name: str) -> str:
+        if self.kind in typed_text.TITLED_KINDS:
+            return name
+        if self.kind in typed_text.LABELLED_KINDS:
+            return typed_text.of_labelled(name, self)
+        if self.takes_typing:
+            return "" if self.role in TEXT_ROLES else name
+        is_leaf = self.role == AtspiRole.STATIC and self._elements.toolkit(self.ref) != FIREFOX
+        holds_field = not is_leaf and self._elements.matches(self.ref, (), AtspiState.EDITABLE, most=1)
+        return typed_text.of_holder(name, self) if holds_field else name
 
     def _walk(self, roles: Collection[int], depth: int) -> "list[AtspiNode]":
         found, level = [], [self]

@@ -113,6 +113,8 @@ class AccessibleScreen(abc.ABC):
             for node in nodes.nodes_of(self.elements, refs):
                 with contextlib.suppress(Unanswered):
                     kind = node.kind if node.role == AtspiRole.TOGGLE_BUTTON else KINDS.get(node.role)
+                    if kind is not Kind.CHOICE and not node.may_be_named(wanted):
+                        continue
                     if (kind or node.name) and (kind is Kind.CHOICE or wanted(name_of(node, kind))):
                         yield self.ancestors_of(seen.setdefault(node.ref, node).ref, seen)
 
