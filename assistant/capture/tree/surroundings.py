@@ -45,7 +45,7 @@ def nearest_label(node: Node) -> str:
         siblings = holder.children[: None if is_cell else _MOST_SIBLINGS]
         others = [(each, each.place) for each in siblings if each.handle != inner.handle]
         others = [(each, at) for each, at in others if not (is_cell and each.kind is Kind.CHECK_BOX)]
-        level = [(each, at) for each, at in others if at and _is_level(at, box)]
+        level = [(each, at) for each, at in others if at and _is_level(at, box) and not _is_ornament(each)]
         before = [(box.x - at.x - at.width, each) for each, at in level if at.x + at.width <= box.x + _SLACK]
         after = [(at.x, each) for each, at in level if at.x > box.x and node.kind in _TOGGLES]
         above = [(box.y - at.y - at.height, each) for each, at in others if at and _is_just_above(at, box)]
@@ -159,6 +159,11 @@ def _plain_text(node: Node, depth: int = 3) -> str:
     if len(children) > 4 or any(child.kind not in (None, Kind.CELL) for child in children):
         return ""
     return next(filter(None, (_plain_text(child, depth - 1) for child in children)), "")
+
+
+def _is_ornament(node: Node) -> bool:
+    """Such as an icon or a spacer."""
+    return node.kind is None and not (node.is_text or node.children)
 
 
 def _is_level(one: Rect, other: Rect) -> bool:
