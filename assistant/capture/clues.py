@@ -50,6 +50,8 @@ class Clues:
     """It is plain text that was clicked, and has no role."""
     is_cell: bool = False
     """It is a check box that its table gives as a cell."""
+    is_secret: bool = False
+    """It is a field for a password, whose keys are never heard: the click in it stands for the typing."""
     shortcut: str = ""
     """The keys that do the same, named as in a SHORTCUT action: "Ctrl+A"."""
     is_record: bool = False

@@ -12,6 +12,7 @@ from assistant.capture.actions import ANY_NAME, Action, Role
 from assistant.capture.backend import Ancestors, Kind, Node, Screen, Unanswered
 from assistant.capture.clues import Clues, Layer
 from assistant.capture.naming import controls, labels
+from assistant.capture.observe import privacy
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.tree import surroundings
 from assistant.capture.tree.scrolling import out_of_view
@@ -121,6 +122,7 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
     target = replace(target, ancestors=target.control or target.ancestors)
     control, screen = target.ancestors[-1], filtered.screen
     clues = Clues(layer=layer_of(target).value, is_text=control.kind is Kind.TEXT, shortcut=control.keys.shortcut)
+    clues = replace(clues, is_secret=privacy.holds_secret(target.ancestors))
     holders = [node.kind for node in target.ancestors[-2:-1]]
     clues = replace(
         clues, is_cell=control.kind is Kind.CHECK_BOX and not target.page and holders in ([Kind.LIST], [Kind.CELL])

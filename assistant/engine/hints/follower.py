@@ -52,7 +52,7 @@ class Cue:
     changes: int = 0
     """Rises when the place may have changed though the step has not, as when its drop-down is opened."""
     typing: Step | None = None
-    """The step before, while the person may still be typing for it: it counts as done at the first key."""
+    """The step before, while the person may still be typing for it: it is done at the first key, or sooner."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +143,7 @@ class Follower:
         changes_app = bool(last and wanted and last.app != wanted.app and not _is_within(last.app, wanted.app))
         seen = (self._location, self._is_missing)
         earlier = best.steps[best.position - 1] if best.position else None
-        typing = earlier if earlier and last and earlier.role is last.role is Role.TYPING else None
+        typing = earlier if earlier and last and earlier.asks_for_text and earlier.role is last.role else None
         return Cue(steps, index, remaining, *seen, correction, self._ways.quicker(), changes_app, self.changes, typing)
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from uuid import UUID
 
+from assistant.capture.actions import Role
 from assistant.capture.events import Sight
 from assistant.engine.hints.follower import Cue
 from assistant.engine.hints.phrases import named_target, place_of
@@ -87,6 +88,8 @@ class Hint:
         """The author's word on what is being typed, which must outlast the first key."""
         step = self.cue.typing
         written = " ".join(filter(None, (step.note, step.warning))) if step else ""
+        if step and step.role is Role.FIELD:  # No key is heard in a password field.
+            return f"First {step.clause}. {written}".rstrip()
         return written and f"While you type: {written}"
 
     @property

@@ -1,5 +1,7 @@
 """Puts actions into words for the person."""
 
+from dataclasses import replace
+
 from assistant.capture.actions import ANY_NAME, COLLAPSED, EXPANDED, OFF, ON, Action, Gesture, Role
 from assistant.capture.clues import Clues
 from assistant.capture.observe.privacy import is_site
@@ -62,6 +64,8 @@ def instruction(label: str, clues: Clues | None = None) -> str:
         return "Scroll"
     if action.role is Role.UNKNOWN:
         return "Do the step that has no name"
+    if action.role is Role.FIELD and clues and clues.is_secret and not action.gesture:
+        action = replace(action, role=Role.TYPING)
     target = named_target(action, clues)
     if action.gesture is Gesture.DRAG:
         drop = _drop_target(action.onto, clues and clues.onto)

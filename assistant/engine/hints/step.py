@@ -121,6 +121,10 @@ class Step:
         return self.action.path[:1] or ("",) if self.action and is_in_dialog else ()
 
     @property
+    def asks_for_text(self) -> bool:
+        return self.role is Role.TYPING or bool(self.role is Role.FIELD and self.clues and self.clues.is_secret)
+
+    @property
     def is_any_row(self) -> bool:
         action = self.action
         return bool(action and (ANY_NAME in (action.name, action.value) or is_per_row(action, self.clues)))

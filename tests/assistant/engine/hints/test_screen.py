@@ -277,3 +277,11 @@ def test_a_wrong_menu_item_is_pointed_out_and_its_dialog_is_to_be_closed(desk):
     assert desk.assistant.guidance.walkthrough.hint.note == "Close the menu or window that covers it."
     desk.do("Writer: button Columns > Cancel", MENU, ITEM)
     assert desk.look(DIALOG) == "Open the “Paper” tab"
+
+
+def test_a_password_is_asked_for_although_its_keys_are_never_heard(desk):
+    field = "Writer: field Page > Password"
+    assert walk(desk, event(field, clues=Clues(is_secret=True)), OK).look({field: SHOWING}) == "Type in “Password”"
+    desk.do(field)
+    hint = desk.assistant.guidance.walkthrough.hint
+    assert (hint.typing_note, hint.instruction) == ("First type in “Password”.", "Click “OK”")
