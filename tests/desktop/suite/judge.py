@@ -69,7 +69,8 @@ class Judge:
         if step.state is not None:
             return is_on(node) == step.state
         if step.gesture == "choose":
-            return Node(node.ref, name=self._sight.text(node)).is_named(step.second.name)
+            chosen = [Node(node.ref, name=self._sight.text(node)), *(e for e in node.walk() if e.has("selected"))]
+            return any(each.is_named(step.second.name) for each in chosen)
         return step.gesture == "click" and node.role == "page tab" and node.has("selected")
 
     def _marks(self, ring, wanted, node, place):

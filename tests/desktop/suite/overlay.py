@@ -7,6 +7,7 @@ from assistant.capture.events import Rect
 from tests.desktop.foretask import APP
 from tests.desktop.suite.sight import Sight
 
+BAR = "Foretask teaching"
 CARDS = ("Foretask hint", "Foretask walk-through")
 _RINGS = ("Foretask ring", "Foretask drop", "Foretask area")
 
@@ -27,6 +28,7 @@ class View(NamedTuple):
 
 class Overlay:
     def __init__(self, desktop):
+        self._desktop = desktop
         self._windows, self._sight = desktop.watch_windows(), Sight(desktop, APP)
 
     def view(self):
@@ -43,6 +45,12 @@ class Overlay:
     def covers(self, point):
         card = self._windows.latest(CARDS[0]).place
         return bool(card and card.holds(*point))
+
+    def drag_bar_from(self, point):
+        """The teaching bar, to the far side of the screen."""
+        if (bar := self._windows.latest(BAR).place) and bar.holds(*point):
+            left = 0 if bar.x > self._desktop.size[0] / 2 else self._desktop.size[0] - bar.width
+            self._desktop.drag((bar.x + 8, bar.middle[1]), (left + 8, bar.middle[1] - bar.height))
 
     def wait_for_card(self, seconds):
         deadline = time.monotonic() + seconds

@@ -14,6 +14,8 @@ class Person:
         self.desktop, self.sight = desktop, sight
         self.acted_at = 0.0
         """When the latest input ended, on the monotonic clock."""
+        self.make_way = lambda point: None
+        """Moves aside what covers that point."""
         self._clicked = (0, 0)
 
     def do(self, *steps):
@@ -51,6 +53,7 @@ class Person:
                 self.scroll_towards(node, place)
                 node = self.see(wanted) if notches % 10 == 0 else node
             elif (point := spot(place, wanted)) != aimed:
+                self.make_way(point)
                 if aimed is None and sum("menu" in each.role for each in node.ancestors()) > 4:
                     # A hand enters a submenu sideways. A jump into one that covers its parent may close it.
                     self.desktop.move(point[0], self._clicked[1])

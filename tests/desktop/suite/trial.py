@@ -14,7 +14,7 @@ from assistant.home import Home
 from tests.desktop.foretask import APP, Foretask
 from tests.desktop.suite.follower import Follower, Lost, needs_pointer
 from tests.desktop.suite.judge import Judge
-from tests.desktop.suite.overlay import Overlay
+from tests.desktop.suite.overlay import BAR, Overlay
 from tests.desktop.suite.review import review
 from tests.desktop.x11 import Desktop
 
@@ -111,10 +111,11 @@ def teach(task, examples, edits, guide, trace):
         overlay, foretask = Overlay(desktop), Foretask(desktop, apps=(application.name,), sites=application.sites)
         foretask.start_teaching(task.title)
         application.focus()
+        application.person.make_way = overlay.drag_bar_from
         for number in range(examples):
             wanted = task.records[number % (len(task.records) - 1)]
             trace(f"example {number + 1}: {wanted}")
-            bar = lambda: " | ".join(label.name for label in overlay.labels("Foretask teaching")[1:])  # noqa: E731
+            bar = lambda: " | ".join(label.name for label in overlay.labels(BAR)[1:])  # noqa: E731
             steps = _demonstrate(task, application, wanted, lambda step, bar=bar: trace(f"  {step}  ->  {bar()}"))
             time.sleep(1)
             if number + 1 < examples:
@@ -143,21 +144,24 @@ def follow(task, guide, result, trace, walk_through=False, pictures=False, displ
             desktop.wait_until(lambda: overlay.view().instruction, "the walk-through")
         application.focus()
         allowed = min(MOST_UNAIDED, len(steps) // 2)
-        while not walk_through and result.unaided < len(steps):
-            person.do(steps[result.unaided])
-            trace(f"unaided: {steps[result.unaided]}")
-            result.unaided += 1
+        begun = 0
+        while not walk_through and begun < len(steps):
+            idle_since = person.acted_at
+            person.do(steps[begun])
+            trace(f"unaided: {steps[begun]}")
+            begun += 1
+            result.unaided += person.acted_at != idle_since  # A box that was ticked already needs no doing.
             if overlay.wait_for_card(_HESITATION if result.unaided == allowed else _GLANCE):
                 break
         try:
-            _obey_until_the_end(application, overlay, steps, is_done, result, trace, pictures)
+            _obey_until_the_end(application, overlay, steps, begun, is_done, result, trace, pictures)
             ending = "the hints ended without the result"
         except Lost as error:
             ending = str(error)
         trace(f"last: {overlay.view()}")
         with contextlib.suppress(TimeoutError):
             ending = desktop.wait_until(is_done, timeout=_GIVING_UP) and ""
-        result.has_result = not ending and result.unaided < len(steps)
+        result.has_result = not ending and begun < len(steps)
         late = f"no hint until {result.unaided} steps were done" if result.unaided > allowed else ""
         result.problem = "; ".join(filter(None, (late, ending)))
         trace(result.problem or "finished")
@@ -224,9 +228,9 @@ def _add_guide(application, guide, title):
     return foretask
 
 
-def _obey_until_the_end(application, overlay, steps, is_done, result, trace, pictures):
-    rest = steps[result.unaided :]
-    judge = Judge(application.sight, steps, result.unaided)
+def _obey_until_the_end(application, overlay, steps, begun, is_done, result, trace, pictures):
+    rest = steps[begun:]
+    judge = Judge(application.sight, steps, begun)
     values = [step.text for step in rest if step.gesture in ("fill", "write")]
     records = [each for step in rest for each in (step.target, step.second) if each and each.is_record]
     follower, obeyed = Follower(application, overlay, values, records, judge), []
