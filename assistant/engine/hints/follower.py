@@ -12,6 +12,8 @@ from assistant.capture.actions import Action, Gesture, Role
 from assistant.capture.events import Location, Rect, Sight
 from assistant.capture.naming.applications import is_browser
 from assistant.capture.observe.privacy import is_site
+from assistant.engine.hints.hint import Cue
+from assistant.engine.hints.openers import dialog_opened, menus_of, opens_next
 from assistant.engine.hints.progress import STRAY_COST, Progress, Verdict, Ways
 from assistant.engine.hints.step import Deed, Step, Way, is_moving_about
 
@@ -27,32 +29,8 @@ _RESTING_SECONDS = 0.12
 """A browser tells where a gliding page is about ten times a second."""
 _THERE = frozenset({Sight.SHOWING, Sight.ABOVE, Sight.BELOW})
 _GONE = frozenset({Sight.CLOSED, Sight.MISSING})
-_MENU_ROLES = (Role.MENU, Role.MENU_ITEM)
 _FURTHEST_LOOK = 12
 _STARTS_TRIED = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Cue:
-    """What to ask of the person now."""
-
-    steps: tuple[Step, ...]
-    """The next step, then its alternatives when it is unsure."""
-    done: int
-    remaining: int
-    location: Location = Location()  # noqa: RUF009 (it is frozen)
-    is_missing: bool = False
-    """The control has stayed out of sight for longer than anything takes to open."""
-    correction: str = ""
-    """What is wrong with the last choice."""
-    quicker: tuple[Step, ...] = ()
-    """What others do in place of a longer stretch that is still ahead."""
-    changes_app: bool = False
-    """The step is in another application or site than the person's latest action."""
-    changes: int = 0
-    """Rises when the place may have changed though the step has not, as when its drop-down is opened."""
-    typing: Step | None = None
-    """The step before, while the person may still be typing for it: it is done at the first key, or sooner."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -299,7 +277,7 @@ class Follower:
     def _close_menu(self) -> Generator[Step, Location, bool]:
         """An item that was as wanted leaves its menu open, over the next control."""
         if (item := self._open_menu) and item.action:
-            for step in (item, *(menu for menu in _menus_of(item, self.steps) if menu.action and menu.action.path)):
+            for step in (item, *(menu for menu in menus_of(item, self.steps) if menu.action and menu.action.path)):
                 if (yield step).sight is Sight.SHOWING:
                     self._show(_Detour(Step("", Action(item.action.app, Role.SHORTCUT, "Escape"))), Location())
                     return True
@@ -325,7 +303,7 @@ class Follower:
         if due.action is None or due.role is not Role.MENU or best.remaining < 2:
             return False
         item = best.position + 1 if best.steps[best.position + 1].is_begun_by(due.action) else None
-        for later in (item, _dialog_opened(best.steps, best.position)):
+        for later in (item, dialog_opened(best.steps, best.position)):
             if later is not None and (yield best.steps[later]).sight is Sight.SHOWING:
                 for _ in range(later - best.position):
                     self._pass()
@@ -344,7 +322,7 @@ class Follower:
         is_overdue = waited >= _SLOW_OPENING_SECONDS
         may_reopen = has_left or (is_overdue and location.sight is Sight.CLOSED)
         if location.sight in _GONE:
-            for menu in _menus_of(due, best.steps):
+            for menu in menus_of(due, best.steps):
                 if menu.action == self._last_action and not may_reopen:
                     break
                 found = yield menu
@@ -365,11 +343,11 @@ class Follower:
             if step.fills_in or step.role is Role.FIELD:
                 continue
             location = (yield step) if step.has_place else Location()
-            is_opener = absence.sight is Sight.CLOSED and not step.has_place and _opens_next(best.steps, at)
+            is_opener = absence.sight is Sight.CLOSED and not step.has_place and opens_next(best.steps, at)
             if is_opener or (location.sight in _THERE and not (step.role is Role.TAB and location.is_satisfied)):
                 self._show(_Detour(step, at), location)
                 return True
-            for menu in _menus_of(step, best.steps):
+            for menu in menus_of(step, best.steps):
                 if (location := (yield menu)).sight is Sight.SHOWING:
                     own = next((own for own in range(at, -1, -1) if best.steps[own].action == menu.action), None)
                     self._show(_Detour(menu, at) if own is None else _Detour(best.steps[own], own), location)
@@ -426,39 +404,3 @@ def _submitted(progress: Progress) -> Step | None:
     keys, earlier = progress.due and progress.due.action, progress.steps[: progress.position][-1:]
     is_enter = keys and (keys.role, keys.name) == (Role.SHORTCUT, "Enter")
     return next((step for step in earlier if is_enter and step.fills_in and step.dialog), None)
-
-
-def _dialog_opened(steps: Sequence[Step], index: int) -> int | None:
-    """The index of the first step in the dialog that the menus from `index` on open, if they open one."""
-    after = next((at for at in range(index, len(steps)) if steps[at].role is not Role.MENU), len(steps)) + 1
-    action = steps[after].action if after < len(steps) and steps[after - 1].role is Role.MENU_ITEM else None
-    if action is None or action.role in _MENU_ROLES or not steps[after].has_place:
-        return None
-    is_new = all(step.action is None or step.action.path[:1] != action.path[:1] for step in steps[:index])
-    return after if steps[after].dialog and is_new else None
-
-
-def _menus_of(step: Step, way: Sequence[Step]) -> list[Step]:
-    """The menus that lead to a menu's item, innermost first: as the way has them, since Qt calls a submenu an item."""
-    action = step.action
-    if action is None or action.role not in _MENU_ROLES:
-        return []
-    taught = {
-        (*own.path, own.name): Step("", own, each.clues)
-        for each in way
-        if (own := each.action) and own.role in _MENU_ROLES and own.app == action.app
-    }
-    return [
-        taught.get(action.path[: depth + 1]) or Step("", Action(action.app, Role.MENU, name, action.path[:depth]))
-        for depth, name in reversed(list(enumerate(action.path)))
-    ]
-
-
-def _opens_next(steps: Sequence[Step], index: int) -> bool:
-    """Whether the steps on either side of this one lie in different dialogs or menus."""
-
-    def holder(at: int) -> tuple[str, ...]:
-        action = steps[at].action if at >= 0 else None
-        return action.path[:1] if action else ()
-
-    return holder(index + 1) not in ((), holder(index - 1))

@@ -7,8 +7,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from assistant.capture.actions import Role
-from assistant.capture.events import Sight
-from assistant.engine.hints.follower import Cue
+from assistant.capture.events import Location, Sight
 from assistant.engine.hints.phrases import named_target, place_of
 from assistant.engine.hints.step import Step
 from db.writer import Writer
@@ -44,6 +43,29 @@ class HintOutcome(StrEnum):
     REJECTED = "rejected"
     SNOOZED = "snoozed"
     MUTED = "muted"
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What to ask of the person now."""
+
+    steps: tuple[Step, ...]
+    """The next step, then its alternatives when it is unsure."""
+    done: int
+    remaining: int
+    location: Location = Location()  # noqa: RUF009 (it is frozen)
+    is_missing: bool = False
+    """The control has stayed out of sight for longer than anything takes to open."""
+    correction: str = ""
+    """What is wrong with the last choice."""
+    quicker: tuple[Step, ...] = ()
+    """What others do in place of a longer stretch that is still ahead."""
+    changes_app: bool = False
+    """The step is in another application or site than the person's latest action."""
+    changes: int = 0
+    """Rises when the place may have changed though the step has not, as when its drop-down is opened."""
+    typing: Step | None = None
+    """The step before, while the person may still be typing for it: it is done at the first key, or sooner."""
 
 
 @dataclass(frozen=True, slots=True)

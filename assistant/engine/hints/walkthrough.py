@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from assistant.capture.events import Event, EventKind
-from assistant.engine.hints.follower import Cue, Follower
-from assistant.engine.hints.hint import Hint, Reason
+from assistant.engine.hints.follower import Follower
+from assistant.engine.hints.hint import Cue, Hint, Reason
 from assistant.engine.hints.library import Library
 from assistant.engine.hints.step import Deed
 from assistant.engine.procedures.starting import starting_place

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Location, Rect, Sight
-from assistant.engine.hints.follower import Cue
-from assistant.engine.hints.hint import Hint, Reason
+from assistant.engine.hints.hint import Cue, Hint, Reason
 from assistant.engine.hints.step import Step
 from assistant.ui.overlay.card import Overlay
 from assistant.ui.overlay.placement import card_place, to_logical
