@@ -88,6 +88,10 @@ class AtspiNode:
             return Kind.TEXT_AREA
         if role == AtspiRole.TABLE_CELL and not self._is_in_page and not self._given_name:
             return Kind.CHECK_BOX if self._action == "toggle" else kind
+        if role == AtspiRole.SECTION and self._elements.toolkit(self.ref) == FIREFOX and self._given_name:
+            # It keeps the role that a region had before a script wrote its heading.
+            attributes = self._ask(method(self.ref, "Accessible.GetAttributes")) or {}
+            return Kind.AREA if attributes.get("xml-roles") in ("region", "form") else kind
         if role == AtspiRole.ICON and self.parent and self.parent.role == AtspiRole.LAYERED_PANE:
             return Kind.ROW
         if role == AtspiRole.LAYERED_PANE and [each.role for each in self.children[:1]] == [AtspiRole.ICON]:
