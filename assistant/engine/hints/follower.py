@@ -340,9 +340,12 @@ class Follower:
         """Show the latest earlier step that leads somewhere and can be done now."""
         for at in reversed(range(max(best.position - _FURTHEST_LOOK, 0), best.position)):
             step = best.steps[at]
-            if step.fills_in or step.role is Role.FIELD:
+            is_toggle = step.fills_in and step.role is Role.BUTTON  # Such as one that holds a popover open.
+            if (step.fills_in and not is_toggle) or step.role is Role.FIELD:
                 continue
             location = (yield step) if step.has_place else Location()
+            if is_toggle and location.is_satisfied:
+                continue
             is_opener = absence.sight is Sight.CLOSED and not step.has_place and opens_next(best.steps, at)
             if is_opener or (location.sight in _THERE and not (step.role is Role.TAB and location.is_satisfied)):
                 self._show(_Detour(step, at), location)

@@ -121,7 +121,7 @@ def teach(task, examples, edits, guide, trace):
             if number + 1 < examples:
                 foretask.click("Finish and repeat")
                 application.person.do(*task.back(application)) if task.back else application.start()
-                time.sleep(1.5)  # A page that is still loading would move under the pointer.
+                time.sleep(3)  # A page that is still loading would move under the pointer.
         foretask.click("Finish")
         review(foretask, steps, wanted, edits, trace)
         desktop.end(foretask.process)

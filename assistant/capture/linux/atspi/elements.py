@@ -9,7 +9,7 @@ from assistant.capture.linux.atspi.bus import ROOT, Bus, Ref, attribute, method
 from assistant.capture.linux.atspi.roles import KINDS, AtspiRole, AtspiState
 
 MOST_CHILDREN = 400
-FIREFOX, GTK_4 = "Gecko", "GTK 4"
+FIREFOX, GTK_3, GTK_4 = "Gecko", "gtk", "GTK 4"
 _TOOLKIT = ("Application.ToolkitName", "Application.Version")
 _REMEMBERED = 5000
 _DEEPEST = 100

@@ -87,6 +87,7 @@ class AtspiState(IntFlag):
     EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
     FOCUSED = 1 << 12
+    MODAL = 1 << 16
     MULTI_LINE = 1 << 17
     PRESSED = 1 << 20
     SELECTED = 1 << 23

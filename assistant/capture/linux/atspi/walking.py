@@ -122,6 +122,12 @@ def descend(elements: Elements, root: Ref, x: int, y: int) -> Ref:
     return root
 
 
+def popover_at(elements: Elements, top: Ref, x: int, y: int) -> Ref | None:
+    """GTK 3 draws a popover within its window, and answers for a point with what lies beneath."""
+    later = elements.children(top)[:0:-1]
+    return _holding(elements, elements.having(AtspiState.MODAL, later), x, y)
+
+
 def refine(elements: Elements, rough: Ref, x: int, y: int) -> Ref:
     """Chromium's first answer for a point in a page is rough, and may be the list or row that holds a link."""
     for _ in range(_DEEPEST):

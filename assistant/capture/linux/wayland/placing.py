@@ -6,14 +6,13 @@ from assistant.capture.backend import Kind, Unanswered, Window
 from assistant.capture.events import Rect
 from assistant.capture.linux.atspi import walking
 from assistant.capture.linux.atspi.bus import ROOT, Ref, method
-from assistant.capture.linux.atspi.elements import Elements
+from assistant.capture.linux.atspi.elements import GTK_3, Elements
 from assistant.capture.linux.atspi.notices import Announcements
 from assistant.capture.linux.wayland.windows import CompositorWindows, Surface
 from assistant.capture.linux.windowed.pairing import DECORATION, Pairings
 from assistant.capture.linux.windowed.pixels import Pixels
 from assistant.capture.linux.windowed.popups import PlacedPopups
 
-_GTK_3 = "gtk"
 _WINDOW_COORDINATES = 1
 _ROUNDING = 2
 _MENU_PADDING = 24
@@ -55,7 +54,7 @@ class CompositorPairings(Pairings):
         self._page_scales: dict[object, float] = {}
 
     def pixels(self, window: Window, ref: Ref | None = None) -> Pixels:
-        if window.is_popup and self.of(window).toolkit == _GTK_3:
+        if window.is_popup and self.of(window).toolkit == GTK_3:
             return self._popup_pixels(window, ref or self.top_level_of_size(window))
         if ref and (inner := self.inner_pixels(window, ref)):
             return inner[1]
@@ -107,13 +106,13 @@ class CompositorPopups(PlacedPopups):
         self._sizes = pairings
 
     def top_level(self, popup: Window) -> Ref | None:
-        is_gtk_3 = self._pairings.of(popup).toolkit == _GTK_3
+        is_gtk_3 = self._pairings.of(popup).toolkit == GTK_3
         return self._sizes.top_level_of_size(popup) if is_gtk_3 else super().top_level(popup)
 
     def _items_within(self, popup: Window, root: Ref | None, kinds: Collection[Kind]) -> list[Ref]:
         """Each of GTK 3's open menus seems to lie in this pop-up. The one that fills it is the one that does."""
         pairing = self._pairings.of(popup)
-        if root is None or pairing.toolkit != _GTK_3 or Kind.ROW in kinds:
+        if root is None or pairing.toolkit != GTK_3 or Kind.ROW in kinds:
             return super()._items_within(popup, root, kinds)
         frame, misfits = self._surfaces.surface(popup.handle).frame, []
         for group in filter(None, walking.walk(self._elements, root, kinds)):

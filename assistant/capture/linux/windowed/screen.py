@@ -8,7 +8,7 @@ from assistant.capture.backend import Ancestors, Kind, Unanswered, Window
 from assistant.capture.events import Rect, RunningApp
 from assistant.capture.linux.atspi import gtk4, nodes, walking
 from assistant.capture.linux.atspi.bus import Ref
-from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4
+from assistant.capture.linux.atspi.elements import FIREFOX, GTK_3, GTK_4
 from assistant.capture.linux.atspi.roles import AtspiState
 from assistant.capture.linux.atspi.screen import AccessibleScreen, ref_of
 from assistant.capture.linux.windowed.pairing import Pairings
@@ -132,7 +132,9 @@ class WindowedScreen(AccessibleScreen):
             pixels = pairings.pixels(window)
         else:
             pixels = pairings.pixels(window)
-            hit = walking.descend(self.elements, top, *pixels.from_device(x, y))
+            point = pixels.from_device(x, y)
+            popover = walking.popover_at(self.elements, top, *point) if pairings.of(window).toolkit == GTK_3 else None
+            hit = walking.descend(self.elements, popover or top, *point)
             if (inner := pairings.inner_pixels(window, hit)) and inner[1] != pixels:
                 pane, pixels = inner
                 hit = walking.descend(self.elements, pane, *pixels.from_device(x, y))

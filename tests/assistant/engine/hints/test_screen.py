@@ -285,3 +285,12 @@ def test_a_password_is_asked_for_although_its_keys_are_never_heard(desk):
     desk.do(field)
     hint = desk.assistant.guidance.walkthrough.hint
     assert (hint.typing_note, hint.instruction) == ("First type in “Password”.", "Click “OK”")
+
+
+def test_a_popover_that_has_closed_is_opened_again_by_its_button(desk):
+    button, row = "Writer: set button Colours = on", "Writer: row list > Teal"
+    walk(desk, button, row, OK).do(button)
+    assert desk.look({button: SATISFIED, row: SHOWING}) == "Select “Teal”"
+    assert desk.look({button: SHOWING}, seconds=1) == "Click “Colours” to turn it on"
+    desk.do(button)
+    assert desk.look({button: SATISFIED, row: SHOWING}) == "Select “Teal”"
