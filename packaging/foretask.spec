@@ -29,7 +29,7 @@ elif sys.platform == "win32":
 
 # Libraries import these if they happen to be there. Readline is under the GPL.
 UNUSED_MODULES = """
-    IPython PIL.AvifImagePlugin PIL.ImageCms PIL.ImageFont PIL.ImageQt PIL.ImageTk PIL._avif PIL._imagingft PIL._webp
+    IPython PIL.AvifImagePlugin PIL.ImageCms PIL.ImageQt PIL.ImageTk PIL._avif PIL._imagingft PIL._webp
     PySide6.QtNetwork PySide6.QtOpenGL _pytest curses evdev hypothesis lightgbm mypy pandas pkg_resources pytest
     readline setuptools tkinter
 """.split()

@@ -21,6 +21,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).absolute().parents[1]))
 
 import openpyxl
+from rapidfuzz import process
 
 from assistant.engine.demo import ATTRIBUTE, TASKS, simulated_episodes
 from assistant.engine.guides.drafts import _fit_guide
@@ -69,6 +70,10 @@ def check_models(foretask):
     foretask("evaluate --db s.db --methods single-hmm,baselines --splits 2 --jobs 2 --out report.html")
     assert "<svg" in read("report.html")
     json.loads(foretask("discover --db s.db --json"))
+    foretask("guide export --db s.db --title Mail --out g.foretask --yes")
+    for name, start in (("g.html", b"<!doctype"), ("g.md", b"#"), ("g.pdf", b"%pdf")):
+        foretask(f"guide document g.foretask --out {name}")
+        assert Path(name).read_bytes().lower().startswith(start)
 
 
 def check_behaviour(foretask):
@@ -89,6 +94,9 @@ def check_studies(foretask):
     assert "<svg" in read("simulated/report.html")
     foretask("study export simulated --everyone")
     assert Path("simulated/export/load.R").exists()
+    foretask("study new desks --example field")
+    foretask("study invite desks --count 2")
+    assert len(list(Path("desks/invitations").iterdir())) == 2
 
 
 def check_migrations(foretask):
@@ -99,15 +107,25 @@ def check_version(foretask):
     assert foretask("--version").split() == ["foretask", metadata.version("foretask")]
 
 
+def in_a_job(foretask, work):
+    """What a child process answers."""
+    request = pickle.dumps(work)
+    answer = subprocess.run([foretask.command, "--child", "job"], input=request, stdout=subprocess.PIPE, check=True)
+    return pickle.loads(answer.stdout)
+
+
 def check_pipes(foretask):
     """A child hears and answers its parent, also when it is Windows' program without a console."""
     windowed = Path(foretask.command).with_name("foretaskw.exe")
     child = Installed(windowed) if windowed.exists() else foretask
     episodes = [Episode("0", "Gâteau", ["Mix", "Bake"], {})] * 3
-    request = pickle.dumps(partial(_fit_guide, episodes, {}, Path("guide.foretask")))
-    answer = subprocess.run([child.command, "--child", "job"], input=request, stdout=subprocess.PIPE, check=True)
-    assert pickle.loads(answer.stdout) == ("result", None)
+    assert in_a_job(child, partial(_fit_guide, episodes, {}, {}, Path("guide.foretask"))) == ("result", None)
     assert "Gâteau" in child("show guide.foretask")
+
+
+def check_search(foretask):
+    """RapidFuzz picks its compiled parts as it is imported, and only a window uses it."""
+    assert in_a_job(foretask, partial(process.extractOne, "exprot", ["import", "export"]))[1][0] == "export"
 
 
 def main():
@@ -119,7 +137,7 @@ def main():
     command = shutil.which(options.command) or parser.error(f"{options.command} is not a program")
     foretask = Installed(Path(command).absolute())
 
-    checks = [check_version, check_pipes, check_models, check_behaviour, check_studies]
+    checks = [check_version, check_pipes, check_search, check_models, check_behaviour, check_studies]
     if options.frozen:
         checks.append(check_migrations)
     if sys.platform == "linux":
