@@ -84,6 +84,8 @@ class AtspiNode:
             return Kind.FIELD  # A search box with suggestions.
         if role == AtspiRole.TEXT and self._is_in_page and not self.state & AtspiState.EDITABLE:
             return None
+        if self._is_value_of_choice:
+            return None
         if role in (AtspiRole.TEXT, AtspiRole.ENTRY) and self.state & AtspiState.MULTI_LINE:
             return Kind.TEXT_AREA
         if role == AtspiRole.TABLE_CELL and not self._is_in_page and not self._given_name:
@@ -104,6 +106,8 @@ class AtspiNode:
             return ""  # Qt names it after the application or its window; the entry that opens it has the name.
         if self.role == AtspiRole.COMBO_BOX and not self._is_in_page:
             return ""  # GTK and Qt name a choice after its value.
+        if self.kind is Kind.CHOICE and self._is_in_page and any(map(self._holds, self._related(_LABELLED_BY))):
+            return ""  # A page's script may label it with its own value too.
         name = self._given_name or self._own_text
         if name and self._is_in_page:
             name = self._without_typed_text(name)
@@ -119,7 +123,9 @@ class AtspiNode:
     def label(self) -> str:
         tied = self._related(_LABELLED_BY)
         if self._is_in_page:
-            return next(filter(None, (chain_to(self._elements, each)[-1].name for each in tied)), "")
+            return next(
+                filter(None, (chain_to(self._elements, each)[-1].name for each in tied if not self._holds(each))), ""
+            )
         return next(filter(None, self._elements.names(tied)), "")
 
     @cached_property
@@ -206,7 +212,8 @@ class AtspiNode:
         for holder in (self, *(each for each in self.children if each.kind in (Kind.MENU, Kind.LIST))):
             if chosen := real(self._ask(method(holder.ref, "Selection.GetSelectedChild", "i", 0))):
                 return self._elements.names([chosen])[0]
-        shown = self._ask(method(self.ref, "Text.GetText", "ii", 0, _LONGEST_TEXT)) or ""
+        value = next((each for each in self.children if each._is_value_of_choice), self)
+        shown = self._ask(method(value.ref, "Text.GetText", "ii", 0, _LONGEST_TEXT)) or ""
         return shown.replace(_EMBEDDED, "").strip() or surroundings.text_within(self)
 
     @cached_property
@@ -285,6 +292,15 @@ class AtspiNode:
     @property
     def _is_in_page(self) -> bool:
         return AtspiRole.DOCUMENT_WEB in self._roles_above
+
+    @property
+    def _is_value_of_choice(self) -> bool:
+        """A page's own drop-down may show its value in a field that takes no typing."""
+        is_in_choice = self.role == AtspiRole.ENTRY and self.parent and self.parent.role == AtspiRole.COMBO_BOX
+        return bool(is_in_choice and self._is_in_page and not self.takes_typing)
+
+    def _holds(self, other: Ref) -> bool:
+        return self.ref in self._elements.ancestry(other)
 
     @property
     def _given_name(self) -> str:

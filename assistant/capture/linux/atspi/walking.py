@@ -128,6 +128,14 @@ def popover_at(elements: Elements, top: Ref, x: int, y: int) -> Ref | None:
     return _holding(elements, elements.having(AtspiState.MODAL, later), x, y)
 
 
+def entry_at(elements: Elements, choice: Ref, x: int, y: int) -> Ref | None:
+    """In the open list that a drop-down holds."""
+    lists = [each for each in elements.children(choice) if elements.kind(each) in (Kind.MENU, Kind.LIST)]
+    shown = _holding(elements, lists, x, y)
+    entries = elements.matches(shown, roles_of({Kind.MENU_ITEM, Kind.ROW}), AtspiState.SHOWING) if shown else None
+    return _holding(elements, entries or [], x, y)
+
+
 def refine(elements: Elements, rough: Ref, x: int, y: int) -> Ref:
     """Chromium's first answer for a point in a page is rough, and may be the list or row that holds a link."""
     for _ in range(_DEEPEST):

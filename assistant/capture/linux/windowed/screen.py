@@ -1,6 +1,7 @@
 """A screen on which the places of windows are known, so that controls can be found by a point and ringed."""
 
 import abc
+import contextlib
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import replace
 
@@ -53,6 +54,8 @@ class WindowedScreen(AccessibleScreen):
 
     def control_at(self, window: Window, x: int, y: int) -> Ancestors:
         if not window.is_popup:
+            if entry := self._floating_entry(window, x, y):
+                return self.ancestors_of(entry)
             hit = self._descend(window, self.top_level(window), x, y)
             # Chromium answers for a closed choice with one of its hidden options.
             choice = None if self.elements.kind(hit) is Kind.FIELD else self.elements.holder(hit, Kind.CHOICE)
@@ -94,6 +97,19 @@ class WindowedScreen(AccessibleScreen):
         if box is None or self.elements.is_in_left_page(ref):
             return None
         return self._pixels(window, ref).to_device(box)
+
+    def _floating_entry(self, window: Window, x: int, y: int) -> Ref | None:
+        """A page's own drop-down floats its list over the page, and a browser may answer with what lies beneath."""
+        elements, app = self.elements, self.top_level(window).app
+        with contextlib.suppress(Unanswered):
+            for focus in (each for each in list(self._announcements.focused)[-1:] if each.app == app):
+                choice = elements.holder(focus, Kind.PAGE) and elements.holder(focus, Kind.CHOICE)
+                if choice and elements.having(AtspiState.EXPANDED, [choice]) and not self._has_popup(window):
+                    return walking.entry_at(elements, choice, *self._pixels(window, choice).from_device(x, y))
+        return None
+
+    def _has_popup(self, window: Window) -> bool:
+        return any(each.main == window.main for each in self.popups())
 
     def _lit_item(self, window: Window) -> Ancestors | None:
         """An open menu takes the keys, though GTK 3 leaves the focus where it was. With no item lit, the menu."""

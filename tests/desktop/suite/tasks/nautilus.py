@@ -11,7 +11,7 @@ CLIENTS = ("Acme", "Birch", "Cobalt", "Delta")
 
 
 class Nautilus(Application):
-    name, bus_name, landmark = "Files", "org.gnome.Nautilus", "Outbox"
+    name, bus_name, landmark = "Nautilus", "org.gnome.Nautilus", "Outbox"
 
     def launch(self):
         for client in ("Abbey",) * self.is_colleague + CLIENTS:
