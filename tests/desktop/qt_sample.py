@@ -1,6 +1,7 @@
 """An ordinary Qt application for capture to observe."""
 
 from PySide6 import QtWidgets
+from PySide6.QtCore import Qt
 
 application = QtWidgets.QApplication(["sample"])
 application.setApplicationName("Sample")
@@ -13,9 +14,15 @@ form.addRow("Name", QtWidgets.QLineEdit())
 form.addRow("Key", QtWidgets.QLineEdit(echoMode=QtWidgets.QLineEdit.EchoMode.Password))
 form.addRow("Size", choice := QtWidgets.QComboBox())
 choice.addItems(["Small", "Large"])
+form.addRow("Zoom", zoom := QtWidgets.QComboBox(editable=True))
+zoom.addItems(["Fit page", "Fit width"])
 form.addRow(rows := QtWidgets.QListWidget(accessibleName="Inbox"))
 rows.addItems([f"Invoice {number}" for number in range(1000, 6000)])
-form.addRow(QtWidgets.QPushButton("Send"))
+form.addRow(send := QtWidgets.QPushButton("Send", contextMenuPolicy=Qt.ContextMenuPolicy.CustomContextMenu))
+context = QtWidgets.QMenu(send)
+context.addAction("Send now")
+context.addMenu("Send later").addAction("Tomorrow morning", lambda: print("sent tomorrow", flush=True))
+send.customContextMenuRequested.connect(lambda point: context.popup(send.mapToGlobal(point)))
 form.addRow(group := QtWidgets.QGroupBox("Margins"))
 grid = QtWidgets.QGridLayout(group)
 for line, side in enumerate(("Top:", "Bottom:")):

@@ -58,6 +58,7 @@ class Session:
                 "DBUS_SESSION_BUS_ADDRESS": address,
                 "DBUS_SYSTEM_BUS_ADDRESS": address,
                 "GSETTINGS_BACKEND": "memory",
+                "GSK_RENDERER": "cairo",  # Without a graphics card, GTK 4's own choice takes both cores.
                 "SAL_USE_VCLPLUGIN": "gtk3",
                 "LC_ALL": "C.UTF-8",
             }
@@ -109,7 +110,8 @@ class Session:
         self._launcher = self.launch("at-spi-bus-launcher", "--launch-immediately")
         wait_until(lambda: _is_owned(self.bus, "org.a11y.Bus"), "the accessibility bus")
         request = new_method_call(ACCESSIBILITY_STATUS.with_interface("org.a11y.Bus"), "GetAddress")
-        connection = self.cleanup.enter_context(open_dbus_connection(self.bus.send_and_get_reply(request).body[0]))
+        (self.accessibility_bus,) = self.bus.send_and_get_reply(request).body
+        connection = self.cleanup.enter_context(open_dbus_connection(self.accessibility_bus))
         self._registry = self.launch("at-spi2-registryd")
         wait_until(lambda: _is_owned(connection, "org.a11y.atspi.Registry"), "the accessibility registry")
         self.bus.send_and_get_reply(Properties(ACCESSIBILITY_STATUS).set("IsEnabled", "b", self._accessibility))

@@ -19,7 +19,7 @@ from jeepney.wrappers import unwrap_msg
 from Xlib import XK
 
 from assistant.capture.events import Rect
-from tests.desktop.session import ACCESSIBILITY_STATUS, PATIENCE, wait_until
+from tests.desktop.session import PATIENCE, wait_until
 from tests.desktop.x11 import Desktop, centre
 from tests.desktop.x11_windows import WindowLog
 
@@ -284,8 +284,7 @@ picture-uri=''
             "XAUTHORITY": str(max((self.folder / "run").glob(".mutter-Xwaylandauth.*"), key=os.path.getmtime)),
         }
         # As a whole session does. Without it, Qt 5 joins the accessibility bus only now and then.
-        (address,) = self.call(ACCESSIBILITY_STATUS.with_interface("org.a11y.Bus"), "GetAddress")
-        self.run("xprop", "-root", "-format", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address)
+        self.run("xprop", "-root", "-format", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", self.accessibility_bus)
         manager = DBusAddress("/org/gnome/Mutter/RemoteDesktop", self._REMOTE, self._REMOTE)
         self._input = DBusAddress(self.call(manager, "CreateSession")[0], self._REMOTE, f"{self._REMOTE}.Session")
         self.call(self._input, "Start")

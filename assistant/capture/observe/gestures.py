@@ -67,15 +67,16 @@ class Gestures:
         if gesture and event.kind is not EventKind.SCROLL:
             action = replace(target.click or event.action, gesture=gesture)
             self._first = Observed(replace(event, action=action), target)
+        is_row = event.action.role in (Role.ROW, Role.LIST) and not target.window.is_popup
+        self._pointer.carried_from = target.window if is_row and press.button is Button.LEFT else None
         return self._first
 
     def release(self, release: Released) -> Observed | None:
         press, first = self._press, self._first
+        is_carried, self._pointer.carried_from = self._pointer.carried_from is not None, None
         if press is None or is_near(press, release):
             return None
         self._press = self._first = None
-        # What is dragged may hang on the pointer as a pop-up.
-        is_carried = first and first.event.action.role in (Role.ROW, Role.LIST) and not first.target.window.is_popup
         if self._pointer.is_on_menu(release) and not is_carried:
             # A menu item may be chosen by pressing on its menu, dragging and letting go.
             target = self._pointer.resolve(release)

@@ -14,7 +14,7 @@ from assistant.capture.naming import applications
 from assistant.capture.observe.filtered_screen import FilteredScreen, Target
 from assistant.capture.observe.prefetcher import Prefetcher, Transient, transient_windows
 from assistant.capture.process.inbox import Inbox
-from assistant.capture.signals import Moved, Pressed, Released, Scrolled
+from assistant.capture.signals import Button, Moved, Pressed, Released, Scrolled
 
 _NEAR = 3
 """Pixels that a pointer slips during a click."""
@@ -52,6 +52,15 @@ class _Look:
     """Something has changed since, or a page had not yet told what it holds."""
 
 
+def _has_opened(press: Point, window: Window, rested: _Look | None) -> bool:
+    """A context menu may open at the press, with its corner under the pointer, and be heard of first."""
+    place = window.place
+    if not (isinstance(press, Pressed) and press.button is Button.RIGHT and window.is_popup and place):
+        return False
+    is_at_side = min(abs(press.x - place.x), abs(press.x - place.x - place.width)) <= _NEAR
+    return is_at_side and not (rested and rested.window == window)
+
+
 class Pointer:
     def __init__(
         self, filtered: FilteredScreen, inbox: Inbox, prefetcher: Prefetcher, clock: Callable[[], float]
@@ -66,6 +75,8 @@ class Pointer:
         self._transients: list[Transient] = []
         self.last_transient: Transient | None = None
         """The latest menu or dialog, also once it has closed."""
+        self.carried_from: Window | None = None
+        """The window of a row that is held down, and so may hang on the pointer as a pop-up."""
         self._is_surveyed = False
         self._is_survey_spent = False
         self._knows_windows = False
@@ -102,7 +113,7 @@ class Pointer:
             self.last_transient = next(iter(transients), self.last_transient)
         point = self._inbox.pointer
         if point and not self._is_fresh(self._rested, point, self._clock()):
-            window = self._screen.window_at(point.x, point.y)
+            window = self._beneath(point, self.carried_from)
             target = self._filtered.at(window, point.x, point.y)
             if not self._is_overtaken():
                 self._rested = _Look(point, window, target, self._clock(), target is not None and target.is_bare_page)
@@ -133,9 +144,7 @@ class Pointer:
         if rested and rested.target and rested.target.ancestors and is_near(rested.point, release):
             return rested.target
         with contextlib.suppress(Unanswered):
-            window = self._screen.window_at(release.x, release.y)
-            is_drag_icon = window is not None and window.is_popup and window.main == source.main
-            return self._filtered.at(source if is_drag_icon else window, release.x, release.y)
+            return self._filtered.at(self._beneath(release, source), release.x, release.y)
         return None
 
     @property
@@ -145,12 +154,19 @@ class Pointer:
     def is_on_menu(self, point: Point) -> bool:
         return any(each.window.is_popup and each.holds(point.x, point.y) for each in self._transients)
 
+    def _beneath(self, point: Point, source: Window | None) -> Window | None:
+        """The window at the point, without what is being dragged from `source`."""
+        window = self._screen.window_at(point.x, point.y)
+        return source if window and source and window.is_popup and window.main == source.main else window
+
     def _examine(self, press: Point, rested: _Look | None) -> Target | None:
         window, live, is_held = None, None, False
         # A second try tells an application that is busy opening a dialog from one that is frozen.
         for _ in range(1 if rested else 2):
             try:
                 window = window or self._screen.window_at(press.x, press.y)
+                if window and _has_opened(press, window, rested) and (owner := self._screen.active_window()):
+                    return self._filtered.at(owner, press.x, press.y) if owner.main == window.main else None
                 live = self._filtered.at(window, press.x, press.y)
             except Unanswered:
                 live = self._unknown(window)

@@ -1,12 +1,15 @@
 """The eyes of the suite's people: finds controls on screen. It shares no code with capture, so that it can judge it."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from jeepney import DBusAddress, HeaderFields, MessageType, Properties, new_method_call
+from jeepney import DBusAddress, HeaderFields, MessageType, Properties, message_bus, new_method_call
+from jeepney.io.blocking import open_dbus_connection
 
 from assistant.capture.events import Rect
+from tests.desktop.foretask import APP
 
 _DESKTOP = ("org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 _STATES = {"active": 1, "checked": 4, "expanded": 10, "focused": 12, "pressed": 20, "selected": 23, "showing": 25}
@@ -82,6 +85,7 @@ class Sight:
     def __init__(self, desktop, application):
         self._desktop, self._connection, self._name = desktop, desktop.tree.connection, application.lower()
         self._counts_from_window = False
+        self._showings, self._shown = None, {}
 
     def find(self, description):
         """The first match. Pop-ups are searched first, then the window that has the focus."""
@@ -115,6 +119,8 @@ class Sight:
                 if toolkit and toolkit[1] == "Chromium":  # It builds its tree only once somebody asks these.
                     refs = (application, *(children or []))
                     self._ask([_call(ref, asked) for ref in refs for asked in ("GetAttributes", "GetRelationSet")])
+                if toolkit and toolkit[1] == "Qt" and self._name != APP.lower():
+                    windows += self._context_menus(application[0])
         windows = self._describe(windows)
         return sorted(windows, key=lambda each: (each.role not in ("window", "popup menu"), not each.has("active")))
 
@@ -194,6 +200,25 @@ class Sight:
             for node in self.read(window).walk()
         )
 
+    def _context_menus(self, application):
+        """Qt lists them nowhere, and only announces them as they show."""
+        if self._showings is None:
+            self._showings = self._desktop.cleanup.enter_context(open_dbus_connection(self._desktop.accessibility_bus))
+            self._showings.send_and_get_reply(
+                message_bus.AddMatch("type='signal',member='StateChanged',arg0='showing'")
+            )
+        with contextlib.suppress(TimeoutError):
+            while fields := self._showings.receive(timeout=0).header.fields:
+                self._shown[fields[HeaderFields.sender], fields[HeaderFields.path]] = None
+        own = [ref for ref in self._shown if ref[0] == application]
+        menus = [ref for ref, role in zip(own, self._roles(own), strict=True) if role == "popup menu"]
+        self._shown = dict.fromkeys(menus)
+        holders = [parent[1] if parent else _DESKTOP for parent in self._ask([_get(ref, "Parent") for ref in menus])]
+        return [Node(ref) for ref, holder in zip(menus, self._roles(holders), strict=True) if holder != "menu item"]
+
+    def _roles(self, refs):
+        return self._ask([_call(ref, "GetRoleName") for ref in refs])
+
     def _beside(self, window, label, nodes):
         labels = sorted(filter(None, map(self.place, _matches(window, label))), key=lambda place: place.y)
         x, y = labels[label.nth].middle if labels else (0, -1)
@@ -206,14 +231,14 @@ class Sight:
             node.states = states[0] if states else 0
         nodes = [node for node in nodes if self._shows(node) or (node.states and _is_in_page(node))]
         names = self._ask([_get(node.ref, "Name") for node in nodes])
-        roles = self._ask([_call(node.ref, "GetRoleName") for node in nodes])
+        roles = self._roles([node.ref for node in nodes])
         for node, name, role in zip(nodes, names, roles, strict=True):
             node.name, node.role = name[1] if name else "", role or ""
         return [node for node in nodes if not self._is_hidden(node)]
 
     def _is_hidden(self, node):
         """GTK 4's hidden widgets, and Qt's closed lists, differ only in having no place."""
-        if self._counts_from_window or (node.role == "list" and node.parent.role == "combo box"):
+        if self._counts_from_window or (node.role == "list" and node.parent and node.parent.role == "combo box"):
             return not self._extents(node)
         return not self._shows(node) and node.role in ("menu", "menu item", "document web", "internal frame")
 

@@ -19,6 +19,8 @@ from assistant.capture.signals import Away, Broken, Changed, Signal
 _REGISTRY = Ref("org.a11y.atspi.Registry", "/org/a11y/atspi/registry")
 _TIMEOUT = 10
 FOCUS_EVENTS = ("object:state-changed:focused", "window:activate", "window:deactivate", "document:load-complete")
+_SHOWING = "object:state-changed:showing"
+"""Qt sends it unasked. Asking would make every other toolkit send more."""
 _SCREEN_SAVERS = ("freedesktop", "gnome", "cinnamon", "mate", "xfce")
 
 
@@ -54,6 +56,7 @@ class Announcements:
 
     def __init__(self) -> None:
         self.focused: deque[Ref] = deque(maxlen=6)
+        self.shown: deque[Ref] = deque(maxlen=12)
         self.active: Ref | None = None
         self.has_heard_of_windows = False
         self.count = 0
@@ -71,7 +74,9 @@ class Announcements:
                 return
             source = Ref(fields[HeaderFields.sender], fields[HeaderFields.path])
             name = message.body[0] if fields[HeaderFields.member] == "StateChanged" else fields[HeaderFields.member]
-            if name == "focused" and message.body[1] and source not in list(self.focused)[-1:]:
+            if name == "showing" and message.body[1]:
+                self.shown.append(source)
+            elif name == "focused" and message.body[1] and source not in list(self.focused)[-1:]:
                 self.focused.append(source)
             elif name == "Activate" or (name == "Deactivate" and self.active in (source, None)):
                 self.active, self.has_heard_of_windows = source if name == "Activate" else None, True
@@ -86,7 +91,7 @@ class Announcements:
         self.count += 1
         events = [*FOCUS_EVENTS, *more_events]
         try:
-            accessible = Subscription(bus.connect(), map(_rule, events))
+            accessible = Subscription(bus.connect(), map(_rule, {*events, _SHOWING}))
             for event in events:
                 request = bus.method(_REGISTRY, "Registry.RegisterEvent", "s", event)
                 accessible.connection.send_and_get_reply(request, timeout=_TIMEOUT)

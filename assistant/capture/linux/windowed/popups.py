@@ -14,6 +14,7 @@ from assistant.capture.linux.windowed.windows import WindowList
 
 _ITEM_KINDS = (Kind.MENU, Kind.MENU_ITEM)
 _PANEL_KINDS = (Kind.BUTTON, Kind.FIELD, Kind.CELL)
+_QT = "Qt"
 _SHADOW = 40
 _REMEMBERED = 200
 
@@ -73,7 +74,15 @@ class PlacedPopups:
         pixels = self._pairings.pixels(popup)
         # Firefox keeps its main menu and other panels within the window that they belong to.
         holder = pairing.top_level if pairing.toolkit == FIREFOX else Ref(pairing.top_level.app, ROOT)
-        tops = self._elements.showing(self._elements.children(holder))
+        tops = self._elements.children(holder)
+        if pairing.toolkit == _QT:  # Its context menus are nobody's children.
+            shown = self._pairings.lately_shown(popup)
+            tops += [
+                ref
+                for ref, role in zip(shown, self._elements.roles(shown), strict=True)
+                if KINDS.get(role) is Kind.MENU
+            ]
+        tops = self._elements.showing(tops)
         misfits = [
             (misfit(pixels.to_device(box), popup.place), top)
             for top, box in zip(tops, self._elements.extents(tops), strict=True)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from tests.desktop.suite.application import Application
 from tests.desktop.suite.sight import Control, record
-from tests.desktop.suite.steps import choose, click, double_click, fill, glance, press, right_click, tick, untick
+from tests.desktop.suite.steps import choose, click, double_click, fill, glance, right_click, tick, untick
 
 TABLES = ("customers", "members", "staff", "suppliers")
 
@@ -42,7 +42,7 @@ class SqliteBrowser(Application):
 def export_table(app, table):
     steps = [
         right_click(record(table, "tree item", nth=-1)),
-        press("Up", "Return"),  # Export as CSV file, in a menu that is not exposed.
+        click(Control("Export as CSV file", "menu item")),
         untick("Column names in first line"),
         choose(Control(role="combo box", beside=re.compile("^Field separator")), ";"),
         choose(Control(role="combo box", beside="New line characters"), re.compile("^Windows")),

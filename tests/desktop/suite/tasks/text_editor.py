@@ -18,7 +18,7 @@ class TextEditor(Application):
         self.text = TEXT + "Date and date\n" * self.is_colleague
         self.document = self.save("Work/order.txt" if self.is_colleague else "Work/fruit.txt", self.text)
         self.save(SETTINGS, "[org/gnome/TextEditor]\n" + "highlight-current-line=true\n" * self.is_colleague)
-        environment = {"GSETTINGS_BACKEND": "keyfile", "GSK_RENDERER": "cairo"}
+        environment = {"GSETTINGS_BACKEND": "keyfile"}
         return self.desktop.launch("gnome-text-editor", "--standalone", self.document, env=environment)
 
     def has_settings(self, *lines):
