@@ -187,6 +187,30 @@ def test_qt_fields_in_a_group_go_by_their_own_labels_and_old_tasks_still_know_th
 
 
 @bare
+def test_the_ring_of_a_drop_down_that_can_be_typed_in_is_where_a_click_opens_it(desktop):
+    listening = Listening(desktop, "Sample", teaching=True)
+    desktop.launch(sys.executable, Path(__file__).with_name("qt_sample.py"))
+    locate = functools.partial(listening.locate, Action.parse("Sample: set choice Zoom = Fit width"))
+    arrow = desktop.wait_until(locate)
+    desktop.click_at(*centre(arrow), **UNHURRIED)
+    entry = desktop.wait_until(lambda: (place := locate()) != arrow and place)
+    desktop.click_at(*centre(entry), **UNHURRIED)
+    listening.wait_for("Sample: set choice Zoom = Fit width")
+
+
+@bare
+def test_a_qt_context_menu_is_named_and_ringed(desktop):
+    listening = Listening(desktop, "Sample", teaching=True)
+    sample = desktop.launch(sys.executable, Path(__file__).with_name("qt_sample.py"))
+    steps = ("right-click button Send", "menu item Send later", "menu item Send later > Tomorrow morning")
+    for action in (Action.parse(f"Sample: {step}") for step in steps):
+        place = desktop.wait_until(functools.partial(listening.locate, action))
+        desktop.click_at(*centre(place), button=3 if action.gesture else 1, **UNHURRIED)
+        listening.wait_for(action.canonical)
+    desktop.wait_until(lambda: "sent tomorrow" in sample.log(), "the item to be chosen")
+
+
+@bare
 def test_an_application_without_accessibility_is_named_while_teaching_and_by_the_doctor(desktop):
     listening = Listening(desktop, "mousepad", teaching=True)
     desktop.launch("mousepad", "--disable-server", env={"NO_AT_BRIDGE": "1"})

@@ -49,8 +49,9 @@ class Windows:
         for window in reversed(self._root.query_tree().children):
             with contextlib.suppress(error.XError):
                 box = window.get_geometry()
-                if (box.width, box.height) == tuple(size) and window.get_attributes().map_state == X.IsViewable:
-                    return box.x, box.y
+                gap = box.height - size[1]  # A drop-down's list stands off its button.
+                if box.width == size[0] and 0 <= gap < 10 and window.get_attributes().map_state == X.IsViewable:
+                    return box.x, box.y + gap
         return None
 
     def title(self, window):

@@ -106,6 +106,8 @@ class Locator:
         location = places.of_control(target, lambda hit: matching.means(hit, wanted, clues is None))
         if location and location.place and (dialog := target.down_to(Kind.DIALOG)) and not whole.window.is_transient:
             location = replace(location, surround=self._screen.place(whole.window, dialog.ancestors))
+        if location and location.place and action.role is Role.CHOICE:
+            location = replace(location, place=places.beside_field(target, location.place))
         if location and (row := location.place) and clues and clues.offset:
             x = min(row.x + row.height * clues.offset // 100, row.x + row.width)
             location = replace(location, place=Rect(x - row.height // 2, row.y, row.height, row.height))

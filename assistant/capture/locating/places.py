@@ -69,6 +69,17 @@ class Places:
         is_clear = front == targets[0].window or (front and self._filtered.consent.is_own(front))
         return Location(Sight.SHOWING, Rect.around(places)) if is_clear else Location(Sight.COVERED)
 
+    def beside_field(self, choice: Target, place: Rect) -> Rect:
+        """Of a drop-down that can be typed in, only the arrow opens the list."""
+        fields = self._screen.node(choice.handle).find({Kind.FIELD}) if not choice.page else ()
+        for node in fields[:1]:
+            if box := self._screen.place(choice.window, (*choice.ancestors, Control(Kind.FIELD, handle=node.handle))):
+                left = place._replace(width=box.x - place.x)
+                right = place._replace(x=box.x + box.width, width=place.x + place.width - box.x - box.width)
+                arrow = max(left, right, key=lambda side: side.width)
+                return arrow if arrow.width > place.height // 3 else place
+        return place
+
     def _at(self, target: Target, x: int, y: int) -> Target | None:
         with contextlib.suppress(Unanswered):
             return self._filtered.narrow(target, self._screen.control_at(target.window, x, y))

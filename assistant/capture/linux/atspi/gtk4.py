@@ -6,6 +6,8 @@ from assistant.capture.linux.atspi.elements import Elements
 
 _STEP = 4
 """Less than the padding of a button or a field."""
+_GAP = 8
+"""A drop-down's list has this much of its window between itself and its button, at most."""
 _DEEPEST = 60
 
 
@@ -23,6 +25,7 @@ def popover(elements: Elements, root: Ref, size: tuple[int, int], depth: int = 0
     """Its size is all that it shares with its window on screen."""
     children = elements.showing(elements.children(root)) if depth < _DEEPEST else []
     for child, box in zip(children, elements.extents(children), strict=True):
-        if box and (found := child if box[2:] == size else popover(elements, child, size, depth + 1)):
+        fits = box and box.width == size[0] and 0 <= size[1] - box.height <= _GAP
+        if box and (found := child if fits else popover(elements, child, size, depth + 1)):
             return found
     return None

@@ -214,7 +214,8 @@ class AtspiNode:
                 return self._elements.names([chosen])[0]
         value = next((each for each in self.children if each._is_value_of_choice), self)
         shown = self._ask(method(value.ref, "Text.GetText", "ii", 0, _LONGEST_TEXT)) or ""
-        return shown.replace(_EMBEDDED, "").strip() or surroundings.text_within(self)
+        holders = (self, *(each for each in self.children[:1] if each.kind is Kind.BUTTON))  # GTK 4's is on its button.
+        return shown.replace(_EMBEDDED, "").strip() or next(filter(None, map(surroundings.text_within, holders)), "")
 
     @cached_property
     def identifier(self) -> str:
