@@ -33,7 +33,7 @@ AREA_KINDS = frozenset({Kind.LIST, Kind.TAB_LIST, Kind.AREA, Kind.CHOICE})
 _CONTENT_KINDS = frozenset({Kind.PAGE, Kind.DOCUMENT, Kind.LIST, Kind.ROW, Kind.CELL, Kind.TAB, Kind.LINK, Kind.TEXT})
 _UNNAMED_AREAS = {Kind.LIST: "list", Kind.TAB_LIST: "tabs", Kind.CHOICE: "choices"}
 
-_NUMBERED = re.compile(r"^\d\d?[.:)]? +(?=\S)")
+_NUMBERED = re.compile(r"^(\d\d?)([.:)]?) +(?=\S)")
 
 
 def control_of(ancestors: Ancestors) -> Ancestors:
@@ -141,6 +141,11 @@ def scroll_action(owner: str, ancestors: Ancestors, documents: tuple[str, ...] =
     return Action(owner, Role.SCROLL, name, dialog_of(ancestors, documents))
 
 
+def as_ranked(node: Control) -> Control:
+    """Format 1 took any number at the start of a menu item for its place in a list."""
+    return replace(node, name=_NUMBERED.sub(r"\1. ", labels.tidy(node.name))) if _NUMBERED.match(node.name) else node
+
+
 def _has(ancestors: Ancestors, kind: Kind) -> bool:
     return any(node.kind is kind for node in ancestors)
 
@@ -189,14 +194,16 @@ def _menu_action(owner: str, role: Role, control: Ancestors, documents: tuple[st
     names = (labels.command(holder.name) for holder in holders if holder.kind in MENU_KINDS)
     menus = tuple(name for name, _ in itertools.groupby(filter(None, names)))
     label = labels.tidy(node.name)
-    is_numbered = bool(_NUMBERED.match(label))
-    name = labels.command(_NUMBERED.sub("", label) if is_numbered else node.name)
+    number, is_personal = _NUMBERED.match(label), any(map(wording.is_personal_list, menus))
+    # A recent file's place in its list changes, but "5 minutes" is not "10 minutes".
+    is_ranked = number and (number[2] or is_personal or labels.looks_like_content(label, documents))
+    name = labels.command(_NUMBERED.sub("", label) if is_ranked else node.name)
     if not name:
         return None
     is_in_bar = _has(control, Kind.MENU_BAR) and bool(menus or holders[-1].kind is Kind.MENU_BAR)
     is_content = (
-        any(wording.is_personal_list(menu) for menu in menus)
-        or is_numbered
+        is_personal
+        or bool(number)
         or any(labels.looks_like_content(part, documents) for part in (*menus, name))
         # In a context menu any other lone word may be a spelling suggestion, which is as good as typed text.
         or (not is_in_bar and " " not in name and not wording.is_command(name))

@@ -60,6 +60,8 @@ class Target:
             for node in self.ancestors
             if not node.is_stand_in
         )
+        if ancestors and ancestors[-1].kind in controls.MENU_KINDS and not (self.page or self.down_to(Kind.CHOICE)):
+            ancestors = (*ancestors[:-1], controls.as_ranked(ancestors[-1]))
         return replace(self, app=app, owner=app if self.owner == self.app else self.owner, ancestors=ancestors)
 
     @property

@@ -133,3 +133,11 @@ def test_the_way_to_scroll_is_told_from_places_or_else_from_the_order():
 )
 def test_toolkits_names_for_keys_become_those_of_shortcuts(keys, name):
     assert labels.shortcut(keys) == name
+
+
+def test_a_menu_item_keeps_its_amount_but_not_its_rank_and_old_tasks_still_know_it():
+    items = [Widget(Kind.MENU_ITEM, label) for label in ("5 minutes", "10 minutes", "2 Plan.odt", "3. Plan")]
+    window(Widget(Kind.MENU).holding(*items))
+    assert [hit(each).click.name for each in items] == ["5 minutes", "10 minutes", "Plan.odt", "Plan"]
+    assert [hit(each).legacy.click.name for each in items] == ["minutes", "minutes", "Plan.odt", "Plan"]
+    assert all(hit(each).click.is_content and hit(each).legacy.click.is_content for each in items)
