@@ -53,8 +53,8 @@ def check_start_at_login(installed):
 def check_other_programs(installed):
     """A program that Foretask starts gets the person's own search path, and nothing that points into Foretask."""
     installed("study new .")
-    protocol, seen = Path("protocol.toml").absolute(), Path("seen")
-    start = 'start = ["sh", "-c", "env > part && mv part seen"]'
+    protocol, seen = Path("protocol.toml").absolute(), Path("seen").absolute()
+    start = f'start = ["sh", "-c", "env > part && mv part {seen}"]'
     protocol.write_text(protocol.read_text().replace(f'start = "{MAIL}"', start))
     with using(installed) as desktop:
         desktop.foretask("study", "run", protocol, "--pilot", env={"LD_LIBRARY_PATH": "/opt/own"})
@@ -79,7 +79,7 @@ def check_helpers(installed):
             desktop.start_helper()
             recording = desktop.foretask("record", "--app", "Mousepad")
             desktop.wait_until(lambda recording=recording: "Recording" in recording.log(), "the recording")
-            assert desktop.is_helper_watching()
+            desktop.wait_until(desktop.is_helper_watching, "the helper")
 
 
 CHECKS = [check_demo, check_start_at_login, check_other_programs, check_wayland, check_helpers]
