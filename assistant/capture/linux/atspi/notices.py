@@ -74,9 +74,10 @@ class Announcements:
                 return
             source = Ref(fields[HeaderFields.sender], fields[HeaderFields.path])
             name = message.body[0] if fields[HeaderFields.member] == "StateChanged" else fields[HeaderFields.member]
-            if name == "showing" and message.body[1]:
-                self.shown.append(source)
-            elif name == "focused" and message.body[1] and source not in list(self.focused)[-1:]:
+            if name == "showing":
+                self.shown.extend([source] if message.body[1] else [])
+                return
+            if name == "focused" and message.body[1] and source not in list(self.focused)[-1:]:
                 self.focused.append(source)
             elif name == "Activate" or (name == "Deactivate" and self.active in (source, None)):
                 self.active, self.has_heard_of_windows = source if name == "Activate" else None, True
