@@ -119,8 +119,8 @@ class Sight:
                 if toolkit and toolkit[1] == "Chromium":  # It builds its tree only once somebody asks these.
                     refs = (application, *(children or []))
                     self._ask([_call(ref, asked) for ref in refs for asked in ("GetAttributes", "GetRelationSet")])
-                if toolkit and toolkit[1] == "Qt" and self._name != APP.lower():
-                    windows += self._context_menus(application[0])
+                if toolkit and toolkit[1] in ("Qt", "gtk") and self._name != APP.lower():
+                    windows += self._unlisted_menus(application[0])
         windows = self._describe(windows)
         return sorted(windows, key=lambda each: (each.role not in ("window", "popup menu"), not each.has("active")))
 
@@ -200,21 +200,26 @@ class Sight:
             for node in self.read(window).walk()
         )
 
-    def _context_menus(self, application):
-        """Qt lists them nowhere, and only announces them as they show."""
+    def _unlisted_menus(self, application):
+        """Qt's context menus only announce that they show, and the menus of GTK's buttons that an item is lit."""
         if self._showings is None:
             self._showings = self._desktop.cleanup.enter_context(open_dbus_connection(self._desktop.accessibility_bus))
-            self._showings.send_and_get_reply(
-                message_bus.AddMatch("type='signal',member='StateChanged',arg0='showing'")
-            )
+            for state in ("showing", "focused"):
+                self._showings.send_and_get_reply(message_bus.AddMatch(f"member='StateChanged',arg0='{state}'"))
         with contextlib.suppress(TimeoutError):
             while fields := self._showings.receive(timeout=0).header.fields:
                 self._shown[fields[HeaderFields.sender], fields[HeaderFields.path]] = None
         own = [ref for ref in self._shown if ref[0] == application]
-        menus = [ref for ref, role in zip(own, self._roles(own), strict=True) if role == "popup menu"]
-        self._shown = dict.fromkeys(menus)
-        holders = [parent[1] if parent else _DESKTOP for parent in self._ask([_get(ref, "Parent") for ref in menus])]
-        return [Node(ref) for ref, holder in zip(menus, self._roles(holders), strict=True) if holder != "menu item"]
+        own += self._parents([ref for ref, role in zip(own, self._roles(own), strict=True) if role == "menu item"])
+        roles = dict(zip(own, self._roles(own), strict=True))
+        menus = [ref for ref in roles if roles[ref] in ("popup menu", "menu")]
+        holders = zip(menus, self._roles(self._parents(menus)), strict=True)
+        unlisted = (ref for ref, by in holders if (by == "push button" if roles[ref] == "menu" else by != "menu item"))
+        self._shown = dict.fromkeys(unlisted)
+        return list(map(Node, self._shown))
+
+    def _parents(self, refs):
+        return [tuple(parent[1]) if parent else _DESKTOP for parent in self._ask([_get(ref, "Parent") for ref in refs])]
 
     def _roles(self, refs):
         return self._ask([_call(ref, "GetRoleName") for ref in refs])

@@ -69,10 +69,10 @@ class Pairings:
             pairing = self._known[number, window.process] = self._pair(window, number)
         return pairing
 
-    def lately_shown(self, window: Window) -> list[Ref]:
-        """What its application has announced."""
-        app = self.of(window).top_level.app
-        return [ref for ref in dict.fromkeys(self._announcements.shown.copy()) if ref.app == app]
+    def lately_announced(self, window: Window) -> list[Ref]:
+        """What its application has shown or given the focus."""
+        app, heard = self.of(window).top_level.app, self._announcements
+        return [ref for ref in dict.fromkeys([*heard.shown.copy(), *heard.focused.copy()]) if ref.app == app]
 
     def is_misnamed(self, window: Window, name: str) -> bool:
         """Whether Chromium has named the main window after a dialog or the find bar, and not after its page."""

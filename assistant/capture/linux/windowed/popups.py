@@ -1,12 +1,13 @@
 """Finds what an open menu shows. Asked for a point in one, toolkits answer with the control beneath it."""
 
+import contextlib
 from collections.abc import Collection, Hashable
 
 from assistant.capture.backend import Kind, Unanswered, Window
 from assistant.capture.events import Rect
 from assistant.capture.linux.atspi import gtk4, walking
 from assistant.capture.linux.atspi.bus import ROOT, Ref
-from assistant.capture.linux.atspi.elements import FIREFOX, GTK_4, Elements
+from assistant.capture.linux.atspi.elements import FIREFOX, GTK_3, GTK_4, Elements
 from assistant.capture.linux.atspi.roles import KINDS
 from assistant.capture.linux.windowed.pairing import Pairings
 from assistant.capture.linux.windowed.pixels import Pixels, misfit
@@ -75,13 +76,7 @@ class PlacedPopups:
         # Firefox keeps its main menu and other panels within the window that they belong to.
         holder = pairing.top_level if pairing.toolkit == FIREFOX else Ref(pairing.top_level.app, ROOT)
         tops = self._elements.children(holder)
-        if pairing.toolkit == _QT:  # Its context menus are nobody's children.
-            shown = self._pairings.lately_shown(popup)
-            tops += [
-                ref
-                for ref, role in zip(shown, self._elements.roles(shown), strict=True)
-                if KINDS.get(role) is Kind.MENU
-            ]
+        tops += self._unlisted_menus(popup) if pairing.toolkit in (_QT, GTK_3) else []
         tops = self._elements.showing(tops)
         misfits = [
             (misfit(pixels.to_device(box), popup.place), top)
@@ -89,6 +84,19 @@ class PlacedPopups:
             if box and popup.place
         ]
         return min(misfits)[1] if misfits and min(misfits)[0] <= _SHADOW * pixels.scale else None
+
+    def _unlisted_menus(self, popup: Window) -> list[Ref]:
+        """Qt's context menus, and the menus of GTK's plain buttons, are nobody's children. They are only announced."""
+        elements, announced = self._elements, self._pairings.lately_announced(popup)
+        kinds = dict(zip(announced, map(KINDS.get, elements.roles(announced)), strict=True))
+        if self._pairings.of(popup).toolkit == _QT:
+            return [ref for ref in announced if kinds[ref] is Kind.MENU]
+        menus = []
+        for item in (ref for ref in announced if kinds[ref] is Kind.MENU_ITEM):
+            with contextlib.suppress(Unanswered):
+                *_, opener, menu, _ = item, item, *elements.ancestry(item)
+                menus += [menu] if elements.kind(opener) is Kind.BUTTON else []
+        return menus
 
     def popover_pixels(self, popup: Window) -> Pixels:
         """GTK 4 places a pop-up at its button's corner, wherever it really is."""
@@ -101,7 +109,7 @@ class PlacedPopups:
     def _find_popover(self, popup: Window) -> Ref | None:
         if popup.place and (self._popover is None or self._popover[:2] != (popup, popup.place)):
             size = Pixels(self._pairings.of(popup).scale).from_device(*popup.place[2:])
-            found = gtk4.popover(self._elements, self._owner(popup), size)
+            found = gtk4.popover(self._elements, self._owner(popup), size, self._pairings.lately_announced(popup))
             self._popover = (popup, popup.place, found) if found else None
         return self._popover[2] if self._popover else None
 

@@ -66,7 +66,10 @@ class WindowedScreen(AccessibleScreen):
                 if box and box.holds(*point):
                     return self.ancestors_of(item)
         elif top := self._popups.top_level(window):
-            return self.ancestors_of(self._descend(window, top, x, y))
+            ancestors = self.ancestors_of(self._descend(window, top, x, y))
+            # Where a pop-up tells no entries, a click in it is no second click on what opened it.
+            is_opener = ancestors and ancestors[-1].handle in self.elements.ancestry(top)[:-1]
+            return ancestors[:1] if is_opener else ancestors
         raise Unanswered
 
     def focus(self, window: Window) -> Ancestors | None:

@@ -63,7 +63,7 @@ def format_percentages(app, cells):
         fill(Control(role="spin button"), "0"),
         click(Control("Font", "page tab")),
         click(Control(role="button", beside="Style")),
-        press("Down", "Return"),  # Bold, in a list that is not exposed.
+        click(Control("Bold", "menu item")),
         click("OK"),
         click(Control("Save", "button")),
     ]
