@@ -135,8 +135,7 @@ class Locator:
         """The list that holds such controls or, where there is none, the part of the page that they take up."""
         places, window = Places(filtered), whole.window
         if window.is_popup:
-            items = matching.controls_for(filtered, whole, action.control, clues, scrolled=False)
-            return Location(Sight.SHOWING, window.place) if items else None
+            return places.around(matching.controls_for(filtered, whole, action.control, clues, scrolled=False))
         if lists := matching.lists_for(filtered, whole, action):
             left = matching.choose_list(self._screen, lists, clues)
             return Location(Sight.AMBIGUOUS) if len(left) > 1 else places.of_area(left[0]) if left else None

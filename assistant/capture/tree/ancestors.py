@@ -60,6 +60,8 @@ def _named(node: Node, kind: Kind, kinds: list[Kind | None], is_last: bool) -> C
     control = Control(
         kind, name, node.handle, node.address, legacy_name=node.name if node.name not in ("", name) else None
     )
+    if kind is Kind.BUTTON and name and not labels.wording(node.name):
+        control = replace(control, is_inferred=name != node.tooltip)  # The text on it may be a record's title.
     if name or not (kind is Kind.CHOICE or (is_last and kind in (*_LABELLED, Kind.BUTTON))):
         return _counted(node, control, kinds) if is_last or kind in _MENU_KINDS else control
     is_editor = kind is Kind.TEXT_AREA and Kind.PAGE not in kinds

@@ -57,8 +57,8 @@ class Judge:
         if step.gesture == "write":
             found = [(Control(role=node.role), node) for node in self._sight.focused()]
         for wanted, node in found:
-            if node and step.gesture == "choose" and wanted is step.second:  # An entry is its whole row.
-                node = next((each for each in node.ancestors()[:4] if each.role == "list item"), node)
+            if node and node.role == "label" and not (wanted.is_record or wanted.part):  # GTK 4 names little else.
+                node = next((each for each in node.ancestors()[:5] if each.role in ("button", "list item")), node)
             if place := node and self._sight.place(node):
                 self._due.append((number, wanted, node, wanted.part(place) if wanted.part else place))
         return found[0][1] if found else None

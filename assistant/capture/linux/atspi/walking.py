@@ -97,6 +97,8 @@ def _is_worth_opening(holder: _Branch, role: int, state: int, kinds: Collection[
         return is_gtk_4 or Kind.CHECK_BOX in kinds
     if kind is Kind.DOCUMENT:
         return Kind.LIST in kinds
+    if kind is Kind.BUTTON and is_gtk_4:  # A menu's button holds another, which has the label.
+        return Kind.BUTTON in kinds and KINDS.get(holder.role) is not Kind.BUTTON
     return kind not in _LEAVES and role not in _BARE_ROLES
 
 

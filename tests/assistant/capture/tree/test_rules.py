@@ -141,3 +141,13 @@ def test_a_menu_item_keeps_its_amount_but_not_its_rank_and_old_tasks_still_know_
     assert [hit(each).click.name for each in items] == ["5 minutes", "10 minutes", "Plan.odt", "Plan"]
     assert [hit(each).legacy.click.name for each in items] == ["minutes", "minutes", "Plan.odt", "Plan"]
     assert all(hit(each).click.is_content and hit(each).legacy.click.is_content for each in items)
+
+
+def test_the_text_on_a_nameless_button_is_content_and_its_tooltip_is_not():
+    titled = Widget(Kind.BUTTON).holding(Widget(name="Divorce hearing", is_text=True))
+    pictured = Widget(Kind.BUTTON, tooltip="Print")
+    window(titled, pictured)
+    assert [(hit(each).click.name, hit(each).click.is_content) for each in (titled, pictured)] == [
+        ("Divorce hearing", True),
+        ("Print", False),
+    ]
