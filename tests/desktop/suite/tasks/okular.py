@@ -16,7 +16,7 @@ from tests.desktop.suite.steps import (
 )
 
 
-def _pdf(pages):
+def simple_pdf(pages):
     """Each page says its number."""
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(pages))
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
@@ -38,7 +38,9 @@ class Okular(Application):
     name, bus_name, landmark = "Okular", "okular", "Bookmarks"
 
     def launch(self):
-        self.document = self.save(f"Work/{'lease' if self.is_colleague else 'offer'}.pdf", _pdf(6 + self.is_colleague))
+        self.document = self.save(
+            f"Work/{'lease' if self.is_colleague else 'offer'}.pdf", simple_pdf(6 + self.is_colleague)
+        )
         no_printers = f"CUPS_SERVER={self.files}/none"
         return self.desktop.launch("env", no_printers, "okular", self.document)
 
