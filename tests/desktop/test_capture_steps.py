@@ -9,6 +9,7 @@ import pytest
 
 from assistant.capture.actions import Action
 from assistant.capture.events import Obstacle, Policy, Sight, Unheard
+from assistant.engine.hints.step import Step
 from assistant.home import Home
 from assistant.settings import Settings, save_settings
 from tests.desktop.listening import Listening
@@ -196,6 +197,19 @@ def test_the_ring_of_a_drop_down_that_can_be_typed_in_is_where_a_click_opens_it(
     entry = desktop.wait_until(lambda: (place := locate()) != arrow and place)
     desktop.click_at(*centre(entry), **UNHURRIED)
     listening.wait_for("Sample: set choice Zoom = Fit width")
+
+
+@bare
+def test_a_nameless_box_for_several_lines_is_told_from_its_twin_and_ringed(desktop):
+    listening = Listening(desktop, "Sample", teaching=True)
+    desktop.launch(sys.executable, Path(__file__).with_name("qt_sample.py"))
+    label = desktop.find("Sample", "Notes", "label")
+    point = (label.x + label.width + 40, label.middle[1])
+    desktop.click_at(*point, **UNHURRIED)
+    click = listening.wait_for("Sample: document")
+    assert Step("", click.action, click.clues).text == "Click in the text beside “Notes”"
+    assert Step("", click.action, click.clues).has_place
+    assert listening.locate(click.action, click.clues).holds(*point)
 
 
 @bare

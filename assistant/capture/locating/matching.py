@@ -34,6 +34,8 @@ _WORD = re.compile(r"\w+")
 _HAND_WRITTEN_IDENTIFIER = re.compile(r"[A-Za-z_.-]+")
 _TITLE_BAR = 1.5
 """A title bar's button lies within this many times its own height of the window's top, shadow included."""
+_LARGEST_BOX = 0.4
+"""Of its window's area."""
 _WIDE_LIST = 0.4
 """A list that takes this share of its window's width shows records; a narrower one is there to get about."""
 
@@ -127,9 +129,11 @@ def clues_of(filtered: FilteredScreen, target: Target, action: Action) -> Clues:
     clues = replace(
         clues, is_cell=control.kind is Kind.CHECK_BOX and not target.page and holders in ([Kind.LIST], [Kind.CELL])
     )
-    if action.role is Role.DOCUMENT or action.name == Role.DOCUMENT or (target.is_browsers_own and action.is_content):
+    if target.is_browsers_own and action.is_content:
         return clues
     with contextlib.suppress(Unanswered):
+        if Role.DOCUMENT in (action.role, action.name) and not _is_box_in_form(screen, target):
+            return clues
         for clue in _clues_worth_reading(action):
             if (text := read(screen, target, clue)) not in map(labels.tidy, filtered.consent.echoes.names):
                 clues = replace(clues, **{clue: text})  # type: ignore[arg-type]
@@ -232,6 +236,13 @@ def _is_record(screen: Screen, target: Target, action: Action, clues: Clues) -> 
     box = screen.place(holder.window, holder.ancestors)
     is_wide = box is not None and box.width > _WIDE_LIST * window.width
     return is_wide and action.role is Role.ROW and clues.layer == Layer.MAIN
+
+
+def _is_box_in_form(screen: Screen, target: Target) -> bool:
+    """A nameless box for several lines, such as an address, passes for a document but is small enough to ring."""
+    is_box = target.ancestors[-1].kind is Kind.TEXT_AREA and not target.page
+    box, window = screen.place(target.window, target.ancestors) if is_box else None, target.window.place
+    return bool(box and window and box.width * box.height < _LARGEST_BOX * window.width * window.height)
 
 
 def _has_rows(holder: Node) -> bool:

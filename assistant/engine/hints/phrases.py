@@ -88,7 +88,7 @@ def instruction(label: str, clues: Clues | None = None) -> str:
 def named_target(action: Action, clues: Clues | None = None) -> str:
     """The control as a noun phrase: "“Yes” under “Send a summary?”", "the item that you need in “Invoices”"."""
     if action.role is Role.DOCUMENT:
-        return "an empty part of the page" if is_site(action.app) else "in the text"
+        return "an empty part of the page" if is_site(action.app) else f"in the text{_nearby(action, clues)}"
     if action.value and not _is_toggle(action):
         entry = "the entry that you need" if action.value == ANY_NAME else _quoted(action.value)
         group = _first_name(action.name, *((clues.holder, clues.caption) if clues else ()))

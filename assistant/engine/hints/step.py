@@ -20,7 +20,7 @@ Box: TypeAlias = tuple[int, int, int, int]
 MANUAL = "manual step "
 """How the token of a manual step begins."""
 
-_WITHOUT_PLACE = frozenset({Role.SHORTCUT, Role.DOCUMENT, Role.UNKNOWN})
+_WITHOUT_PLACE = frozenset({Role.SHORTCUT, Role.UNKNOWN})
 _SELECT_ALL = ("Ctrl+A", "Cmd+A")
 _EDITING_KEYS = frozenset({"Tab", "Home", "End", "Left", "Right", "Backspace", "Delete"})
 
@@ -108,11 +108,12 @@ class Step:
 
     @property
     def has_place(self) -> bool:
-        """Whether there is a control to ring. A page or a document is never ringed."""
+        """Whether there is a control to ring. A page or a document has none, unless it was found to be a small box."""
         action = self.action
         if action is None or action.role in _WITHOUT_PLACE:
             return False
-        return (action.role, action.name) != (Role.TYPING, Role.DOCUMENT)
+        is_document = action.role is Role.DOCUMENT or (action.role, action.name) == (Role.TYPING, Role.DOCUMENT)
+        return not is_document or bool(self.clues and self.clues.twins)
 
     @property
     def dialog(self) -> tuple[str, ...]:
