@@ -150,7 +150,9 @@ def _drop_target(onto: Action | None, clues: Clues | None) -> str:
 
 
 def _holder(action: Action, clues: Clues | None) -> str:
-    return _first_name(clues.holder if clues else "", *action.path[-1:], clues.caption if clues else "")
+    names = (clues.holder if clues else "", *action.path[-1:], clues.caption if clues else "")
+    # A sentence above a list explains it, and makes a poor name for it.
+    return _first_name(*(name for name in names if not (name.endswith(".") and name.count(" ") > 2)))
 
 
 def _among_twins(action: Action, clues: Clues | None) -> str:

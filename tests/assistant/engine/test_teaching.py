@@ -39,6 +39,14 @@ def grant(user, group):
     ]
 
 
+@pytest.mark.parametrize(
+    ("holder", "named"), [("Works Ltd.", "Works Ltd."), ("These are the files that you sent last week.", "Outbox")]
+)
+def test_a_list_is_not_called_by_the_sentence_that_explains_it(holder, named):
+    text = instruction("Files: row list > *", Clues(holder=holder, caption="Outbox"))
+    assert text == f"Select the item that you need in “{named}”"
+
+
 def test_capture_gathers_clues_only_while_a_task_is_taught(desk):
     desk.assistant.teaching.start("Export")
     assert desk.capture.policy.teaching
