@@ -1,8 +1,10 @@
 """Freezing a protocol at its first real participant, and amending it afterwards."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from assistant.study.design.protocol import Protocol
+from assistant.study.design.questionnaires import Item
 from assistant.study.folder import Study, protocol_of
 from db.queries.studies import StoredProtocol, StudyRecords, read_study, study_names
 from db.store import Store
@@ -42,6 +44,13 @@ def check_against_frozen(study: Study, store: Store) -> None:
         raise study.refuse(f"participants were allocated with seed {latest.seed}, so it cannot change", "seed")
     if _arms(protocol) != _arms(latest):
         raise study.refuse("participants were allocated to the conditions, so these cannot change", "conditions")
+    asked = {name: form for stored in versions for name, form, _ in _answer_forms(protocol_of(stored))}
+    for name, form, place in _answer_forms(protocol):
+        if asked.get(name, form) != form:
+            raise study.refuse(
+                f"“{name}” was asked as {asked[name]}, and answers of two kinds cannot be pooled. Give it a new name",
+                *place,
+            )
     earlier = len(latest.amendments)
     if len(protocol.amendments) <= earlier or protocol.amendments[:earlier] != latest.amendments:
         raise study.refuse(
@@ -55,6 +64,18 @@ def check_against_frozen(study: Study, store: Store) -> None:
 def _arms(protocol: Protocol) -> tuple[object, ...]:
     """A condition's start and materials may be mended."""
     return protocol.design, [(each.name, each.group, each.guidance, each.walkthrough) for each in protocol.conditions]
+
+
+def _answer_forms(protocol: Protocol) -> Iterator[tuple[str, str, tuple[str | int, ...]]]:
+    """Each question's name, what its answers are, and its place in the file. Reports pool answers by that name."""
+
+    def form(item: Item) -> str:
+        return "an open question" if item.is_open else f"a rating from 1 to {item.points}"
+
+    for index, question in enumerate(protocol.questions):
+        yield question.name, form(question.item), ("questions", index)
+    for index, prompt in enumerate(protocol.field.prompts if protocol.field else ()):
+        yield prompt.name, f"a {prompt.kind}" if prompt.options else form(prompt.item), ("field", "prompts", index)
 
 
 def stored_protocol(study: Study, records: StudyRecords, freeze_at: float | None) -> StoredProtocol:

@@ -113,7 +113,10 @@ class _FieldData:
         for person, prompt in self.totals.prompts:
             if person in self.members:
                 self.asked[prompt.name].append((person, prompt))
-        self.prompts = {each.name: each for version in self.versions if version.field for each in version.field.prompts}
+        # People keep the version that they were invited under, so its choices count after an amendment too.
+        prompts = [each for version in self.versions if version.field for each in version.field.prompts]
+        self.prompts = {each.name: each for each in prompts}
+        self.goals = {goal for each in prompts if each.kind == "goal" for goal in each.options}
 
     def study_day(self, person: UUID, day: int) -> int:
         """Only days on which something of theirs was recorded count, so that weekends leave no dips."""
@@ -125,13 +128,12 @@ class _FieldData:
     @cached_property
     def examples(self) -> list[tuple[Episode, tuple[UUID, int, int]]]:
         """Each labelled stretch that may be learned from, and where it is."""
-        goals = {goal for each in self.prompts.values() if each.kind == "goal" for goal in each.options}
         return [
             (
                 Episode(each.person, each.goal, each.labels, each.profile),
                 (each.recording, each.sequence_numbers[0], each.sequence_numbers[-1]),
             )
-            for each in read_sequences(self.store, goals=goals)
+            for each in read_sequences(self.store, goals=self.goals)
             if each.goal and each.person in self.codes
         ]
 
@@ -435,7 +437,7 @@ def _user_types(data: _FieldData) -> list[Block]:
 
 def _method(data: _FieldData) -> list[Block]:
     learners = sum(person.may_train for person in data.people.values())
-    return [
+    blocks: list[Block] = [
         Paragraph("Participants recorded at their own desks. This was stored:"),
         Bullets(what_is_stored(data.versions[-1])),
         Paragraph(
@@ -444,3 +446,6 @@ def _method(data: _FieldData) -> list[Block]:
             f"Tasks, routines and user types rest on the {learners} of {len(data.people)} who agreed to training."
         ),
     ]
+    if amendments := data.versions[-1].amendments:
+        blocks += [Paragraph("Each amendment reached only those who were invited after it:"), Bullets(amendments)]
+    return blocks

@@ -81,6 +81,21 @@ def test_a_mistaken_field_protocol_is_named(tmp_path, old, new, message):
         invited(tmp_path, 1, PROTOCOL.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "asked_as"),
+    [
+        ("ease", 'low = "No"', 'low = "No"\npoints = 7', "a rating from 1 to 5"),
+        ("wish", "open = true", 'low = "Nothing", high = "All"', "an open question"),
+        ("doing", 'kind = "goal"\nchoices = ["Export", "Print"]', 'kind = "open"\ntext = "What?"', "a goal"),
+    ],
+)
+def test_an_amended_question_needs_a_new_name_for_another_kind_of_answer(study, name, old, new, asked_as):
+    amended = PROTOCOL.replace(old, new).replace("seed = 3", 'seed = 3\namendments = ["Asked differently."]')
+    with pytest.raises(UserError, match=f"“{name}” was asked as {asked_as},"):
+        invited(study.folder, 1, amended)
+    assert len(invited(study.folder, 1, amended.replace(f'"{name}"', '"renamed"'))[1]) == 1
+
+
 def test_an_invitation_names_no_program_and_no_other_condition(study):
     path = min((study.folder / "invitations").iterdir())
     said = json.loads(path.read_text())

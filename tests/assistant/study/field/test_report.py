@@ -35,6 +35,24 @@ def test_the_charts_of_one_day_and_one_condition(tmp_path):
     assert not [text for text in texts[texts.index("Each person's day of use") :] if re.fullmatch(r"\d\.\d+", text)]
 
 
+def test_goals_that_an_amendment_dropped_still_count(tmp_path):
+    amended = PROTOCOL.replace('"Export"', '"Publish"').replace(
+        "seed = 3", 'seed = 3\namendments = ["Renamed a goal."]'
+    )
+    for protocol, goal in ((PROTOCOL, "Export"), (amended, "Publish")):
+        study, (path,) = invited(tmp_path / "study", 1, protocol)
+        desk = SimulatedDesk(tmp_path / goal, path, may_train=True)
+        desk.work(at(1, 16), "Open", "Write")
+        desk.recording.answer(goal)
+        collect(study, *desk.send(tmp_path / "post"))
+        desk.stop()
+    with study.open_store() as store:
+        report.write_field_report(store, tmp_path / "report.html", study.protocol.name)
+    page = ReportPage((tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert [page.row("Tasks that people named", goal)["Times"] for goal in ("Export", "Publish")] == ["1", "1"]
+    assert "Renamed a goal." in page.text["Method"]
+
+
 def test_routines_are_searched_in_everyones_work_and_timed_without_breaks(tmp_path, monkeypatch):
     rng = random.Random(1)
 
