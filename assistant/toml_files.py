@@ -166,3 +166,8 @@ def _line_of(place: Place, lines: list[str]) -> int | None:
         return None
     last_line = bisect.bisect_left(range(len(lines) + 1), deepest, key=depth)
     return whole_statements(last_line - 1)[0] + 1
+
+
+def as_list(value: Any) -> Any:
+    """People leave out the brackets round a list of one."""
+    return [value] if isinstance(value, str) else value

@@ -7,16 +7,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from assistant.settings import Name
 from assistant.study.design.questionnaires import Item
-from assistant.toml_files import Mistake
+from assistant.toml_files import Mistake, as_list
 
 Weekday = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 _BEHAVIOURS = ("scanning", "exploring", "searching", "wandering")
 _QUESTIONS = {"goal": "What were you just doing?", "behaviour": "How were you browsing?"}
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 def _as_weekday(value: Any) -> Any:
@@ -43,7 +39,7 @@ class SamplingPrompt(BaseModel):
     high: Name | None = None
     points: int = Field(5, ge=2, le=11)
     times_a_day: int = Field(2, ge=1, le=50)
-    after: Annotated[tuple[Name, ...], BeforeValidator(_as_list)] = Field((), max_length=200)
+    after: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field((), max_length=200)
     minutes: float = Field(5, gt=0, le=60)
     """The longest stretch that an answer is about."""
 

@@ -17,17 +17,13 @@ from assistant.settings import HintPolicy, Name
 from assistant.study.design.field_plan import FieldPlan
 from assistant.study.design.questionnaires import QUESTIONNAIRES, Item
 from assistant.study.design.steps import step_key
-from assistant.toml_files import Mistake
+from assistant.toml_files import Mistake, as_list
 
 FORMAT_VERSION = 2
 ONLY_CONDITION = "all"
 MATERIALS_FOLDER = "materials"
 
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 def _as_text(value: Any) -> Any:
@@ -37,7 +33,7 @@ def _as_text(value: Any) -> Any:
 def _as_command(value: Any) -> Any:
     if isinstance(value, str) and value != PRACTICE_APP and len(value.split()) > 1:
         raise Mistake('no shell splits this, so list the program and each argument: ["mousepad", "notes.txt"]')
-    return _as_list(value)
+    return as_list(value)
 
 
 def _is_action(name: str) -> str:
@@ -69,9 +65,9 @@ def _as_texts(value: Any) -> Any:
 Command = Annotated[tuple[str, ...], BeforeValidator(_as_command), AfterValidator(_is_command)]
 InFolder = Annotated[Prose, AfterValidator(_is_inside_folder)]
 Texts = Annotated[tuple[Prose, ...], BeforeValidator(_as_texts), Field(max_length=200)]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_as_list), Field(max_length=200)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(as_list), Field(max_length=200)]
 Actions = Annotated[
-    tuple[Annotated[Prose, AfterValidator(_is_action)], ...], BeforeValidator(_as_list), Field(max_length=200)
+    tuple[Annotated[Prose, AfterValidator(_is_action)], ...], BeforeValidator(as_list), Field(max_length=200)
 ]
 
 
@@ -258,11 +254,11 @@ class Protocol(_Section):
     counterbalance: bool = True
     questionnaires: Annotated[
         tuple[Annotated[Literal["SEQ", "SUS", "NASA-TLX", "UMUX-LITE"], BeforeValidator(_upper)], ...],
-        BeforeValidator(_as_list),
+        BeforeValidator(as_list),
     ] = ("SEQ", "SUS")
     tlx_after_each_task: bool = False
     note_tags: Names = ("Problem", "Quote", "Help given", "Idea")
-    amendments: Annotated[tuple[Prose, ...], BeforeValidator(_as_list)] = ()
+    amendments: Annotated[tuple[Prose, ...], BeforeValidator(as_list)] = ()
     consent: ConsentForm
     attributes: tuple[AttributeQuestion, ...] = Field((), max_length=50)
     tasks: tuple[Task, ...] = Field((), max_length=200)
