@@ -14,11 +14,18 @@ from assistant.study.field.invitations import read_invitation
 from assistant.study.field.packages import PACKAGE_SUFFIX, GivenConsent, Package, seal
 from db.keys import ActionKey
 from db.queries.actions import ActionRow
-from db.queries.field import RecordingPart
+from db.queries.field import AskedPrompt, PromptOutcome, RecordingPart
 from tests.assistant.study.field.deployment import at, invited
 from tests.benchmarks.figure import Figure
 
 PEOPLE, DAYS, EVENTS_A_DAY, ACTIONS = 20, 14, 17_858, 500
+STRETCH = 180
+"""The five minutes that an answer labels."""
+
+
+def _answer(rng, events):
+    stretch = {"first": events[0][0], "last": events[-1][0], "time": events[-1][3] + 5, "utc_offset": 0}
+    return AskedPrompt(name="doing", outcome=PromptOutcome.ANSWERED, text=rng.choice(["Export", "Print"]), **stretch)
 
 
 def _write_packages(folder: Path) -> None:
@@ -27,11 +34,13 @@ def _write_packages(folder: Path) -> None:
         key = ActionKey(bytes.fromhex(invitation.action_key))
         names = [f"Editor: button Command {number}" for number in range(ACTIONS)]
         actions = [ActionRow(key.token(name), name, "Editor") for name in names]
-        consent = GivenConsent(time=at(1, 8), may_train=True, may_share=True, profile={})
+        profile = {"role": rng.choice(["clerk", "manager"]), "site": rng.choice(["north", "south"])}
+        consent = GivenConsent(time=at(1, 8), may_train=True, may_share=True, profile=profile)
         for day in range(1, DAYS + 1):
             start, chosen = at(day, 9), rng.choices(range(ACTIONS), k=EVENTS_A_DAY)
             events = [(n, action, "click", start + 1.6 * n + rng.random(), 0, None) for n, action in enumerate(chosen)]
-            parts = [RecordingPart(uuid.uuid4(), actions, events, [], [])]
+            prompts = [_answer(rng, events[first : first + STRETCH]) for first in (2000, 8000, 14_000)]
+            parts = [RecordingPart(uuid.uuid4(), actions, events, [], prompts)]
             package = Package.model_construct(
                 kind="data", person=invitation.person, number=day, made_at=at(day, 18), consent=consent, parts=parts
             )
@@ -57,3 +66,4 @@ def run(data: Path | None):
         yield from _measure("study collect, the same again", "collect", folder, says=" 0 new events")
         yield from _measure("study status", "status", folder)
         yield from _measure("study report", "report", folder)
+        assert "User types" in next(folder.rglob("*.html")).read_text(encoding="utf-8")
