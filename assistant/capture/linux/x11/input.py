@@ -75,7 +75,7 @@ class InputListener(mouse.Listener):
         super().__init__()
         self._post = post
         self._layout: dict[int, list[int]] = {}
-        self._layout_read = 0.0
+        self._last_key = 0.0
         self._masks: dict[int, Modifier] = {}
 
     def run(self) -> None:
@@ -134,8 +134,10 @@ class InputListener(mouse.Listener):
         return modifiers
 
     def _key(self, code: int, state: int, now: float) -> Key | None:
-        if not 0 <= now - self._layout_read < _LAYOUT_SECONDS:  # The layout may have been changed meanwhile.
-            self._layout, self._layout_read = {}, now
+        # The layout may have changed in a pause. Asking within a burst stalls the reading, and the server drops input.
+        if not 0 <= now - self._last_key < _LAYOUT_SECONDS:
+            self._layout = {}
+        self._last_key = now
         if code not in self._layout:
             self._layout[code] = self._display.get_keyboard_mapping(code, 1)[0]
         keysyms = self._layout[code]
