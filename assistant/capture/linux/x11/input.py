@@ -56,6 +56,15 @@ _MODIFIERS = {
 }
 _EVENT = struct.Struct("=BB18xhh4xH2x")
 """Of a core input event: its type, key or button, place on the root window, and modifiers."""
+_NOTHING = {
+    **dict.fromkeys(("core_requests", "core_replies", "delivered_events", "errors"), (0, 0)),
+    **dict.fromkeys(("ext_requests", "ext_replies"), (0, 0, 0, 0)),
+    **dict.fromkeys(("client_started", "client_died"), False),
+}
+_RANGES = [
+    {**_NOTHING, "device_events": kinds} for kinds in ((X.KeyPress, X.KeyPress), (X.ButtonPress, X.MotionNotify))
+]
+"""Without the keys' releases, which would fill the socket twice as fast. pynput can ask for one range only."""
 _GROUP_SHIFT = 13
 _LAYOUT_SECONDS = 0.1
 
@@ -68,7 +77,7 @@ class InputListener(mouse.Listener):
     their order, and with it which field a key went to. So this overrides private names, and pynput is pinned.
     """
 
-    _EVENTS = (X.KeyPress, X.MotionNotify)
+    _context: int
     _display_record: Any
 
     def __init__(self, post: Callable[[Signal], None]) -> None:
@@ -87,6 +96,8 @@ class InputListener(mouse.Listener):
 
     def _initialize(self, display: Any) -> None:
         self._display = display
+        self._display_record.record_register_clients(self._context, 0, [record.AllClients], _RANGES)
+        self._display_record.sync()
         self._display_record.record_enable_context = self._listen
         self._masks = {X.ShiftMask: Modifier.SHIFT, X.ControlMask: Modifier.CTRL}
         for index, codes in enumerate(display.get_modifier_mapping()):
