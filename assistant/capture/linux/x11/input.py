@@ -105,6 +105,9 @@ class InputListener(mouse.Listener):
                 if modifier := _MODIFIERS.get(display.keycode_to_keysym(code, 0)):
                     self._masks.setdefault(1 << index, modifier)
 
+    def _stop_platform(self) -> None:
+        """`_listen` ends the recording itself, and may have closed the connection that pynput would use here."""
+
     def _listen(self, context: int, _handler: object) -> None:
         """A gliding mouse reports up to a thousand times a second, and waking for each is dear.
 
